@@ -1,0 +1,67 @@
+/** What a parser gives back: events while streaming, and the segments that they fold to. */
+
+export type Chunk = string | Uint8Array;
+
+/** Why the output ended: `"stop"` when the model chose to, `"length"` when it was cut. */
+export type FinishReason = "stop" | "length";
+
+export type Status = "complete" | "truncated" | "malformed";
+
+export interface TextEvent {
+  type: "text";
+  text: string;
+}
+
+export interface ReasoningEvent {
+  type: "reasoning";
+  text: string;
+}
+
+export interface ToolCallStartEvent {
+  type: "tool-call-start";
+  index: number;
+  id: string;
+  name: string;
+}
+
+export interface ToolCallDeltaEvent {
+  type: "tool-call-delta";
+  index: number;
+  /** The next piece of the arguments' JSON text. */
+  delta: string;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON text. It is one whole object when the call is complete, and never parses when it is malformed. */
+  arguments: string;
+  status: Status;
+  repaired: boolean;
+  /** What is wrong with a malformed call. */
+  problem?: string;
+  /** The part of a cut or malformed call that `arguments` does not hold, as the model wrote it. */
+  raw?: string;
+}
+
+export interface ToolCallEndEvent extends ToolCall {
+  type: "tool-call-end";
+  index: number;
+}
+
+export type Event = TextEvent | ReasoningEvent | ToolCallStartEvent | ToolCallDeltaEvent | ToolCallEndEvent;
+
+export interface ToolCallSegment extends ToolCall {
+  type: "tool-call";
+}
+
+export type Segment = TextEvent | ReasoningEvent | ToolCallSegment;
+
+export interface ParseResult {
+  segments: Segment[];
+  /** All text, joined. */
+  content: string;
+  /** All reasoning, joined. */
+  reasoning: string;
+  toolCalls: ToolCallSegment[];
+}

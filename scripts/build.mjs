@@ -1,0 +1,64 @@
+// Builds the package: the WASM core, one bundle per entry point, and the type declarations.
+// Usage: node scripts/build.mjs [--checked] [--out FOLDER] [--no-types]
+import { execFileSync } from "node:child_process";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { build } from "esbuild";
+import { compileCore } from "./compile-core.mjs";
+import { formatLiterals } from "./format-literals.mjs";
+
+const { values: flags } = parseArgs({
+  options: { checked: { type: "boolean" }, out: { type: "string", default: "." }, "no-types": { type: "boolean" } },
+});
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+const dist = join(flags.out, "dist");
+
+/** Each export's source is named by its declarations. */
+const entryPoints = Object.values(manifest.exports)
+  .filter((target) => target.types)
+  .map(({ types, default: file }) => ({
+    in: types.replace(/^\.\/dist\/types\/(.*)\.d\.ts$/, "$1.ts"),
+    out: file.replace(/^\.\/dist\/(.*)\.js$/, "$1"),
+  }))
+  .filter((entry) => existsSync(entry.in));
+
+const shared = { bundle: true, format: "esm", target: "es2022", charset: "utf8", outdir: dist, logLevel: "warning" };
+
+/** One loader per way that a runtime accepts WASM; `imports` in package.json picks among them. */
+function writeLoaders(wasm) {
+  const folder = join(dist, "wasm");
+  mkdirSync(folder, { recursive: true });
+  copyFileSync(wasm, join(folder, "core.wasm"));
+  writeFileSync(join(folder, "inline.js"), `export default "${readFileSync(wasm, "base64")}";\n`);
+  writeFileSync(join(folder, "workerd.js"), 'export { default } from "./core.wasm";\n');
+  writeFileSync(join(folder, "edge-light.js"), 'export { default } from "./core.wasm?module";\n');
+}
+
+const wasm = await compileCore(flags.checked ? "checked" : "release");
+rmSync(dist, { recursive: true, force: true });
+writeLoaders(wasm);
+await build({
+  ...shared,
+  entryPoints,
+  splitting: true,
+  chunkNames: "chunks/[hash]",
+  platform: "neutral",
+  mainFields: ["module", "main"],
+  external: ["#wasm", ...Object.keys(manifest.dependencies)],
+  plugins: [formatLiterals],
+});
+if (existsSync("bindings/cli/index.ts")) {
+  await build({
+    ...shared,
+    entryPoints: [{ in: "bindings/cli/index.ts", out: "cli" }],
+    platform: "node",
+    external: ["toolsift", ...Object.keys(manifest.dependencies)],
+  });
+  chmodSync(join(dist, "cli.js"), 0o755);
+}
+if (flags.out !== ".") copyFileSync("package.json", join(flags.out, "package.json"));
+if (!flags["no-types"])
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly", "--outDir", join(dist, "types")], {
+    stdio: "inherit",
+  });

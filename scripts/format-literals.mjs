@@ -1,0 +1,17 @@
+import { build } from "esbuild";
+
+/**
+ * An esbuild plugin that replaces the formats' sources with the plain literals they evaluate to. The sources share
+ * bases through spreads and calls, which a bundler must keep; a literal that nobody imports is dropped.
+ */
+export const formatLiterals = {
+  name: "format-literals",
+  setup(bundler) {
+    bundler.onLoad({ filter: /bindings[\\/]formats[\\/]index\.ts$/ }, async ({ path }) => {
+      const { outputFiles } = await build({ entryPoints: [path], bundle: true, format: "esm", write: false });
+      const formats = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+      const lines = Object.entries(formats).map(([name, format]) => `export const ${name} = ${JSON.stringify(format)};`);
+      return { contents: lines.join("\n"), loader: "js" };
+    });
+  },
+};

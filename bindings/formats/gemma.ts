@@ -1,0 +1,34 @@
+/** `call:name{key:value}`, with raw strings between two quote tokens. */
+
+import type { Format } from "../format.js";
+
+/** Gemma 4. Source: its chat template. */
+export const gemma4: Format = {
+  name: "gemma4",
+  sample:
+    '<|channel>thought\nCheck.<channel|><|tool_call>call:get_weather{city:<|"|>Oslo<|"|>}<tool_call|><|tool_response>',
+  specialTokens: ["<|channel>", "<channel|>", "<|tool_call>", "<tool_call|>", '<|"|>'],
+  reasoning: [{ open: "<|channel>thought", close: "<channel|>" }],
+  callsInReasoning: true,
+  // After its calls, the model opens the tool's response.
+  endOfTurn: ["<|tool_response>", "<turn|>"],
+  calls: [
+    { open: ["<|tool_call>", "call:{name}"], body: { type: "delimited", quote: '<|"|>' }, close: "<tool_call|>" },
+  ],
+};
+
+/** FunctionGemma. Source: Ollama's renderer. */
+export const functiongemma: Format = {
+  name: "functiongemma",
+  sample:
+    "<start_function_call>call:get_weather{city:<escape>Oslo<escape>}<end_function_call><start_function_response>",
+  specialTokens: ["<start_function_call>", "<end_function_call>", "<escape>"],
+  endOfTurn: ["<start_function_response>", "<end_of_turn>"],
+  calls: [
+    {
+      open: ["<start_function_call>", "call:{name}"],
+      body: { type: "delimited", quote: "<escape>" },
+      close: "<end_function_call>",
+    },
+  ],
+};

@@ -1,0 +1,31 @@
+/** IBM Granite before 4.0, whose calls have an opener and no closer. */
+
+import type { Format } from "../format.js";
+import { callObject, list, sampleObject, sampleThink, tags, think } from "./shared.js";
+
+/** Granite 3.0 to 3.3. Source: the 3.3 chat template and vLLM's parser. */
+export const granite: Format = {
+  name: "granite",
+  aliases: ["granite3"],
+  sample: `${sampleThink}<|tool_call|>[${sampleObject}]<|end_of_text|>`,
+  specialTokens: ["<|tool_call|>"],
+  reasoning: think,
+  endOfTurn: ["<|end_of_text|>"],
+  wrappers: [tags("response")],
+  calls: [
+    // Granite 3.1 writes the opener without bars.
+    list(callObject, { oneOf: ["<|tool_call|>", "<tool_call>"] }),
+    // The opener is a special token, so servers often strip it.
+    { where: "bare", ...list(callObject) },
+  ],
+};
+
+/** granite-20b-functioncalling. Source: vLLM's template. */
+export const granite20bFc: Format = {
+  name: "granite-20b-fc",
+  sample: `<function_call> ${sampleObject}<|endoftext|>`,
+  specialTokens: [],
+  reasoning: think,
+  endOfTurn: ["<|endoftext|>"],
+  calls: [{ open: "<function_call>", ...callObject }],
+};

@@ -1,0 +1,48 @@
+import type { Format, Pattern } from "../format.js";
+import { sampleArguments } from "./shared.js";
+
+const terminators = ["<|end|>", "<|call|>", "<|return|>"];
+
+// The model garbles its headers: it repeats a channel, addresses itself, or adds a content type. The first channel
+// and the first other recipient count.
+const toItself = "to={skip=assistant}";
+const filler = ["<|channel|>", "<|constrain|>", toItself, "{skip}"];
+const channel = (name: Pattern): Pattern => [{ optional: toItself }, "<|channel|>", name, { anyOf: filler }];
+
+/** The recipient stands before the channel or after it, and makes a call on any channel. */
+const addressedTo = (recipient: string): Pattern => [
+  { optional: channel({ oneOf: ["{skip=analysis}", "{skip}"] }) },
+  `to=${recipient}`,
+  { anyOf: [...filler, "to={skip}"] },
+  "<|message|>",
+];
+
+/** gpt-oss, in the Harmony format. Source: the openai/harmony library and the chat template. */
+export const openai: Format = {
+  name: "openai",
+  aliases: ["gpt-oss", "harmony"],
+  sample:
+    "<|channel|>analysis<|message|>Check.<|end|><|start|>assistant" +
+    `<|channel|>commentary to=functions.get_weather <|constrain|>json<|message|>${sampleArguments}<|call|>`,
+  specialTokens: ["<|start|>", "<|channel|>", "<|constrain|>", "<|message|>", ...terminators],
+  callsInReasoning: true,
+  endOfTurn: terminators,
+  messages: {
+    start: "<|start|>assistant",
+    headers: [
+      { header: [channel("{skip=analysis}"), "<|message|>"], holds: "reasoning" },
+      { header: [channel("{skip}"), "<|message|>"], holds: "text" },
+    ],
+  },
+  calls: [
+    { where: "header", open: addressedTo("{name}"), body: { type: "json" }, close: { oneOf: terminators } },
+    // The built-in Python tool takes raw code.
+    {
+      where: "header",
+      open: addressedTo("{name=python}"),
+      body: [{ type: "json" }, { type: "raw", key: "code" }],
+      close: { oneOf: terminators },
+    },
+  ],
+  nameAffixes: [{ prefix: "functions." }],
+};

@@ -1,0 +1,139 @@
+/** Names in attributes: `<invoke name="f">` with `<parameter name="key">` tags. */
+
+import type { Call, Format, Pattern, TaggedBody } from "../format.js";
+import { callObject, sampleThink, tags, think, thinkTokens } from "./shared.js";
+
+/** Models at times write the attribute in single quotes, or in none. */
+const anyQuotes = (tag: string, placeholder: string): Pattern => ({
+  oneOf: ['"', "'", ""].map((quote) => `<${tag} name=${quote}${placeholder}${quote}>`),
+});
+
+export function looseInvoke(layout: Pick<TaggedBody, "padded">): Call {
+  return {
+    open: anyQuotes("invoke", "{name}"),
+    body: { type: "tagged", open: anyQuotes("parameter", "{key}"), close: "</parameter>", ...layout },
+    close: "</invoke>",
+  };
+}
+
+export function namespacedInvoke(prefix: string) {
+  return {
+    open: `<${prefix}invoke name="{name}">`,
+    body: { type: "tagged", open: `<${prefix}parameter name="{key}">`, close: `</${prefix}parameter>` },
+    close: `</${prefix}invoke>`,
+  } satisfies Call;
+}
+
+export const sampleInvoke = (prefix = "") =>
+  `<${prefix}invoke name="get_weather">\n<${prefix}parameter name="city">Oslo</${prefix}parameter>\n</${prefix}invoke>`;
+
+/** The MiniMax-M2 line. Source: its chat template. */
+export const minimaxM2: Format = {
+  name: "minimax_m2",
+  aliases: ["minimax-m2"],
+  sample: `${sampleThink}\n\n<minimax:tool_call>\n${sampleInvoke()}\n</minimax:tool_call>[e~[`,
+  specialTokens: [...thinkTokens, "<minimax:tool_call>", "</minimax:tool_call>"],
+  reasoning: think,
+  callsInReasoning: true,
+  endOfTurn: ["[e~["],
+  calls: [{ ...tags("minimax:tool_call"), calls: [looseInvoke({})], wrapperMissable: true }],
+};
+
+/** Stands before every call tag, so that a tag without it is data. */
+const m3 = "]<]minimax[>[";
+
+/** MiniMax-M3, whose arguments are nested elements. Source: its chat template. */
+export const minimaxM3: Format = {
+  name: "minimax_m3",
+  aliases: ["minimax-m3"],
+  sample:
+    `<mm:think>Check.</mm:think>${m3}<tool_call>\n${m3}<invoke name="get_weather">` +
+    `${m3}<city>Oslo${m3}</city>${m3}</invoke>\n${m3}</tool_call>[e~[`,
+  specialTokens: ["<mm:think>", "</mm:think>", m3, "<tool_call>", "</tool_call>"],
+  reasoning: [tags("mm:think")],
+  callsInReasoning: true,
+  endOfTurn: ["[e~["],
+  calls: [
+    {
+      open: `${m3}<tool_call>`,
+      calls: [
+        {
+          open: `${m3}<invoke name="{name}">`,
+          body: { type: "elements", open: `${m3}<{key}>`, close: `${m3}</{key}>`, item: "item" },
+          close: `${m3}</invoke>`,
+        },
+      ],
+      close: `${m3}</tool_call>`,
+    },
+  ],
+};
+
+/** dots3, whose values are padded. Source: vLLM's and SMG's parsers. */
+export const dots: Format = {
+  name: "dots",
+  sample:
+    `${sampleThink}\n<dots_function_call>\n<invoke name="get_weather">\n<parameter name="city">\nOslo\n` +
+    "</parameter>\n</invoke>\n</dots_function_call><|endofassistant|>",
+  specialTokens: [...thinkTokens, "<dots_function_call>", "</dots_function_call>"],
+  reasoning: think,
+  callsInReasoning: true,
+  endOfTurn: ["<|endofassistant|>", "<|endoftext|>"],
+  calls: [{ ...tags("dots_function_call"), calls: [looseInvoke({ padded: true }), callObject] }],
+};
+
+const steptml = namespacedInvoke("steptml:");
+
+/** Step 3. Its bars are U+FF5C, but its underscores are ASCII. Source: vLLM's and SMG's parsers. */
+export const step3: Format = {
+  name: "step3",
+  sample:
+    `${sampleThink}\n<｜tool_calls_begin｜>\n<｜tool_call_begin｜>\nfunction<｜tool_sep｜>${sampleInvoke("steptml:")}` +
+    "<｜tool_call_end｜>\n<｜tool_calls_end｜>\n<|EOT|>",
+  specialTokens: [
+    ...thinkTokens,
+    "<｜tool_calls_begin｜>",
+    "<｜tool_call_begin｜>",
+    "<｜tool_sep｜>",
+    "<｜tool_call_end｜>",
+    "<｜tool_calls_end｜>",
+  ],
+  reasoning: think,
+  callsInReasoning: true,
+  endOfTurn: ["<|EOT|>"],
+  calls: [
+    {
+      open: "<｜tool_calls_begin｜>",
+      calls: [
+        {
+          open: ["<｜tool_call_begin｜>", { optional: "function<｜tool_sep｜>" }, steptml.open],
+          body: steptml.body,
+          close: [steptml.close, "<｜tool_call_end｜>"],
+        },
+      ],
+      separator: "<｜tool_sep｜>",
+      close: "<｜tool_calls_end｜>",
+    },
+  ],
+};
+
+/** MiniCPM5, which wraps a string that holds `<`, `&` or a line break in CDATA. Source: its chat template. */
+export const minicpm5: Format = {
+  name: "minicpm5",
+  sample: `${sampleThink}\n\n<function name="get_weather"><param name="city">Oslo</param></function><|im_end|>`,
+  specialTokens: [...thinkTokens, "<function", "</function>", "<param", "</param>"],
+  reasoning: think,
+  callsInReasoning: true,
+  endOfTurn: ["<|im_end|>"],
+  calls: [
+    {
+      open: '<function name="{name}">',
+      body: {
+        type: "tagged",
+        open: '<param name="{key}">',
+        close: "</param>",
+        verbatim: { open: "<![CDATA[", close: "]]>" },
+      },
+      close: "</function>",
+    },
+  ],
+};

@@ -1,0 +1,86 @@
+/** Moonshot's Kimi models. */
+
+import type { Format } from "../format.js";
+import { sampleArguments, sampleThink, think, thinkTokens } from "./shared.js";
+
+/** Kimi K2, K2 Thinking and K2.5. Source: their chat templates. */
+export const kimiK2: Format = {
+  name: "kimi_k2",
+  aliases: ["kimi", "moonshot"],
+  sample:
+    `${sampleThink}<|tool_calls_section_begin|><|tool_call_begin|>functions.get_weather:0` +
+    `<|tool_call_argument_begin|>${sampleArguments}<|tool_call_end|><|tool_calls_section_end|><|im_end|>`,
+  specialTokens: [
+    ...thinkTokens,
+    "<|tool_calls_section_begin|>",
+    "<|tool_call_begin|>",
+    "<|tool_call_argument_begin|>",
+    "<|tool_call_end|>",
+    "<|tool_calls_section_end|>",
+  ],
+  reasoning: think,
+  callsInReasoning: true,
+  endOfTurn: ["<|im_end|>"],
+  calls: [
+    {
+      open: { oneOf: ["<|tool_calls_section_begin|>", "<|tool_call_section_begin|>"] },
+      calls: [
+        {
+          open: ["<|tool_call_begin|>", "{name}", "<|tool_call_argument_begin|>"],
+          body: { type: "json" },
+          close: "<|tool_call_end|>",
+        },
+      ],
+      close: { oneOf: ["<|tool_calls_section_end|>", "<|tool_call_section_end|>"] },
+      wrapperMissable: true,
+    },
+  ],
+  // Some clients rewrite the id `functions.f:0` as `functions_f_0`, and the model copies that from its prompt.
+  nameAffixes: [{ prefix: "functions.", counter: ":" }, { prefix: "functions_", counter: "_" }, { counter: ":" }],
+  nameIsId: true,
+};
+
+const open = (name: string) => `<|open|>${name}<|sep|>`;
+const close = (name: string) => `<|close|>${name}<|sep|>`;
+
+// `index` restarts in every turn, so it is no id.
+const callOpener = ['<|open|>call tool="{name}"', { optional: 'index="{skip}"' }, "<|sep|>"];
+
+/** Kimi K3. Source: a port of the model's encoder. */
+export const kimiK3: Format = {
+  name: "kimi_k3",
+  sample:
+    `${open("think")}Check.${close("think")}${open("response")}${close("response")}${open("tools")}` +
+    `${open('call tool="get_weather" index="1"')}${open('argument key="city" type="string"')}Oslo` +
+    `${close("argument")}${close("call")}${close("tools")}${close("message")}<|end_of_msg|>`,
+  specialTokens: ["<|open|>", "<|close|>", "<|sep|>"],
+  reasoning: [{ open: open("think"), close: close("think") }],
+  callsInReasoning: true,
+  endOfTurn: ["<|end_of_msg|>"],
+  // Not a wrapper: with thinking off, the prompt holds the response's opener.
+  ignore: [{ marker: { oneOf: [open("response"), close("response"), close("message")] }, where: "anywhere" }],
+  calls: [
+    {
+      open: open("tools"),
+      calls: [
+        {
+          open: callOpener,
+          body: {
+            type: "tagged",
+            open: ['<|open|>argument key="{key}"', { optional: 'type="{type}"' }, "<|sep|>"],
+            close: close("argument"),
+            statedTypes: { string: ["string"] },
+            entities: true,
+          },
+          close: close("call"),
+        },
+        {
+          open: [...callOpener, open('json type="object"')],
+          body: { type: "json" },
+          close: [close("json"), close("call")],
+        },
+      ],
+      close: close("tools"),
+    },
+  ],
+};

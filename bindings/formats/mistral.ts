@@ -1,0 +1,24 @@
+import type { Format } from "../format.js";
+import { callObject, list, sampleArguments, think } from "./shared.js";
+
+/** Mistral, Ministral, Magistral and Devstral. Source: their chat templates and `mistral-common`. */
+export const mistral: Format = {
+  name: "mistral",
+  sample: `[THINK]Check.[/THINK][TOOL_CALLS]get_weather[ARGS]${sampleArguments}</s>`,
+  specialTokens: ["[THINK]", "[/THINK]", "[TOOL_CALLS]", "[CALL_ID]", "[ARGS]"],
+  // Models with the v11 tokenizer write `<think>`.
+  reasoning: [{ open: "[THINK]", close: "[/THINK]" }, ...think],
+  callsInReasoning: true,
+  endOfTurn: ["</s>"],
+  calls: [
+    // Tokenizers before v11.
+    list(callObject, "[TOOL_CALLS]"),
+    // Only v11 writes an id. Some servers strip `[ARGS]`.
+    {
+      open: ["[TOOL_CALLS]", "{name}", { optional: "[CALL_ID]{id}" }, { optional: "[ARGS]" }],
+      body: { type: "json" },
+    },
+  ],
+  // The templates refuse an id of any other length.
+  generatedId: { prefix: "", length: 9 },
+};

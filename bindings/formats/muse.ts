@@ -1,0 +1,24 @@
+import type { Format } from "../format.js";
+import { namespacedInvoke, sampleInvoke } from "./invoke.js";
+import { tags } from "./shared.js";
+
+/** Meta Muse Glimmer: a message's recipient says what it holds. Source: its chat template. */
+export const museGlimmer: Format = {
+  name: "muse_glimmer",
+  aliases: ["muse"],
+  sample:
+    " to=self<|message|>Check.<|eom|><|start|>assistant to=get_weather<|message|>" +
+    `<atem:function_calls>\n${sampleInvoke("atem:")}\n</atem:function_calls><|eot|>`,
+  specialTokens: ["<|start|>", "<|message|>", "<|eom|>", "<|eot|>"],
+  endOfTurn: ["<|eom|>", "<|eot|>"],
+  messages: {
+    start: "<|start|>assistant",
+    headers: [
+      { header: ["to={skip=self}", "<|message|>"], holds: "reasoning" },
+      { header: [{ optional: "to={skip=user}" }, "<|message|>"], holds: "text" },
+      // The recipient is at times wrong, so the invoke names the call.
+      { header: ["to={skip}", "<|message|>"], holds: "calls" },
+    ],
+  },
+  calls: [{ where: "message", ...tags("atem:function_calls"), calls: [namespacedInvoke("atem:")] }],
+};

@@ -1,0 +1,56 @@
+/** Calls written as Python: `f(a=1)`. */
+
+import type { Call, Format } from "../format.js";
+import { llamaEndOfTurn } from "./llama.js";
+import { bracketless, callObject, list, sampleThink, tags, think, thinkTokens } from "./shared.js";
+
+const pythonCall: Call = { open: "{name}", body: { type: "python" } };
+const sampleCall = 'get_weather(city="Oslo")';
+
+const llama: Format = {
+  specialTokens: ["<|python_tag|>", "<|python_start|>", "<|python_end|>"],
+  reasoning: think,
+  endOfTurn: llamaEndOfTurn,
+  calls: [
+    { where: "bare", ...list(pythonCall) },
+    // Without brackets, only a tool's name tells a call from prose.
+    { where: "bare-segment", needsTools: true, calls: [pythonCall], separator: ";", joiner: "," },
+    list(pythonCall, "<|python_tag|>"),
+    list(pythonCall, "<|python_start|>", "<|python_end|>"),
+  ],
+};
+
+/** Llama 3.2 1B and 3B, ToolACE. Source: Meta's prompt guide and vLLM's template. */
+export const pythonic: Format = { name: "pythonic", sample: `[${sampleCall}]<|eot_id|>`, ...llama };
+
+/** Llama 4 Scout and Maverick. Source: vLLM's template. */
+export const llama4Pythonic: Format = {
+  name: "llama4_pythonic",
+  sample: `<|python_start|>[${sampleCall}]<|python_end|><|eot|>`,
+  ...llama,
+};
+
+/** Olmo 3: one call a line. Source: Ollama's renderer. */
+export const olmo3: Format = {
+  name: "olmo3",
+  sample: `${sampleThink}\n\n<function_calls>${sampleCall}</function_calls><|im_end|>`,
+  specialTokens: ["<function_calls>", "</function_calls>"],
+  reasoning: think,
+  endOfTurn: ["<|im_end|>", "<|endoftext|>"],
+  calls: [{ ...tags("function_calls"), calls: [pythonCall] }],
+};
+
+const lfmTokens = ["<|tool_call_start|>", "<|tool_call_end|>"] as const;
+
+/** LFM2 and LFM2.5, which write JSON when the system prompt asks. Source: the LFM2.5 chat template. */
+export const lfm2: Format = {
+  name: "lfm2",
+  sample: `${sampleThink}<|tool_call_start|>[${sampleCall}]<|tool_call_end|><|im_end|>`,
+  specialTokens: [...thinkTokens, ...lfmTokens],
+  reasoning: think,
+  endOfTurn: ["<|im_end|>"],
+  calls: [
+    { ...list(pythonCall, ...lfmTokens), calls: [pythonCall, callObject] },
+    bracketless(pythonCall, ...lfmTokens),
+  ],
+};

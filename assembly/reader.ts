@@ -1,0 +1,383 @@
+// One resumable reader for JSON, Python and delimited literals. It checks the structure and hands out tokens; what
+// they become is the caller's business. It looks back only over `pending` units, and ahead by at most one escape,
+// keyword or delimiter, so the tokens never depend on where the input was split.
+import { addressOf, Char, gapOf, isIdentifier, isSpace, sameUnits, unitAt } from "./characters";
+import { Escape, escapeLength, readEscape, simpleEscape } from "./escapes";
+import { Ending, Gap, Problem, Syntax } from "./layout";
+import { endsNumber, InNumber, nextInNumber } from "./numbers";
+import { findStringStop } from "./stops";
+import { Tape } from "./tape";
+
+export const enum Token {
+  /** The input is used up. */
+  More,
+  /** `problem` says why, and `pos` where. */
+  Failed,
+  BeginObject,
+  BeginArray,
+  /** Of an object or array. */
+  End,
+  /** In `key`, decoded. Its colon has been read. */
+  Key,
+  BeginString,
+  /** String content from `from` to `pos`: as JSON would write it, or as it is under `decodes`. */
+  Span,
+  /** One decoded code point of a string, in `point`. An escape may give half a surrogate pair. */
+  Point,
+  EndString,
+  /** From `from` to `pos`. */
+  Number,
+  True,
+  False,
+  Null,
+  /** A delimiter has opened a string, or a value with no quotes begins. The caller reads it to its end. */
+  Delimited,
+  Bare,
+  /** Internal: there was progress, but no token. */
+  Again,
+}
+
+/** Where the reader stands. */
+export const enum At {
+  Value,
+  FirstItem,
+  NextItem,
+  FirstKey,
+  NextKey,
+  AfterKey,
+  AfterValue,
+  // Whitespace is content from here on.
+  InString,
+  InQuotedKey,
+  InBareKey,
+  InDelimitedKey,
+  InNumber,
+}
+
+const enum Match {
+  No,
+  Yes,
+  Maybe,
+}
+
+function matchAt(text: usize, at: i32, end: i32, marker: usize, length: i32): Match {
+  const count = min(length, end - at);
+  if (!sameUnits(addressOf(text, at), marker, count)) return Match.No;
+  return count == length ? Match.Yes : Match.Maybe;
+}
+
+@unmanaged
+export class Reader {
+  /** The next unit to read. The caller may move it when it moves the text. */
+  pos: i32 = 0;
+  /** Units before `pos` that the token in progress still needs. */
+  pending: i32 = 0;
+  from: i32 = 0;
+  point: i32 = 0;
+  at: At = At.Value;
+  syntax: i32 = 0;
+  problem: Problem = Problem.None;
+  /** The closing bracket of each open container. */
+  private closers: Tape = new Tape();
+  key: Tape = new Tape();
+  /** The token around a delimited string. */
+  delimiter: usize = 0;
+  delimiterLength: i32 = 0;
+  /** The unit that ends the open string. */
+  quote: i32 = 0;
+  private number: InNumber = InNumber.Start;
+  private triple: bool = false;
+  /** Spans hold no escapes; each escape is a `Point`. */
+  decodes: bool = false;
+  /** There are no spans at all. */
+  singly: bool = false;
+  repaired: bool = false;
+
+  constructor(
+    private nestingLimit: i32,
+    private keyLimit: i32,
+  ) {}
+
+  reset(syntax: i32, pos: i32): void {
+    this.syntax = syntax;
+    this.pos = pos;
+    this.at = At.Value;
+    this.pending = this.closers.length = 0;
+    this.decodes = this.singly = this.repaired = false;
+  }
+
+  free(): void {
+    this.closers.free();
+    this.key.free();
+    heap.free(changetype<usize>(this));
+  }
+
+  @inline get depth(): i32 {
+    return this.closers.length;
+  }
+
+  /** The outermost value has been read. */
+  @inline get done(): bool {
+    return this.at == At.AfterValue && !this.depth;
+  }
+
+  /** Reads from `pos` up to `end`. Only `Ending.Stop` makes the end of the input the end of a number. */
+  next(text: usize, end: i32, ending: Ending): Token {
+    let token = Token.Again;
+    while (token == Token.Again) {
+      if (this.at == At.InString) token = this.inString(text, end, end);
+      else if (this.at < At.InString) token = this.betweenTokens(text, end, ending);
+      else if (this.at == At.InNumber) token = this.inNumber(text, end, ending);
+      else token = this.inKey(text, end);
+    }
+    return token;
+  }
+
+  @inline private has(syntax: Syntax): bool {
+    return (this.syntax & syntax) != 0;
+  }
+
+  private fail(problem: Problem): Token {
+    this.problem = problem;
+    return Token.Failed;
+  }
+
+  /** Whether a slip is read: as the dialect's own syntax, or as a repair. */
+  private allows(ownSyntax: bool): bool {
+    if (ownSyntax) return true;
+    if (!this.has(Syntax.Repairs)) return false;
+    this.repaired = true;
+    return true;
+  }
+
+  /** Inside `(key=value)`. */
+  private get inKeywords(): bool {
+    return this.depth == 1 && this.has(Syntax.Keywords) && this.closers.last == Char.CloseParen;
+  }
+
+  private betweenTokens(text: usize, end: i32, ending: Ending): Token {
+    let pos = this.pos;
+    while (pos < end && isSpace(unitAt(text, pos))) pos++;
+    this.pos = pos;
+    if (pos == end) return Token.More;
+    const unit = unitAt(text, pos);
+    const at = this.at;
+    if (at == At.AfterKey) return this.afterKey(unit);
+    if (at != At.Value && this.depth && unit == this.closers.last) {
+      const trailingComma = at == At.NextItem || at == At.NextKey;
+      if (!trailingComma || this.allows(this.has(Syntax.Python))) return this.close();
+    }
+    if (at == At.AfterValue) return this.afterValue(unit);
+    return at >= At.FirstKey ? this.beginKey(text, end, unit) : this.beginValue(text, end, ending, unit);
+  }
+
+  private close(): Token {
+    this.closers.length--;
+    return this.advance(1, At.AfterValue, Token.End);
+  }
+
+  @inline private advance(count: i32, at: At, token: Token): Token {
+    this.pos += count;
+    this.at = at;
+    return token;
+  }
+
+  private afterValue(unit: i32): Token {
+    if (!this.depth) return this.fail(Problem.ExpectedEnd);
+    if (unit != Char.Comma) return this.fail(Problem.ExpectedComma);
+    const inObject = this.closers.last == Char.CloseBrace || this.inKeywords;
+    return this.advance(1, inObject ? At.NextKey : At.NextItem, Token.Again);
+  }
+
+  private afterKey(unit: i32): Token {
+    const fits = this.inKeywords
+      ? unit == Char.Equals || (unit == Char.Colon && this.has(Syntax.Delimited))
+      : unit == Char.Colon;
+    return fits ? this.advance(1, At.Value, Token.Key) : this.fail(Problem.ExpectedColon);
+  }
+
+  private opensString(unit: i32): bool {
+    return unit == Char.Quote || (unit == Char.Apostrophe && this.allows(this.has(Syntax.Python)));
+  }
+
+  private atDelimiter(text: usize, end: i32): Match {
+    if (!this.has(Syntax.Delimited)) return Match.No;
+    return matchAt(text, this.pos, end, this.delimiter, this.delimiterLength);
+  }
+
+  private beginKey(text: usize, end: i32, unit: i32): Token {
+    this.key.length = 0;
+    const delimiter = this.atDelimiter(text, end);
+    if (delimiter == Match.Maybe) return Token.More;
+    if (delimiter == Match.Yes) return this.advance(this.delimiterLength, At.InDelimitedKey, Token.Again);
+    if (this.opensString(unit)) {
+      this.quote = unit;
+      this.triple = false;
+      return this.advance(1, At.InQuotedKey, Token.Again);
+    }
+    if (this.fitsBareKey(unit) && this.allows(this.has(Syntax.Delimited) || this.inKeywords))
+      return this.advance(0, At.InBareKey, Token.Again);
+    return this.fail(Problem.ExpectedKey);
+  }
+
+  private fitsBareKey(unit: i32): bool {
+    if (isIdentifier(unit)) return true;
+    if (!this.has(Syntax.Delimited) || gapOf(unit) == Gap.Breaks || unit == this.closers.last) return false;
+    if (unit == Char.Equals) return !this.inKeywords;
+    return unit != Char.Colon && unit != Char.Comma && unit != Char.Less && unit != Char.OpenBrace;
+  }
+
+  private inKey(text: usize, end: i32): Token {
+    const key = this.key;
+    if (this.pos == end) return Token.More;
+    if (this.at == At.InQuotedKey) {
+      // The view stops at the limit, so that a key fails at the same place however it arrives.
+      const decodes = this.decodes;
+      this.decodes = true;
+      const token = this.inString(text, end, this.keyLimit - key.length + 1);
+      this.decodes = decodes;
+      if (token == Token.Span) key.append(addressOf(text, this.from), this.pos - this.from);
+      else if (token == Token.Point) key.push(this.point);
+      else if (token == Token.EndString) this.at = At.AfterKey;
+      else return token;
+    } else {
+      const unit = unitAt(text, this.pos);
+      if (this.at == At.InDelimitedKey) {
+        const delimiter = this.atDelimiter(text, end);
+        if (delimiter == Match.Maybe) return Token.More;
+        if (delimiter == Match.Yes) return this.advance(this.delimiterLength, At.AfterKey, Token.Again);
+      } else if (!this.fitsBareKey(unit)) {
+        while (isSpace(key.last)) key.length--;
+        return this.advance(0, At.AfterKey, Token.Again);
+      }
+      key.push(unit);
+      this.pos++;
+    }
+    return key.length > this.keyLimit ? this.fail(Problem.KeyLimit) : Token.Again;
+  }
+
+  private beginValue(text: usize, end: i32, ending: Ending, unit: i32): Token {
+    const python = this.has(Syntax.Python);
+    if (unit == Char.OpenBrace) return this.open(Char.CloseBrace, true);
+    if (unit == Char.OpenBracket) return this.open(Char.CloseBracket, false);
+    if (unit == Char.OpenParen && python) return this.open(Char.CloseParen, !this.depth && this.has(Syntax.Keywords));
+    if (this.opensString(unit)) return this.beginString(text, end, ending, unit);
+    if (this.has(Syntax.Delimited)) return this.beginUnquoted(text, end, unit);
+    this.number = nextInNumber(InNumber.Start, unit, python);
+    if (this.number != InNumber.Past) {
+      this.pending = 1;
+      return this.advance(1, At.InNumber, Token.Again);
+    }
+    if (unit == Char.T) return this.keyword(text, end, "true", Token.True, true);
+    if (unit == Char.F) return this.keyword(text, end, "false", Token.False, true);
+    if (unit == Char.N) return this.keyword(text, end, "null", Token.Null, true);
+    if (python || this.has(Syntax.Repairs)) {
+      if (unit == Char.UpperT) return this.keyword(text, end, "True", Token.True, python);
+      if (unit == Char.UpperF) return this.keyword(text, end, "False", Token.False, python);
+      if (unit == Char.UpperN) return this.keyword(text, end, "None", Token.Null, python);
+    }
+    return this.fail(Problem.ExpectedValue);
+  }
+
+  private open(closer: i32, isObject: bool): Token {
+    if (this.depth >= this.nestingLimit) return this.fail(Problem.NestingLimit);
+    this.closers.push(closer);
+    return isObject ? this.advance(1, At.FirstKey, Token.BeginObject) : this.advance(1, At.FirstItem, Token.BeginArray);
+  }
+
+  private keyword(text: usize, end: i32, spelling: string, token: Token, ownSyntax: bool): Token {
+    const match = matchAt(text, this.pos, end, changetype<usize>(spelling), spelling.length);
+    if (match == Match.Maybe) return Token.More;
+    if (match == Match.No || !this.allows(ownSyntax)) return this.fail(Problem.ExpectedValue);
+    return this.advance(spelling.length, At.AfterValue, token);
+  }
+
+  private beginUnquoted(text: usize, end: i32, unit: i32): Token {
+    const delimiter = this.atDelimiter(text, end);
+    if (delimiter == Match.Maybe) return Token.More;
+    if (delimiter == Match.Yes) return this.advance(this.delimiterLength, At.AfterValue, Token.Delimited);
+    const closes = unit == Char.CloseBrace || unit == Char.CloseBracket || unit == Char.CloseParen;
+    if (closes || unit == Char.Comma || unit == Char.Less) return this.fail(Problem.ExpectedValue);
+    return this.advance(0, At.AfterValue, Token.Bare);
+  }
+
+  private inNumber(text: usize, end: i32, ending: Ending): Token {
+    const python = this.has(Syntax.Python);
+    for (; this.pos < end; this.pos++, this.pending++) {
+      const state = nextInNumber(this.number, unitAt(text, this.pos), python);
+      if (state == InNumber.Past) break;
+      this.number = state;
+    }
+    const valid = endsNumber(this.number, python);
+    if (this.pos == end && !(valid && ending == Ending.Stop)) return Token.More;
+    if (!valid) return this.fail(Problem.BadNumber);
+    this.from = this.pos - this.pending;
+    this.pending = 0;
+    return this.advance(0, At.AfterValue, Token.Number);
+  }
+
+  /** Whether three of the string's quotes stand at `pos`. */
+  private atTriple(text: usize, end: i32): Match {
+    for (let i = this.pos + 1; i < this.pos + 3; i++) {
+      if (i == end) return Match.Maybe;
+      if (unitAt(text, i) != this.quote) return Match.No;
+    }
+    return Match.Yes;
+  }
+
+  private beginString(text: usize, end: i32, ending: Ending, quote: i32): Token {
+    this.quote = quote;
+    const triple = this.has(Syntax.Python) ? this.atTriple(text, end) : Match.No;
+    if (triple == Match.Maybe && ending == Ending.None) return Token.More;
+    this.triple = triple == Match.Yes;
+    return this.advance(this.triple ? 3 : 1, At.InString, Token.BeginString);
+  }
+
+  /** Where the run from `from` ends that can be handed out as it is written. */
+  plainEnd(text: usize, from: i32, end: i32): i32 {
+    let at = from;
+    while (true) {
+      at = findStringStop(this.quote, text, at, end);
+      if (at + 1 >= end || this.decodes || unitAt(text, at) != Char.Backslash) return at;
+      const letter = unitAt(text, at + 1);
+      if (simpleEscape(letter, this.syntax) >= 0) at += 2;
+      else if (letter == Char.U && readEscape(text, at, end, Syntax.Json, 0) >= 0) at += escapeLength;
+      else return at;
+    }
+  }
+
+  private inString(text: usize, end: i32, longestSpan: i32): Token {
+    const from = this.pos;
+    if (!this.singly) this.pos = this.plainEnd(text, from, from + min(end - from, longestSpan));
+    this.from = from;
+    if (this.pos > from) return Token.Span;
+    if (from == end) return Token.More;
+    const unit = unitAt(text, from);
+    if (unit == Char.Backslash) return this.escape(text, end);
+    if (unit == this.quote) {
+      const closes = this.triple ? this.atTriple(text, end) : Match.Yes;
+      if (closes == Match.Maybe) return Token.More;
+      if (closes == Match.Yes) return this.advance(this.triple ? 3 : 1, At.AfterValue, Token.EndString);
+    } else if (unit < Char.Space) {
+      if (!this.has(Syntax.Python | Syntax.Repairs)) return this.fail(Problem.ControlCharacter);
+      if (!this.has(Syntax.Python) || (gapOf(unit) == Gap.Breaks && !this.triple)) this.repaired = true;
+    }
+    this.point = unit;
+    this.pos++;
+    return Token.Point;
+  }
+
+  private escape(text: usize, end: i32): Token {
+    const point = readEscape(text, this.pos, end, this.syntax, this.quote);
+    if (point == Escape.Incomplete) return Token.More;
+    if (point == Escape.Invalid) {
+      if (!this.allows(this.has(Syntax.Python))) return this.fail(Problem.BadEscape);
+      this.point = Char.Backslash;
+      this.pos++;
+      return Token.Point;
+    }
+    this.point = point;
+    this.pos += escapeLength;
+    return point == Escape.Empty ? Token.Again : Token.Point;
+  }
+}

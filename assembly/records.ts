@@ -1,0 +1,123 @@
+// What a call into the core gives back. Text that lies in the current chunk is named by its offsets, so that the
+// bindings slice the caller's own string; only what was held or rewritten is copied.
+import { addressOf } from "./characters";
+import { Kind, Mailbox, Record } from "./layout";
+import { copyUnits } from "./tape";
+
+const HEAD_BYTES = Record.Words << 2;
+const LEAST_BYTES = 4096;
+const MOST_IDLE_BYTES = 1 << 18;
+/** Amid rewritten text, a shorter span is cheaper to copy than to slice and join. */
+const LEAST_SPAN = 192;
+
+export const MAILBOX = memory.data(Mailbox.Words << 2, 4);
+
+let buffer: usize = 0;
+let capacity = 0;
+let length = 0;
+/** Records below this offset are still being read, by a caller that came back in. */
+let floor = 0;
+/** The offset of the last record, and its kind if more text may join it. */
+let last = 0;
+let inlineKind = Kind.None;
+let spanKind = Kind.None;
+let chunkText: usize = 0;
+let chunkBytes: usize = 0;
+
+/** Starts anew. Text in the `count` units at `chunk` can be given as spans. */
+export function beginRecords(chunk: usize, count: i32): void {
+  length = floor;
+  inlineKind = spanKind = Kind.None;
+  chunkText = chunk;
+  chunkBytes = (<usize>count) << 1;
+  if (capacity > MOST_IDLE_BYTES && !floor) resize(LEAST_BYTES);
+}
+
+export function endRecords(): Kind {
+  store<usize>(MAILBOX, buffer, Mailbox.Buffer << 2);
+  store<i32>(MAILBOX, floor, Mailbox.From << 2);
+  store<i32>(MAILBOX, length, Mailbox.To << 2);
+  return Kind.Records;
+}
+
+/** Keeps the records below `offset` from being overwritten. Returns the offset that held before. */
+export function protectRecords(offset: i32): i32 {
+  const before = floor;
+  floor = (offset + 3) & ~3;
+  return before;
+}
+
+function resize(bytes: i32): void {
+  const next = heap.alloc(bytes);
+  memory.copy(next, buffer, length);
+  heap.free(buffer);
+  buffer = next;
+  capacity = bytes;
+}
+
+function reserve(bytes: i32): void {
+  if (length + bytes > capacity) resize(max(max(length + bytes, capacity << 1), LEAST_BYTES));
+}
+
+function open(head: i32, start: i32, count: i32): void {
+  reserve(HEAD_BYTES + 2);
+  last = (length + 3) & ~3;
+  length = last + HEAD_BYTES;
+  const record = buffer + last;
+  store<i32>(record, head, Record.Head << 2);
+  store<i32>(record, start, Record.Start << 2);
+  store<i32>(record, count, Record.Length << 2);
+  inlineKind = spanKind = Kind.None;
+}
+
+function lengthen(count: i32): void {
+  store<i32>(buffer + last, load<i32>(buffer + last, Record.Length << 2) + count, Record.Length << 2);
+}
+
+/** Room for `count` more units of inline text. */
+function extend(kind: Kind, count: i32): usize {
+  if (inlineKind != kind) {
+    open(kind, Record.Inline, 0);
+    inlineKind = kind;
+  }
+  reserve(count << 1);
+  lengthen(count);
+  length += count << 1;
+  return buffer + length - (count << 1);
+}
+
+export function emitUnit(kind: Kind, unit: i32): void {
+  if (kind != Kind.None) store<u16>(extend(kind, 1), unit);
+}
+
+export function emitText(kind: Kind, text: usize, count: i32): void {
+  if (kind == Kind.None || count <= 0) return;
+  if (text - chunkText < chunkBytes) {
+    const start = <i32>((text - chunkText) >> 1);
+    const record = buffer + last;
+    if (spanKind == kind && load<i32>(record, Record.Start << 2) + load<i32>(record, Record.Length << 2) == start) {
+      lengthen(count);
+      return;
+    }
+    if (count >= LEAST_SPAN || (inlineKind != kind && spanKind != kind)) {
+      open(kind, start, count);
+      spanKind = kind;
+      return;
+    }
+  } else if (count > LEAST_SPAN && addressOf(text, count - LEAST_SPAN) - chunkText < chunkBytes) {
+    // Held text that runs on far into the chunk.
+    const held = <i32>((chunkText - text) >> 1);
+    copyUnits(extend(kind, held), text, held);
+    emitText(kind, chunkText, count - held);
+    return;
+  }
+  copyUnits(extend(kind, count), text, count);
+}
+
+/** A record that joins no other. */
+export function emitSignal(kind: Kind, detail: i32, text: usize = 0, count: i32 = 0): void {
+  open(kind | (detail << Record.DetailShift), Record.Inline, 0);
+  inlineKind = kind;
+  copyUnits(extend(kind, count), text, count);
+  inlineKind = Kind.None;
+}

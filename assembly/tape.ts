@@ -1,0 +1,82 @@
+import { addressOf, sameUnits, unitAt } from "./characters";
+
+/** A vector load may run this far past the last unit. */
+const PADDING_BYTES = 16;
+const LEAST_CAPACITY = 14;
+
+/** A growable run of UTF-16 code units. It takes no memory for them until it holds some. */
+@unmanaged
+export class Tape {
+  text: usize = 0;
+  length: i32 = 0;
+  capacity: i32 = 0;
+
+  @inline at(index: i32): i32 {
+    return unitAt(this.text, index);
+  }
+
+  @inline get last(): i32 {
+    return this.at(this.length - 1);
+  }
+
+  @inline reserve(count: i32): void {
+    if (this.length + count > this.capacity) this.resize(max(this.length + count, this.capacity << 1));
+  }
+
+  resize(capacity: i32): void {
+    const units = max(capacity, LEAST_CAPACITY);
+    const text = heap.alloc(((<usize>units) << 1) + PADDING_BYTES);
+    if (this.text) {
+      memory.copy(text, this.text, (<usize>this.length) << 1);
+      heap.free(this.text);
+    }
+    this.text = text;
+    this.capacity = units;
+  }
+
+  /** Appends into room that `reserve` made. */
+  @inline put(unit: i32): void {
+    store<u16>(addressOf(this.text, this.length++), unit);
+  }
+
+  /** Appends a code unit, or the two of a code point beyond the basic plane. */
+  push(point: i32): void {
+    this.reserve(2);
+    if (point > 0xffff) {
+      this.put(0xd7c0 + (point >> 10));
+      this.put(0xdc00 | (point & 0x3ff));
+    } else this.put(point);
+  }
+
+  append(text: usize, count: i32): void {
+    this.reserve(count);
+    copyUnits(addressOf(this.text, this.length), text, count);
+    this.length += count;
+  }
+
+  assign(text: usize, count: i32): void {
+    this.length = 0;
+    this.append(text, count);
+  }
+
+  equals(text: usize, count: i32): bool {
+    return this.length == count && sameUnits(this.text, text, count);
+  }
+
+  /** Drops the first `count` units. */
+  shift(count: i32): void {
+    this.length -= count;
+    copyUnits(this.text, addressOf(this.text, count), this.length);
+  }
+
+  free(): void {
+    heap.free(this.text);
+    heap.free(changetype<usize>(this));
+  }
+}
+
+/** Copies forwards. `memory.copy` leaves WASM for the host, which costs more than a short loop. */
+export function copyUnits(to: usize, from: usize, count: i32): void {
+  if (count > 24) memory.copy(to, from, (<usize>count) << 1);
+  else for (let i = 0; i < count; i++) store<u16>(addressOf(to, i), unitAt(from, i));
+}

@@ -1,0 +1,150 @@
+import { addressOf, Char, isHighSurrogate, isSurrogate, unitAt } from "./characters";
+import { Tape } from "./tape";
+
+const MOST_IDLE_CAPACITY = 128;
+
+/**
+ * A stream's input that is still needed: what is held, then the latest chunk. It is always well-formed UTF-16, so a
+ * character that a chunk splits waits outside it.
+ */
+@unmanaged
+export class Window extends Tape {
+  /** Where the latest chunk starts, if it stands here unit for unit as the caller's string has it; else `length`. */
+  chunkStart: i32 = 0;
+  /** A high surrogate, or the bits so far of a UTF-8 sequence. */
+  private partial: i32 = 0;
+  private missingBytes: u8 = 0;
+  private nextLeast: u8 = 0;
+  private nextMost: u8 = 0;
+  private replaced: bool = false;
+
+  @inline get splitsCharacter(): bool {
+    return (this.partial | this.missingBytes) != 0;
+  }
+
+  appendUnits(units: usize, count: i32): void {
+    this.begin(count);
+    if (this.missingBytes) this.abandonCharacter();
+    for (let i = 0; i < count; i++) {
+      const unit = unitAt(units, i);
+      if (this.partial || isSurrogate(unit)) this.takeSurrogate(unit, i == 0);
+      else this.put(unit);
+    }
+    if (this.replaced) this.chunkStart = this.length;
+  }
+
+  /** Decodes as WHATWG does. `fromString` says that the bytes encode a string, which spans can then refer to. */
+  appendBytes(bytes: usize, count: i32, fromString: bool): void {
+    this.begin(count);
+    if (fromString || !this.missingBytes) this.abandonCharacter();
+    let i = 0;
+    while (i < count) {
+      if (!this.missingBytes) i = this.widenAscii(bytes, i, count);
+      if (i < count) this.takeByte(load<u8>(bytes + i++));
+    }
+    if (this.replaced || !fromString) this.chunkStart = this.length;
+  }
+
+  /** The output has ended, perhaps inside a character. */
+  close(): void {
+    this.begin(0);
+    this.abandonCharacter();
+    this.chunkStart = this.length;
+  }
+
+  /** Drops the first `count` units once that is no dearer than keeping the rest was. Returns how many it dropped. */
+  trim(count: i32): i32 {
+    if (count < this.length - count) return 0;
+    this.shift(count);
+    return count;
+  }
+
+  /** Gives back the room that a long chunk or hold took. */
+  shrink(): void {
+    if (this.capacity > MOST_IDLE_CAPACITY && this.length < this.capacity >> 3) this.resize(this.length << 1);
+  }
+
+  private begin(count: i32): void {
+    this.reserve(count + 2);
+    this.chunkStart = this.length;
+    this.replaced = false;
+  }
+
+  private replace(): void {
+    this.put(Char.Replacement);
+    this.replaced = true;
+  }
+
+  private abandonCharacter(): void {
+    if (this.splitsCharacter) this.replace();
+    this.partial = 0;
+    this.missingBytes = 0;
+  }
+
+  private takeSurrogate(unit: i32, first: bool): void {
+    const high = isHighSurrogate(unit);
+    if (this.partial && isSurrogate(unit) && !high) {
+      this.put(this.partial);
+      if (first) this.chunkStart++;
+      this.put(unit);
+      this.partial = 0;
+      return;
+    }
+    this.abandonCharacter();
+    if (high) this.partial = unit;
+    else if (isSurrogate(unit)) this.replace();
+    else this.put(unit);
+  }
+
+  /** Copies ASCII sixteen bytes at a time, and returns the index of the first byte left. */
+  private widenAscii(bytes: usize, from: i32, count: i32): i32 {
+    let i = from;
+    let to = addressOf(this.text, this.length);
+    for (; i + 16 <= count; i += 16, to += 32) {
+      const block = v128.load(bytes + i);
+      v128.store(to, i16x8.extend_low_i8x16_u(block));
+      v128.store(to, i16x8.extend_high_i8x16_u(block), 16);
+      const wide = i8x16.bitmask(block);
+      if (wide) {
+        i += ctz(wide);
+        break;
+      }
+    }
+    this.length += i - from;
+    return i;
+  }
+
+  private takeByte(byte: i32): void {
+    if (this.missingBytes) {
+      if (byte >= <i32>this.nextLeast && byte <= <i32>this.nextMost) {
+        this.continueSequence(byte);
+        return;
+      }
+      this.abandonCharacter();
+    }
+    if (byte < 0x80) this.put(byte);
+    else if (byte < 0xc2 || byte > 0xf4) this.replace();
+    else {
+      const missing = byte < 0xe0 ? 1 : byte < 0xf0 ? 2 : 3;
+      this.missingBytes = <u8>missing;
+      this.partial = byte & (0x3f >> missing);
+      this.nextLeast = byte == 0xe0 ? 0xa0 : byte == 0xf0 ? 0x90 : 0x80;
+      this.nextMost = byte == 0xed ? 0x9f : byte == 0xf4 ? 0x8f : 0xbf;
+    }
+  }
+
+  private continueSequence(byte: i32): void {
+    const point = (this.partial << 6) | (byte & 0x3f);
+    this.nextLeast = 0x80;
+    this.nextMost = 0xbf;
+    this.partial = --this.missingBytes ? point : 0;
+    if (this.missingBytes) return;
+    // In an encoded string this may stand for a lone surrogate, which a slice of that string would bring back.
+    if (point == Char.Replacement) this.replace();
+    else if (point <= 0xffff) this.put(point);
+    else {
+      this.put(0xd7c0 + (point >> 10));
+      this.put(0xdc00 | (point & 0x3ff));
+    }
+  }
+}

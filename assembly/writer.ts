@@ -1,0 +1,165 @@
+// The only source of argument JSON. It holds a comma and key until their value begins, and the last brace until the
+// call is known to be whole, so what it has sent is never taken back and never parses too early.
+import { addressOf, Char, isDigit, isSurrogate, unitAt } from "./characters";
+import { Kind } from "./layout";
+import { Reader, Token } from "./reader";
+import { emitText, emitUnit } from "./records";
+import { findStringStop } from "./stops";
+import { Tape } from "./tape";
+
+@unmanaged
+export class Writer {
+  /** `Kind.None` while the call comes out as text. */
+  kind: Kind = Kind.None;
+  private closers: Tape = new Tape();
+  private key: Tape = new Tape();
+  private hasKey: bool = false;
+  private needsComma: bool = false;
+  private inString: bool = false;
+
+  free(): void {
+    this.closers.free();
+    this.key.free();
+    heap.free(changetype<usize>(this));
+  }
+
+  /** 1 among the arguments themselves. */
+  @inline get depth(): i32 {
+    return this.closers.length;
+  }
+
+  @inline get inArray(): bool {
+    return this.closers.last == Char.CloseBracket;
+  }
+
+  begin(kind: Kind): void {
+    this.kind = kind;
+    this.closers.length = 0;
+    this.hasKey = this.needsComma = this.inString = false;
+    this.open(true);
+  }
+
+  /** Closes all that is open, the arguments too. */
+  end(): void {
+    if (this.inString) this.endString();
+    while (this.depth) this.close();
+  }
+
+  setKey(text: usize, count: i32): void {
+    this.key.assign(text, count);
+    this.hasKey = true;
+  }
+
+  open(isObject: bool): void {
+    this.beginValue();
+    this.put(isObject ? Char.OpenBrace : Char.OpenBracket);
+    this.closers.push(isObject ? Char.CloseBrace : Char.CloseBracket);
+    this.needsComma = false;
+  }
+
+  close(): void {
+    this.put(this.closers.last);
+    this.closers.length--;
+    this.needsComma = true;
+  }
+
+  beginString(): void {
+    this.beginValue();
+    this.put(Char.Quote);
+    this.inString = true;
+  }
+
+  endString(): void {
+    this.put(Char.Quote);
+    this.inString = false;
+  }
+
+  /** Well-formed text, as string content. */
+  text(text: usize, from: i32, to: i32): void {
+    let at = from;
+    while (at < to) {
+      const stop = findStringStop(Char.Quote, text, at, to);
+      emitText(this.kind, addressOf(text, at), stop - at);
+      if (stop < to) this.point(unitAt(text, stop));
+      at = stop + 1;
+    }
+  }
+
+  /** Decoded units, as string content. They may hold half a surrogate pair. */
+  decoded(tape: Tape): void {
+    for (let i = 0; i < tape.length; i++) {
+      const unit = tape.at(i);
+      if ((unit & 0xfc00) == 0xd800 && i + 1 < tape.length && (tape.at(i + 1) & 0xfc00) == 0xdc00) {
+        this.put(unit);
+        this.put(tape.at(++i));
+      } else this.point(unit);
+    }
+  }
+
+  /** Writes a token that `reader` has just read from `text`. */
+  token(reader: Reader, token: Token, text: usize): void {
+    if (token == Token.Span) emitText(this.kind, addressOf(text, reader.from), reader.pos - reader.from);
+    else if (token == Token.Point) this.point(reader.point);
+    else if (token == Token.Key) this.setKey(reader.key.text, reader.key.length);
+    else if (token == Token.BeginString) this.beginString();
+    else if (token == Token.EndString) this.endString();
+    else if (token == Token.End) this.close();
+    else if (token == Token.Number) this.number(text, reader.from, reader.pos);
+    else if (token == Token.BeginObject || token == Token.BeginArray) this.open(token == Token.BeginObject);
+    else this.keyword(token == Token.True ? "true" : token == Token.False ? "false" : "null");
+  }
+
+  private put(unit: i32): void {
+    emitUnit(this.kind, unit);
+  }
+
+  private beginValue(): void {
+    if (this.needsComma) this.put(Char.Comma);
+    this.needsComma = true;
+    if (!this.hasKey) return;
+    this.hasKey = false;
+    this.put(Char.Quote);
+    this.decoded(this.key);
+    this.put(Char.Quote);
+    this.put(Char.Colon);
+  }
+
+  private keyword(spelling: string): void {
+    this.beginValue();
+    emitText(this.kind, changetype<usize>(spelling), spelling.length);
+  }
+
+  /** Keeps the spelling, but for Python's `+1`, `.5` and `5.`. */
+  private number(text: usize, from: i32, to: i32): void {
+    this.beginValue();
+    for (let at = unitAt(text, from) == Char.Plus ? from + 1 : from; at < to; at++) {
+      const unit = unitAt(text, at);
+      if (unit == Char.Dot && (at == from || !isDigit(unitAt(text, at - 1)))) this.put(Char.Zero);
+      this.put(unit);
+      if (unit == Char.Dot && (at + 1 == to || !isDigit(unitAt(text, at + 1)))) this.put(Char.Zero);
+    }
+  }
+
+  /** A surrogate is escaped, since its other half may never come. */
+  private point(point: i32): void {
+    if (point > 0xffff) {
+      this.put(0xd7c0 + (point >> 10));
+      this.put(0xdc00 | (point & 0x3ff));
+    } else if (point == Char.Quote || point == Char.Backslash) this.escape(point);
+    else if (point == Char.LineFeed) this.escape(Char.N);
+    else if (point == Char.Tab) this.escape(Char.T);
+    else if (point == Char.Return) this.escape(Char.R);
+    else if (point < Char.Space || isSurrogate(point)) {
+      this.escape(Char.U);
+      for (let shift = 12; shift >= 0; shift -= 4) {
+        const digit = (point >> shift) & 15;
+        this.put(digit < 10 ? Char.Zero + digit : Char.A + digit - 10);
+      }
+    } else this.put(point);
+  }
+
+  private escape(letter: i32): void {
+    this.put(Char.Backslash);
+    this.put(letter);
+  }
+}

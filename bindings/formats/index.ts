@@ -1,6 +1,19 @@
 /** Every built-in format, and nothing else: the build and the registry read these exports as the list. */
 
+export { beam } from "./beam.js";
 export { deepseekV3, deepseekV31 } from "./deepseek.js";
+export {
+  ernie55,
+  flint,
+  gigachat4,
+  graniteToolcallParser,
+  iquestQ1,
+  nanbeige,
+  qwen3Json,
+  spark25,
+  xing40,
+  zaya,
+} from "./derived.js";
 export { deepseekV4, deepseekV32, deepseekV41 } from "./dsml.js";
 export { functiongemma, gemma4 } from "./gemma.js";
 export { gigachat3 } from "./gigachat.js";
@@ -25,5 +38,8 @@ export { kimiK2, kimiK3 } from "./kimi.js";
 export { functionaryV31, functionaryV32, llama3Json } from "./llama.js";
 export { mistral } from "./mistral.js";
 export { museGlimmer } from "./muse.js";
+export { musespark } from "./muse-spark.js";
+export { plamo3 } from "./plamo.js";
 export { lfm2, llama4Pythonic, olmo3, pythonic } from "./pythonic.js";
 export { mimo, qwen3Coder, seedOss, step3p5 } from "./qwen-coder.js";
+export { solarOpen2 } from "./solar.js";

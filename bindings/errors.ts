@@ -7,9 +7,10 @@ export type ErrorCode =
   | "finished"
   | "reentered"
   | "out-of-memory"
-  | "wasm-unavailable";
+  | "wasm-unavailable"
+  | "upstream";
 
-/** Misuse, or a runtime that cannot run the core. Model output never causes one. */
+/** Misuse, a runtime that cannot run the core, or an upstream that failed. Model output never causes one. */
 export class ToolsiftError extends Error {
   override readonly name = "ToolsiftError";
 

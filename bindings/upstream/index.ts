@@ -1,0 +1,16 @@
+/** `toolsift/upstream`: an inference server's response in, raw text, finish reason and usage out. */
+import { iterate } from "../streams/stage.js";
+import type { UpstreamRecord } from "./records.js";
+import { openUpstream, type UpstreamOptions, type UpstreamSource } from "./sources.js";
+
+export { type FinishRecord, UpstreamError, type UpstreamRecord } from "./records.js";
+export type { UpstreamOptions, UpstreamSource } from "./sources.js";
+
+/** Ends with one `finish` record, or throws. Leaving the loop early cancels the upstream. */
+export function readUpstream(
+  source: UpstreamSource,
+  options: UpstreamOptions = {},
+): AsyncIterableIterator<UpstreamRecord> {
+  const { feed, stage } = openUpstream(source, options);
+  return iterate(feed, stage);
+}

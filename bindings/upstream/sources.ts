@@ -1,0 +1,166 @@
+/** Opens each kind of source as a feed, with the stage that reads records from it. */
+import { isObject } from "../encoders/json.js";
+import { describe, ToolsiftError } from "../errors.js";
+import type { Chunk } from "../events.js";
+import { type Feed, openFeed, type Source } from "../streams/feed.js";
+import type { Stage } from "../streams/stage.js";
+import { statusError } from "./faults.js";
+import { FrameReader } from "./frames.js";
+import { createFraming } from "./framing.js";
+import type { UpstreamRecord } from "./records.js";
+
+/**
+ * A server's response, or the model's raw output in chunks. Among chunks, an object is an `UpstreamRecord`, or a
+ * frame that the server's own client has parsed.
+ */
+export type UpstreamSource = Response | Source<Chunk | object>;
+
+export interface UpstreamOptions {
+  /** The most characters in one SSE event, NDJSON line or JSON body. Default: 33,554,432. */
+  maxFrameLength?: number | undefined;
+}
+
+type RecordStage = Stage<unknown, UpstreamRecord>;
+
+export interface Upstream {
+  readonly feed: Feed<unknown>;
+  readonly stage: RecordStage;
+}
+
+const DEFAULT_MAX_FRAME_LENGTH = 33_554_432;
+const MAX_ERROR_BODY_LENGTH = 65_536;
+
+/** By shape, since a Response may come from another realm or library. */
+export function isResponse(source: unknown): source is Response {
+  return isObject(source) && typeof source.status === "number" && typeof source.ok === "boolean" && "body" in source;
+}
+
+export function openUpstream(source: UpstreamSource, options: UpstreamOptions): Upstream {
+  const { maxFrameLength = DEFAULT_MAX_FRAME_LENGTH } = options;
+  if (!(typeof maxFrameLength === "number" && maxFrameLength >= 1))
+    throw new ToolsiftError("invalid-option", `maxFrameLength must be 1 or more, got ${describe(maxFrameLength)}.`);
+  if (!isResponse(source)) return { feed: openFeed<unknown>(source), stage: chunkStage() };
+  const feed = openFeed<unknown>(source.body ?? []);
+  return { feed, stage: source.ok ? bodyStage(maxFrameLength) : errorStage(source.status) };
+}
+
+/** Decodes a body, which a hand-made Response may give as strings. */
+function bodyDecoder(): (chunk: unknown) => string {
+  const decoder = new TextDecoder();
+  return (chunk) => (typeof chunk === "string" ? chunk : decoder.decode(chunk as Uint8Array, { stream: true }));
+}
+
+function bodyStage(maxFrameLength: number): RecordStage {
+  const decode = bodyDecoder();
+  const reader = new FrameReader();
+  let records: UpstreamRecord[] = [];
+  const framing = createFraming(
+    {
+      frame: (value) => reader.read(value, records),
+      done() {
+        reader.closed = true;
+      },
+    },
+    maxFrameLength,
+  );
+  return {
+    push(chunk, out) {
+      records = out;
+      try {
+        framing.push(decode(chunk));
+      } catch (error) {
+        // What follows the final record is read only if it shares a chunk with it, so it must not matter.
+        if (!reader.closed) throw error;
+      }
+      if (reader.closed) reader.end(false, out);
+      return reader.closed;
+    },
+    end(out) {
+      records = out;
+      reader.end(framing.end(), out);
+    },
+    abort: (out) => reader.abort(out),
+  };
+}
+
+function errorStage(status: number): RecordStage {
+  const decode = bodyDecoder();
+  let body = "";
+  return {
+    push(chunk) {
+      body += decode(chunk);
+      if (body.length > MAX_ERROR_BODY_LENGTH) throw statusError(status, body);
+      return false;
+    },
+    end() {
+      throw statusError(status, body);
+    },
+    abort() {},
+  };
+}
+
+/** Raw chunks have no final record: their end is the reply's, for no stated reason. Frames must have theirs. */
+function chunkStage(): RecordStage {
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  let decoding = false;
+  let reader: FrameReader | undefined;
+
+  function text(text: string, out: UpstreamRecord[]): void {
+    if (text !== "") out.push({ type: "text", text });
+  }
+
+  function flushBytes(out: UpstreamRecord[]): void {
+    if (decoding) text(decoder.decode(), out);
+    decoding = false;
+  }
+
+  return {
+    push(chunk, out) {
+      if (ArrayBuffer.isView(chunk)) {
+        decoding = true;
+        text(decoder.decode(chunk as Uint8Array, { stream: true }), out);
+        return false;
+      }
+      flushBytes(out);
+      if (typeof chunk === "string") {
+        text(chunk, out);
+        return false;
+      }
+      if (isRecord(chunk)) {
+        out.push(chunk);
+        return chunk.type === "finish";
+      }
+      if (!isObject(chunk))
+        throw new ToolsiftError(
+          "invalid-chunk",
+          `A chunk must be a string, bytes or a record, got ${describe(chunk)}.`,
+        );
+      reader ??= new FrameReader();
+      reader.read(chunk, out);
+      if (reader.closed) reader.end(false, out);
+      return reader.closed;
+    },
+    end(out) {
+      flushBytes(out);
+      if (reader) reader.end(false, out);
+      else out.push({ type: "finish" });
+    },
+    abort: (out) => reader?.abort(out),
+  };
+}
+
+function isRecord(value: unknown): value is UpstreamRecord {
+  if (!isObject(value)) return false;
+  switch (value.type) {
+    case "text":
+    case "reasoning":
+      return typeof value.text === "string";
+    case "tool-call-start":
+    case "tool-call-delta":
+    case "tool-call-end":
+    case "finish":
+      return true;
+    default:
+      return false;
+  }
+}

@@ -1,0 +1,76 @@
+// The core's exports. Each call returns before any caller's code runs, so no stream is ever "current".
+import { isSurrogate, unitAt } from "./characters";
+import { run } from "./engine";
+import { INPUT } from "./input";
+import { Ending, Kind } from "./layout";
+import { Node } from "./program";
+import { MAILBOX } from "./records";
+import { NEVER_PASSES, Stream } from "./stream";
+
+export { protectRecords } from "./records";
+
+export function input(): usize {
+  return INPUT;
+}
+
+export function mailbox(): usize {
+  return MAILBOX;
+}
+
+/** Room for a compiled format. It is never freed. */
+export function allocate(bytes: usize): usize {
+  return heap.alloc(bytes);
+}
+
+export function createStream(program: Node, options: i32, held: i32, nesting: i32, name: i32, key: i32): Stream {
+  return new Stream(program, options, held, nesting, name, key);
+}
+
+export function freeStream(s: Stream): void {
+  s.free();
+}
+
+/** Reads `count` UTF-16 units from the input buffer. Returns their kind if they pass whole, else `Kind.Records`. */
+export function pushUnits(s: Stream, count: i32): Kind {
+  if (s.passes != NEVER_PASSES) {
+    const stops = s.stops;
+    const extra = s.extraStop;
+    let at = 0;
+    let unit = 0;
+    for (; at < count; at++) {
+      unit = unitAt(INPUT, at);
+      if (stops.has(unit) || unit == extra || isSurrogate(unit)) break;
+    }
+    if (at == count) {
+      s.lastUnit = unit;
+      return s.passes;
+    }
+  }
+  s.window.appendUnits(INPUT, count);
+  return run(s, 0);
+}
+
+/** Reads `count` UTF-8 bytes from the input buffer. */
+export function pushBytes(s: Stream, count: i32, fromString: bool): Kind {
+  s.window.appendBytes(INPUT, count, fromString);
+  return run(s, 0);
+}
+
+export function answer(s: Stream, value: i32): Kind {
+  return run(s, value);
+}
+
+export function finish(s: Stream, ending: Ending): Kind {
+  s.ending = ending;
+  s.window.close();
+  return run(s, 0);
+}
+
+/** The address and length of the input that is held. */
+export function heldText(s: Stream): usize {
+  return s.address(s.hold);
+}
+
+export function heldLength(s: Stream): i32 {
+  return s.window.length - s.hold;
+}

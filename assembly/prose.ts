@@ -1,0 +1,66 @@
+// Text and reasoning: rules 11 to 14. Held here are a marker in progress, and whitespace at a segment's start.
+import { follow } from "./actions";
+import { Char, fitsWord, gapOf, isLetter } from "./characters";
+import { afterCharacter, giveAsProse } from "./held";
+import { Ending, Flag, Gap, On, When } from "./layout";
+import { Found, matchMarker } from "./matcher";
+import { Edge } from "./program";
+import { findStop, NO_UNIT } from "./stops";
+import { Stream } from "./stream";
+
+/** Whether markers that running text never meets may come next. */
+export function atOpening(s: Stream): bool {
+  return s.is(When.SegmentStart) || (s.lastUnit == Char.LineFeed && s.watchesLines);
+}
+
+/** Returns false when it needs more input. So does each reader of a node. */
+export function readProse(s: Stream): bool {
+  const node = s.node;
+  while (true) {
+    if (!s.matched && !atOpening(s)) {
+      s.pos = findStop(node, s.watchesLines ? Char.LineFeed : NO_UNIT, s.text, s.pos, s.end);
+      giveAsProse(s, s.pos);
+    }
+    if (s.pos >= s.end) return false;
+    const live = s.liveInProse;
+    const found = matchMarker(s, live);
+    if (found == Found.Maybe) return false;
+    const unit = s.at(s.pos);
+    if (s.cutFlags & Flag.Header && s.is(When.HeaderStart) && !isLetter(unit)) {
+      s.moveTo((s.hold = s.end));
+      continue;
+    }
+    let edge = found == Found.None ? captureAt(s, unit, live) : node.edge(found);
+    if (edge && edge.flags & Flag.Quotable && s.lastUnit == Char.Backtick) {
+      const after = s.pos + edge.length;
+      if (after == s.end && s.endingInView == Ending.None) return false;
+      if (after < s.end && s.at(after) == Char.Backtick) edge = null;
+    }
+    if (edge) {
+      s.fitted = s.pos;
+      follow(s, edge);
+      return true;
+    }
+    takeCharacter(s, unit);
+  }
+}
+
+/** The edge that reads a word starting with `unit`. */
+export function captureAt(s: Stream, unit: i32, live: i32): Edge | null {
+  const edge = s.node.find(On.Capture, live);
+  return edge && !(s.gap & ~edge.gap) && !gapOf(unit) && fitsWord(edge.target.variant, unit) ? edge : null;
+}
+
+function takeCharacter(s: Stream, unit: i32): void {
+  const gap = gapOf(unit);
+  s.pos = afterCharacter(s, s.pos);
+  if (gap == Gap.None || !s.is(When.SegmentStart)) giveAsProse(s, s.pos);
+  else if (s.dropsBreaks && gap == Gap.Breaks) s.hold = s.pos;
+  else s.dropsBreaks = false;
+}
+
+/** Whitespace alone is dropped beside markup, and kept when it is the whole output. */
+export function finishProse(s: Stream): void {
+  if (s.is(When.OutputStart)) giveAsProse(s, s.pos);
+  s.finished = true;
+}

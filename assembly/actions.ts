@@ -29,11 +29,13 @@ export function follow(s: Stream, edge: Edge): void {
   if (flags & Flag.Repair) s.call.repaired = true;
   if (flags & Flag.Parameter && s.call.value == InValue.No) s.call.progress = Progress.Unfinished;
   if (flags & Flag.EndArguments) s.call.progress = Progress.ArgumentsEnded;
-  if (flags & Flag.Commit) letGo(s, s.pos);
+  if (flags & Flag.Commit || (flags & Flag.Opener && s.call.exists)) letGo(s, s.pos);
   if (flags & Flag.EndCall) endCall(s, Ending.Stop);
   s.node = edge.target;
   if (s.node.reads == Reads.Prose) startSegment(s);
 
+  // An id that has not come before the arguments will not count.
+  if (edge.action >= Action.StartCall) startCall(s);
   switch (edge.action) {
     case Action.OpenReasoning:
     case Action.CloseReasoning:
@@ -69,9 +71,6 @@ export function follow(s: Stream, edge: Edge): void {
       break;
     case Action.AskName:
       askName(s, source, flags);
-      break;
-    case Action.StartCall:
-      startCall(s);
       break;
     case Action.BeginLiteral:
       beginLiteral(s, flags);

@@ -256,6 +256,8 @@ export const enum Flag {
   TypedOnly = 65536,
   /** The value is an element's content. */
   Element = 131072,
+  /** Part of a call's opener: markup once the call exists. */
+  Opener = 262144,
 }
 
 export const enum Action {
@@ -273,6 +275,7 @@ export const enum Action {
   NoteId,
   NoteType,
   AskName,
+  /** Each action from here on also starts the call, if that was waiting for an id. */
   StartCall,
   BeginLiteral,
   /** The members of a call object. `KeepName` and `NoteId` serve there too. */

@@ -1,12 +1,12 @@
 // The tokens of an opener, a parameter tag, a header or a closer, and the words between them.
 import { follow, misfit } from "./actions";
+import { InValue } from "./call";
 import { fitsWord, gapOf } from "./characters";
 import { release } from "./held";
 import { Flag, On, Problem, WordClass } from "./layout";
 import { failCall } from "./lifecycle";
 import { CUT_IN_MARKER, Found, matchMarker } from "./matcher";
 import { captureAt } from "./prose";
-import { InValue } from "./call";
 import { Stream } from "./stream";
 
 /** A header that runs on for longer is text. */

@@ -10,7 +10,7 @@ import { Stream } from "./stream";
 
 /** Whether markers that running text never meets may come next. */
 export function atOpening(s: Stream): bool {
-  return s.is(When.SegmentStart) || (s.lastUnit == Char.LineFeed && s.watchesLines);
+  return s.is(When.SegmentStart | When.HeaderStart) || (s.lastUnit == Char.LineFeed && s.watchesLines);
 }
 
 /** Returns false when it needs more input. So does each reader of a node. */

@@ -145,7 +145,9 @@ export class Stream {
   /** The conditions that hold in a call's markup. */
   get liveInCall(): i32 {
     const call = this.call;
-    return call.state | (call.writer.depth <= 1 ? When.TopLevel : 0) | (this.ending == Ending.Stop ? When.CleanStop : 0);
+    return (
+      call.state | (call.writer.depth <= 1 ? When.TopLevel : 0) | (this.ending == Ending.Stop ? When.CleanStop : 0)
+    );
   }
 
   /** Goes back, or on, to a position at which no token is in progress. */

@@ -5,7 +5,7 @@ import { InValue, Progress } from "./call";
 import { isSpace } from "./characters";
 import { popElement } from "./elements";
 import { afterCharacter, letGo } from "./held";
-import { Flag, Kind, Problem, Type, When } from "./layout";
+import { Ending, Flag, Kind, Problem, Type, When } from "./layout";
 import { ask, failCall } from "./lifecycle";
 import { Found, matchMarker } from "./matcher";
 import { Edge } from "./program";
@@ -13,7 +13,6 @@ import { findStop, NO_UNIT } from "./stops";
 import { Stream } from "./stream";
 import { Tape } from "./tape";
 import { beginProbe, mayBeTyped, writeIfTyped } from "./typing";
-import { Ending } from "./layout";
 
 function askAboutKey(s: Stream, kind: Kind, key: Tape, isItem: bool): void {
   s.call.statesType = false;

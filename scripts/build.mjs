@@ -59,6 +59,10 @@ if (existsSync("bindings/cli/index.ts")) {
 }
 if (flags.out !== ".") copyFileSync("package.json", join(flags.out, "package.json"));
 if (!flags["no-types"])
-  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly", "--outDir", join(dist, "types")], {
-    stdio: "inherit",
-  });
+  execFileSync(
+    process.execPath,
+    ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly", "--outDir", join(dist, "types")],
+    {
+      stdio: "inherit",
+    },
+  );

@@ -10,7 +10,9 @@ export const formatLiterals = {
     bundler.onLoad({ filter: /bindings[\\/]formats[\\/]index\.ts$/ }, async ({ path }) => {
       const { outputFiles } = await build({ entryPoints: [path], bundle: true, format: "esm", write: false });
       const formats = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
-      const lines = Object.entries(formats).map(([name, format]) => `export const ${name} = ${JSON.stringify(format)};`);
+      const lines = Object.entries(formats).map(
+        ([name, format]) => `export const ${name} = ${JSON.stringify(format)};`,
+      );
       return { contents: lines.join("\n"), loader: "js" };
     });
   },

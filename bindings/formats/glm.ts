@@ -119,7 +119,7 @@ function hy(endToken: string, nameEnd?: string): Format {
     ...tags(spell("tool_calls")),
     calls: [
       nameEnd
-        ? { ...pairCall(spell), open: [`<${spell("tool_call")}>{bare-name}`, `<${spell(nameEnd)}>`] }
+        ? { ...pairCall(spell), open: [`<${spell("tool_call")}>{bare-name}`, { missable: `<${spell(nameEnd)}>` }] }
         : pairCall(spell),
     ],
   });

@@ -1,0 +1,76 @@
+/** Lays nodes out in the words that the core reads. */
+import { EdgeWord, NodeWord, On, Reads } from "../../assembly/layout.js";
+import { formatError } from "./format-error.js";
+import type { Node } from "./merge.js";
+import { AT_OPENING } from "./prose.js";
+
+export interface Program {
+  /** The nodes, then their texts. */
+  words: Int32Array;
+  /** The indexes of the words that hold byte offsets, to which the program's address is added. */
+  pointers: number[];
+}
+
+/** A value's stops include what a JSON string escapes, so that a chunk with no stop needs no rewriting. */
+const ESCAPED = [0x22, 0x5c, ...Array.from({ length: 0x20 }, (_, unit) => unit)];
+const NO_UNIT = 0xffff;
+
+export function assemble(nodes: readonly Node[]): Program {
+  const starts: number[] = [];
+  const textStarts = new Map<string, number>();
+  let nodeWords = 0;
+  let textUnits = 0;
+  for (const { edges } of nodes) {
+    starts.push(nodeWords);
+    nodeWords += NodeWord.Words + edges.length * EdgeWord.Words;
+    for (const { text } of edges) {
+      if (textStarts.has(text)) continue;
+      textStarts.set(text, textUnits);
+      textUnits += text.length;
+    }
+  }
+  const words = new Int32Array(nodeWords + Math.ceil(textUnits / 2));
+  const bytes = new Uint8Array(words.buffer);
+  const units = new Uint16Array(words.buffer, nodeWords * 4);
+  for (const [text, start] of textStarts) for (let i = 0; i < text.length; i++) units[start + i] = text.charCodeAt(i);
+
+  const pointers: number[] = [];
+  nodes.forEach(({ reads, variant, edges }, index) => {
+    const node = starts[index] as number;
+    const stops = reads === Reads.Value ? [...ESCAPED] : [];
+    let gap = 0;
+    let markers = 0;
+    edges.forEach((edge, at) => {
+      const start = node + NodeWord.Words + at * EdgeWord.Words;
+      words[start + EdgeWord.On] = edge.on;
+      words[start + EdgeWord.Gap] = edge.gap;
+      words[start + EdgeWord.When] = edge.when;
+      words[start + EdgeWord.Action] = edge.action;
+      words[start + EdgeWord.Flags] = edge.flags;
+      words[start + EdgeWord.Target] = (starts[edge.target] as number) * 4;
+      words[start + EdgeWord.Text] = nodeWords * 4 + (textStarts.get(edge.text) as number) * 2;
+      words[start + EdgeWord.Length] = edge.text.length;
+      pointers.push(start + EdgeWord.Target, start + EdgeWord.Text);
+      if (edge.on === On.Marker || edge.on === On.Capture) gap |= edge.gap;
+      if (edge.on !== On.Marker) return;
+      if (++markers > NodeWord.MostMarkers)
+        throw formatError(edge.field, `makes more than ${NodeWord.MostMarkers} markers that count in one place`);
+      if (!(edge.when & AT_OPENING)) stops.push(edge.text.charCodeAt(0));
+    });
+
+    const wide = stops.filter((unit) => unit > 0x7f);
+    for (const unit of stops) {
+      const row = (node + NodeWord.Stops) * 4 + (unit & 15);
+      if (unit <= 0x7f) bytes[row] = (bytes[row] as number) | (1 << (unit >> 4));
+    }
+    const wideFrom = Math.min(NO_UNIT, ...wide);
+    words[node + NodeWord.WideFrom] = wideFrom;
+    words[node + NodeWord.WideSpan] = Math.max(wideFrom, ...wide) - wideFrom;
+    words[node + NodeWord.Reads] = reads;
+    words[node + NodeWord.Variant] = variant;
+    words[node + NodeWord.Gap] = gap;
+    words[node + NodeWord.Markers] = markers;
+    words[node + NodeWord.Edges] = edges.length;
+  });
+  return { words, pointers };
+}

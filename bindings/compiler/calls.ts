@@ -1,0 +1,144 @@
+/** The states of a call, from its opener on, and of a section of calls. */
+import { Action, Flag, Gap, On, WordClass } from "../../assembly/layout.js";
+import type { Call, Pattern, Section } from "../format.js";
+import { beginBody } from "./bodies.js";
+import { Closers, type Surroundings } from "./closers.js";
+import { build, listOf, peeks, spellings } from "./patterns.js";
+import { amended, type Move, markers, markerTexts, move, otherwise, State } from "./states.js";
+
+/** What all the calls of a format share. */
+export interface Scope {
+  prose: State;
+  endOfTurn: readonly string[];
+  /** The first tokens of the calls and sections that count anywhere. */
+  openers: readonly string[];
+}
+
+/** How sure an opener makes a call. */
+export interface Entry {
+  /** For the edge that asks for the name. */
+  flags: number;
+  inHeader?: boolean;
+}
+
+/** The ways in: by the outermost opener, and with that missing. */
+export interface Openings {
+  outer: Move[];
+  inner: Move[];
+}
+
+const UNWRAPPED: Entry = { flags: Flag.Listed | Flag.Repair };
+export const BARE: Entry = { flags: Flag.Listed | Flag.NeedsArguments };
+
+const withoutWrapper = (call: Call): Pattern => listOf<Pattern>(call.open).slice(1);
+const firstTokens = (pattern: Pattern): string[] =>
+  markerTexts(build(pattern, new State(), { field: "", flags: 0 }).moves);
+
+export function openersOf(entry: Call | Section): string[] {
+  if (!("calls" in entry)) {
+    const own = entry.open === undefined ? ["{"] : firstTokens(entry.open);
+    return entry.wrapperMissable ? [...own, ...firstTokens(withoutWrapper(entry))] : own;
+  }
+  const inner = entry.open === undefined || entry.wrapperMissable ? entry.calls.flatMap(openersOf) : [];
+  return [...firstTokens(entry.open ?? []), ...inner];
+}
+
+/** Builds a call's body and end once, and returns a function that puts an opener before them. */
+function prepareCall(call: Call, around: Surroundings, field: string): (entry: Entry, open?: Pattern) => Move[] {
+  const closers = new Closers(listOf(call.close).map(spellings), around);
+  const bodies = listOf(call.body);
+  const has = (type: string) => bodies.some((body) => body.type === type);
+  const begins = bodies
+    .flatMap((body, at) =>
+      beginBody(body, closers, Array.isArray(call.body) ? `${field}.body[${at}]` : `${field}.body`),
+    )
+    .filter((each) => !each.weak || bodies.length === 1);
+  const malformed = move(On.Malformed, "", closers.rest, { weak: true });
+  const body = bodies.length > 0 ? new State([...begins, ...closers.moves(0)]) : closers.withoutArguments();
+  body.exclusive = true;
+  const asks = (moves: readonly Move[], to: State, flags: number) =>
+    new State([...peeks(moves, to, Action.AskName, flags), malformed]);
+
+  return ({ flags, inHeader }, open = call.open ?? []) => {
+    const tentative = bodies.length > 0 && (call.tentative || (flags & Flag.NeedsArguments) !== 0);
+    const afterName = (next: State, nameEnds: readonly string[]) => {
+      if (tentative) return next;
+      const ends = inHeader ? [...nameEnds, " ", "\n"] : nameEnds;
+      const others = next.moves.filter(({ text }) => !ends.includes(text.charAt(0)));
+      return asks([...others, ...markers(ends, next, { gap: Gap.Spaces })], next, flags);
+    };
+    const next = has("call-object")
+      ? new State(amended(begins, flags | (call.tentative ? Flag.NeedsArguments : 0)))
+      : tentative
+        ? asks(begins, body, flags)
+        : body;
+    return build(open, next, {
+      field: `${field}.open`,
+      flags: Flag.Opener | (inHeader ? Flag.Header | Flag.SureWhenCut : 0),
+      name: { wordClass: has("python") ? WordClass.Identifier : WordClass.Name, after: afterName },
+      entities: bodies.some((each) => each.type === "tagged" && each.entities),
+    }).moves;
+  };
+}
+
+export function buildCall(call: Call, entry: Entry, scope: Scope, field: string): Openings {
+  const opener = prepareCall(call, { ...scope, after: scope.prose, sectionClosers: [], separators: [] }, field);
+  return { outer: opener(entry), inner: call.wrapperMissable ? opener(UNWRAPPED, withoutWrapper(call)) : [] };
+}
+
+export function buildSection(section: Section, entry: Entry, scope: Scope, field: string): Openings {
+  const { open = [], joiner } = section;
+  // Without a closer, nothing but its shape says that a joined object is a call.
+  const later = { flags: section.close === undefined && joiner !== undefined ? Flag.NeedsArguments : 0 };
+  const first = new State(callRun(section, entry, later, scope, field));
+  return {
+    outer: build(open, first, { field: `${field}.open`, flags: 0 }).moves,
+    inner: section.wrapperMissable ? callRun(section, UNWRAPPED, UNWRAPPED, scope, field) : [],
+  };
+}
+
+/** The moves that open a section's first call. Each call leads on to the others, and to the section's end. */
+function callRun(section: Section, first: Entry, later: Entry, scope: Scope, field: string): Move[] {
+  const closers = listOf(section.close).map(spellings);
+  const separators = spellings(section.separator);
+  const joiners = spellings(section.joiner);
+  const between = new State();
+  const around: Surroundings = {
+    after: between,
+    endOfTurn: scope.endOfTurn,
+    openers: [...section.calls.flatMap(openersOf), ...scope.openers],
+    sectionClosers: closers.flat(),
+    separators: [...separators, ...joiners],
+  };
+  const prepared = section.calls.map((call, at) => ({
+    call,
+    opener: prepareCall(call, around, `${field}.calls[${at}]`),
+  }));
+  const openCalls = (entry: Entry) =>
+    prepared.flatMap(({ call, opener }) => [
+      ...opener(entry),
+      ...(call.wrapperMissable ? opener(UNWRAPPED, withoutWrapper(call)) : []),
+    ]);
+
+  const markup = Flag.Commit | Flag.SureWhenCut;
+  const toText = otherwise(scope.prose, Flag.Unread);
+  // An outer closer also ends the section when an inner one is missing.
+  const ends = closers.reduceRight(
+    (outer: Move[], texts) => [
+      ...markers(texts, outer.length > 1 ? new State(outer) : scope.prose, { flags: markup, field: `${field}.close` }),
+      ...outer,
+    ],
+    [toText],
+  );
+  const calls = openCalls(later);
+  const nextCall = calls.map((each) =>
+    each.on === On.Marker ? { ...each, flags: each.flags | Flag.CommitGap } : each,
+  );
+  between.add([
+    ...(joiners.length > 0 ? [] : nextCall),
+    ...markers(separators, new State([...nextCall, ...ends]), { flags: markup, field: `${field}.separator` }),
+    ...markers(joiners, new State([...calls, toText]), { field: `${field}.joiner` }),
+    ...ends,
+  ]);
+  return first.flags === later.flags ? calls : openCalls(first);
+}

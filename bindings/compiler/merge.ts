@@ -1,0 +1,131 @@
+/**
+ * Merges paths that share a prefix, by subset construction, so that the core never backtracks: each token leads to
+ * one node. Where two paths would do different things on one token, the format is ambiguous.
+ */
+import { Flag, On, Reads, When, WordClass } from "../../assembly/layout.js";
+import { formatError } from "./format-error.js";
+import { type Move, markerMoves, type State } from "./states.js";
+
+export interface Edge extends Omit<Move, "to"> {
+  /** An index into the nodes. */
+  target: number;
+}
+
+export interface Node {
+  reads: Reads;
+  variant: number;
+  /** Markers first, and the edge with more conditions before the one with fewer. */
+  edges: Edge[];
+}
+
+/** A path's rank counts the whole words that it matched; the higher one wins a conflict. */
+type Ranks = Map<State, number>;
+
+interface Offer {
+  move: Move;
+  rank: number;
+}
+
+const HIGHEST_RANK = 3;
+const STRUCTURAL = Flag.Peek | Flag.Unread | Flag.Commit | Flag.EndArguments | Flag.EndCall;
+/** Flags that doubt a call, and so hold only if every path has them. */
+const DOUBTS = Flag.Repair | Flag.Listed | Flag.NeedsArguments;
+
+/** The nodes, of which the first is `prose`. */
+export function merge(prose: State): Node[] {
+  const sets: Ranks[] = [];
+  const indexes = new Map<string | number, number>();
+  const indexOf = (ranks: Ranks): number => {
+    const key = keyOf(ranks);
+    if (!indexes.has(key)) indexes.set(key, sets.push(ranks) - 1);
+    return indexes.get(key) as number;
+  };
+  indexOf(new Map([[prose, 0]]));
+
+  const proseMarkers = markerMoves(prose.moves).filter(({ when }) => (when & ~When.CallsCount) === 0);
+  const nodes: Node[] = [];
+  for (const ranks of sets) {
+    const { reads, variant } = ranks.keys().next().value as State;
+    const offers: Offer[] = [];
+    for (const [state, rank] of ranks) for (const move of state.moves) offers.push({ move, rank });
+    const edges = groupsOf(offers, reads).map((group) => resolve(group, indexOf));
+    if (reads === Reads.Word) edges.push(...wordEnds(offers, variant === WordClass.Key ? [] : proseMarkers));
+    nodes.push({ reads, variant, edges: edges.sort((a, b) => a.on - b.on || bitCount(b.when) - bitCount(a.when)) });
+  }
+  return nodes;
+}
+
+const bitCount = (bits: number): number => (bits ? 1 + bitCount(bits & (bits - 1)) : 0);
+
+/** Also brings the lowest rank to zero, so that loops end. */
+function keyOf(ranks: Ranks): string {
+  const lowest = Math.min(...ranks.values());
+  const parts: string[] = [];
+  for (const [state, rank] of ranks) {
+    ranks.set(state, Math.min(rank - lowest, HIGHEST_RANK));
+    parts.push(`${state.id}:${ranks.get(state)}`);
+  }
+  return parts.sort().join();
+}
+
+/** The offers that apply together: on one token, under one set of conditions. The first of a group names both. */
+function groupsOf(offers: readonly Offer[], reads: Reads): Offer[][] {
+  const byToken = new Map<string, Offer[]>();
+  for (const offer of offers) {
+    const { on, text } = offer.move;
+    const token = on === On.Marker || on === On.Word ? `${on} ${text}` : `${on}`;
+    const group = byToken.get(token);
+    if (group) group.push(offer);
+    else byToken.set(token, [offer]);
+  }
+  const groups: Offer[][] = [];
+  for (const same of byToken.values()) {
+    if (reads === Reads.Word && same[0]?.move.on === On.Word) {
+      groups.push([...same.map(({ move, rank }) => ({ move, rank: rank + 1 })), ...(byToken.get(`${On.Else}`) ?? [])]);
+    } else if (same.length === 1) groups.push(same);
+    else {
+      for (const when of new Set(same.map(({ move }) => move.when))) {
+        const looser = same.filter(({ move }) => move.when !== when && !(move.when & ~when));
+        groups.push([...same.filter(({ move }) => move.when === when), ...looser]);
+      }
+    }
+  }
+  return groups;
+}
+
+const canMerge = (a: State, b: State): boolean =>
+  a === b || (a.reads === b.reads && (a.reads === Reads.Markup || a.reads === Reads.Word));
+
+function resolve(group: readonly Offer[], indexOf: (ranks: Ranks) => number): Edge {
+  const { on, text, when } = (group[0] as Offer).move;
+  const lead = group.reduce((best, each) =>
+    (best.move.weak === each.move.weak ? each.rank > best.rank : best.move.weak) ? each : best,
+  );
+  let { gap, flags } = lead.move;
+  const ranks: Ranks = new Map([[lead.move.to, lead.rank]]);
+  for (const { move, rank } of group) {
+    if (move === lead.move || move.weak || (rank < lead.rank && lead.move.to.exclusive)) continue;
+    if (move.action !== lead.move.action || (move.flags ^ flags) & STRUCTURAL || !canMerge(move.to, lead.move.to)) {
+      if (rank < lead.rank) continue;
+      const token = on === On.Marker || on === On.Word ? JSON.stringify(text) : "the same markup";
+      const other = lead.move.field ? `format.${lead.move.field}` : "another field";
+      throw formatError(move.field || lead.move.field, `is ambiguous: ${token} means something else in ${other}`);
+    }
+    gap |= move.gap;
+    flags = ((flags | move.flags) & ~DOUBTS) | (flags & move.flags);
+    ranks.set(move.to, Math.max(rank, ranks.get(move.to) ?? 0));
+  }
+  const { action, weak, field } = lead.move;
+  const data = on === On.Word ? text : lead.move.text;
+  return { on, text: data, gap, when, action, flags, weak, field, target: indexOf(ranks) };
+}
+
+/** A word also ends where a token begins that may follow it, or that would open something new. */
+function wordEnds(offers: readonly Offer[], others: readonly Move[]): Edge[] {
+  const ends = new Map<string, Edge>();
+  for (const end of [...offers.flatMap(({ move }) => markerMoves(move.to.moves)), ...others]) {
+    // No word holds these anyway.
+    if (!end.weak && !/^[<\n]/.test(end.text)) ends.set(end.text, { ...end, when: 0, flags: 0, target: 0 });
+  }
+  return [...ends.values()];
+}

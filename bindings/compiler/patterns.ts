@@ -1,0 +1,104 @@
+/** Turns a `Pattern` into states. */
+import { Action, Flag, Gap, On, Reads, WordClass } from "../../assembly/layout.js";
+import type { Marker, Pattern } from "../format.js";
+import { amended, type Move, markerMoves, markers, move, State } from "./states.js";
+
+export const PLACEHOLDER = /\{(name|bare-name|id|key|type|skip)(?:=([^{}\s]+))?\}/;
+
+export interface Context {
+  field: string;
+  /** For every token. */
+  flags: number;
+  /** Absent where a name is only skipped. */
+  name?: {
+    wordClass: WordClass;
+    /** The state between the name and `next`. `ends` are further tokens at which it is read in full. */
+    after: (next: State, ends: readonly string[]) => State;
+  };
+  entities?: boolean;
+}
+
+export const spellings = (marker: Marker | undefined): readonly string[] =>
+  marker === undefined ? [] : typeof marker === "string" ? [marker] : marker.oneOf;
+
+export const listOf = <T>(value: T | readonly T[] | undefined): readonly T[] =>
+  value === undefined ? [] : Array.isArray(value) ? value : [value as T];
+
+/** Every string in a pattern. */
+export const stringsOf = (pattern: Pattern): string[] =>
+  typeof pattern === "string" ? [pattern] : Object.values<Pattern>(pattern).flatMap(stringsOf);
+
+/** The state that reads `pattern`, then goes on as `next`. */
+export function build(pattern: Pattern, next: State, context: Context): State {
+  if (typeof pattern === "string") return buildString(pattern, next, context);
+  if (isSequence(pattern)) return pattern.reduceRight<State>((rest, item) => build(item, rest, context), next);
+  const state = new State();
+  const include = (other: State, flags = 0) => {
+    state.add(flags ? amended(other.moves, flags) : other.moves).awaitsId ||= other.awaitsId;
+  };
+  if ("oneOf" in pattern) {
+    for (const each of pattern.oneOf) include(build(each, next, context));
+    return state;
+  }
+  if ("anyOf" in pattern) for (const each of pattern.anyOf) include(build(each, state, context));
+  else include(build("optional" in pattern ? pattern.optional : pattern.missable, next, context));
+  include(next, "missable" in pattern ? Flag.Repair : 0);
+  return state;
+}
+
+const isSequence = (pattern: Pattern): pattern is readonly Pattern[] => Array.isArray(pattern);
+
+function buildString(text: string, next: State, context: Context): State {
+  // Literal text, a placeholder's kind, its word, literal text, and so on.
+  const parts: (string | undefined)[] = text.split(PLACEHOLDER);
+  let state = next;
+  const prepend = (first: Move, isId = false) => {
+    const awaitsId = isId || state.awaitsId;
+    state = new State([first]);
+    state.awaitsId = awaitsId;
+  };
+  const prependLiteral = (literal: string, gap: Gap) => {
+    if (literal) prepend(move(On.Marker, literal, state, { gap, flags: context.flags, field: context.field }));
+  };
+  for (let at = parts.length - 1; at > 0; at -= 3) {
+    const kind = parts[at - 2] ?? "";
+    const literal = parts[at] ?? "";
+    // A name is read in full at its closing quote, whatever follows.
+    const quote = kind === "name" && /^["']/.test(literal) ? 1 : literal.length;
+    prependLiteral(literal.slice(quote), Gap.None);
+    prependLiteral(literal.slice(0, quote), Gap.None);
+    const gap = kind === "bare-name" ? Gap.Breaks : at === 3 && !parts[0] ? Gap.Any : Gap.None;
+    const reader = word(kind, parts[at - 1], state, context);
+    prepend(move(On.Capture, "", reader, { gap, field: context.field }), kind === "id");
+  }
+  prependLiteral(parts[0] ?? "", Gap.Any);
+  return state;
+}
+
+function word(kind: string, only: string | undefined, next: State, context: Context): State {
+  let to = next;
+  let action = Action.None;
+  let wordClass = WordClass.Name;
+  if (kind === "key" || kind === "type") {
+    action = kind === "key" ? Action.KeepKey : Action.NoteType;
+    wordClass = WordClass.Key;
+  } else if (kind === "id") {
+    action = Action.NoteId;
+    to = new State(peeks(next.moves, next, Action.StartCall));
+  } else if (kind !== "skip" && context.name) {
+    action = Action.KeepName;
+    wordClass = context.name.wordClass;
+    to = context.name.after(next, kind === "bare-name" ? ["<", "\n", "\r"] : []);
+  }
+  const traits = { action, flags: context.entities ? Flag.Entities : 0, field: context.field };
+  return new State([move(only ? On.Word : On.Else, only ?? "", to, traits)], Reads.Word, wordClass);
+}
+
+/** Moves that act on seeing one of the tokens of `moves`, and leave it for `to` to read. */
+export function peeks(moves: readonly Move[], to: State, action: Action, flags = 0): Move[] {
+  return markerMoves(moves)
+    .filter((each) => !each.weak)
+    .flatMap(({ text, gap, field, to: { awaitsId } }) =>
+      markers([text], to, { gap, field, action, flags: flags | Flag.Peek | (awaitsId ? Flag.AwaitsId : 0) }),
+    );
+}

@@ -1,0 +1,99 @@
+/** The state of text and reasoning, from which every other is reached. */
+import { Action, Flag, On, Reads, Trait, When } from "../../assembly/layout.js";
+import type { Format, Marker, Pattern, Place } from "../format.js";
+import { BARE, buildCall, buildSection, openersOf } from "./calls.js";
+import { isBracket } from "./closers.js";
+import { formatError } from "./format-error.js";
+import { build, spellings } from "./patterns.js";
+import { act, amended, type Move, markers, State } from "./states.js";
+
+const PLACES: Record<Exclude<Place, "header">, number> = {
+  anywhere: When.CallsCount,
+  segment: When.CallsCount | When.InText | When.SegmentStart,
+  bare: When.BareCallsCount,
+  "bare-segment": When.BareCallsCount | When.SegmentStart,
+  "bare-output": When.BareCallsCount | When.OutputStart,
+  fence: When.FenceCallsCount,
+  message: When.InCallMessage,
+};
+
+const HOLDS = { text: Action.TextMessage, reasoning: Action.ReasoningMessage, calls: Action.CallMessage };
+const HEADER = Flag.Header | Flag.SureWhenCut;
+
+/** Conditions that never hold in running text. */
+export const AT_OPENING = When.SegmentStart | When.OutputStart | When.HeaderStart | When.BareCallsCount;
+
+export function buildProse(format: Format, withCalls: boolean): State {
+  const prose = new State([], Reads.Prose);
+  addTags(prose, format);
+
+  const headers: Move[] = [];
+  const addHeader = (pattern: Pattern, action: Action, field: string) => {
+    const end = act(action, prose, Flag.Commit);
+    for (const each of end.moves) each.field = field;
+    headers.push(...build(pattern, end, { field, flags: HEADER }).moves);
+  };
+  const { messages, calls = [], endOfTurn = [] } = format;
+  messages?.headers.forEach(({ header, holds }, at) => {
+    addHeader(header, HOLDS[holds], `messages.headers[${at}].header`);
+  });
+
+  const anywhere = calls.filter(({ where = "anywhere" }) => where === "anywhere").flatMap(openersOf);
+  const openers = [...new Set(anywhere), ...(messages ? [messages.start] : [])].filter((text) => !isBracket(text));
+  calls.forEach((call, at) => {
+    const field = `calls[${at}]`;
+    const { where = "anywhere" } = call;
+    if (!withCalls) {
+      if (where === "header") addHeader(call.open ?? [], Action.TextMessage, `${field}.open`);
+      return;
+    }
+    const entry = /^bare|fence/.test(where) ? BARE : { flags: 0, inHeader: where === "header" };
+    const scope = { prose, endOfTurn, openers };
+    const { outer, inner } =
+      "calls" in call ? buildSection(call, entry, scope, field) : buildCall(call, entry, scope, field);
+    const tools = call.needsTools ? When.Tools : When.Always;
+    if (where === "header") headers.push(...amended(outer, 0, tools));
+    else {
+      // Only the outermost opener ends reasoning.
+      const moves = [
+        ...amended(outer, 0, PLACES[where] | tools),
+        ...amended(inner, 0, PLACES[where] | tools | When.InText),
+      ];
+      if (moves.some(({ on, when }) => on !== On.Marker && !(when & AT_OPENING)))
+        throw formatError(`${field}.open`, `must start with literal markup where it is ${JSON.stringify(where)}`);
+      prose.add(moves);
+    }
+    if (where === "bare") prose.variant |= Trait.LineCalls;
+    if (where === "fence") prose.variant |= Trait.FenceCalls;
+  });
+
+  if (messages) {
+    const header = new State(headers);
+    const start = markers([messages.start], header, { flags: HEADER, field: "messages.start" });
+    header.add(start);
+    prose.add([...start, ...amended(headers, 0, When.HeaderStart)]).variant |= Trait.Messages;
+  }
+  return prose;
+}
+
+/** The markers that are whole in one token. */
+function addTags(prose: State, { reasoning = [], endOfTurn = [], wrappers = [], ignore = [] }: Format): void {
+  const add = (marker: Marker, action: Action, when: number, field: string, flags = 0) =>
+    prose.add(markers(spellings(marker), prose, { action, when, field, flags: flags | Flag.Commit }));
+  const textStart = When.InText | When.SegmentStart;
+  reasoning.forEach(({ open, close }, at) => {
+    add(open, Action.OpenReasoning, When.ReasoningTags | When.SegmentStart, `reasoning[${at}].open`);
+    for (const when of [When.InReasoning, When.SegmentStart])
+      add(close, Action.CloseReasoning, When.ReasoningTags | when, `reasoning[${at}].close`, Flag.Quotable);
+  });
+  add({ oneOf: endOfTurn }, Action.EndTurn, When.Always, "endOfTurn", Flag.Quotable);
+  wrappers.forEach(({ open, close }, at) => {
+    add(open, Action.OpenWrapper, textStart, `wrappers[${at}].open`);
+    add(close, Action.CloseWrapper, When.InText | When.InWrapper, `wrappers[${at}].close`);
+  });
+  ignore.forEach(({ marker, where = "anywhere" }, at) => {
+    const field = `ignore[${at}].marker`;
+    if (where === "anywhere") add(marker, Action.TextMessage, When.Always, field);
+    else add(marker, Action.None, where === "segment" ? textStart : When.InText | When.OutputStart, field);
+  });
+}

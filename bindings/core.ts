@@ -1,0 +1,30 @@
+/** `toolsift/core`: the parser without the built-in formats, for bundles that need only one. */
+import { type Grammar, grammarOf } from "./compiler/index.js";
+import { invalidOption } from "./engine/settings.js";
+import { ToolsiftError } from "./errors.js";
+import type { Chunk, FinishReason, ParseResult } from "./events.js";
+import { parseWith } from "./fold.js";
+import type { Format } from "./format.js";
+import type { ParserOptions } from "./options.js";
+import { type Parser, parserFor } from "./parser.js";
+
+export { defaultLimits } from "./engine/settings.js";
+export type * from "./types.js";
+export { ToolsiftError };
+
+function grammarFor(options: ParserOptions<Format>): Grammar {
+  if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
+  if (typeof options.format === "string")
+    throw new ToolsiftError(
+      "unknown-format",
+      "toolsift/core takes a format object, such as one from toolsift/formats.",
+    );
+  return grammarOf(options.format);
+}
+
+/** Starts parsing one model output. */
+export const createParser = (options: ParserOptions<Format>): Parser => parserFor(grammarFor(options), options);
+
+/** Parses a whole output: `push`, then `finish`. */
+export const parse = (output: Chunk, options: ParserOptions<Format>, reason?: FinishReason): ParseResult =>
+  parseWith(createParser(options), output, reason);

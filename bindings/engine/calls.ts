@@ -1,0 +1,104 @@
+/** Answers what the core asks about a stream's calls, from its format, tools and options. */
+import { Type, Verdict } from "../../assembly/layout.js";
+import type { Grammar } from "../compiler/index.js";
+import type { NameAffix } from "../format.js";
+import type { Limits, ParserOptions, Tools } from "../options.js";
+import { randomLetters } from "./ids.js";
+import { SchemaPath } from "./schema.js";
+import { chooses, invalidOption } from "./settings.js";
+import { checkTools, findTool, schemaOf } from "./tools.js";
+
+/** A type stated in the markup, other than string, allows any JSON. */
+const STATED_JSON = (Type.Any & ~Type.String) | Type.Quoted;
+
+export class Calls {
+  /** The number, name and id of the latest call. */
+  index = -1;
+  name = "";
+  id = "";
+  /** What the markup has said since the last answer. */
+  modelId: string | undefined = undefined;
+  statedType: string | undefined = undefined;
+
+  private readonly tools: Tools | undefined;
+  private readonly echoesUnknown: boolean;
+  private readonly generateId: ParserOptions["generateId"];
+  private schema: unknown = undefined;
+  private path: SchemaPath | undefined = undefined;
+
+  constructor(
+    private readonly grammar: Grammar,
+    private readonly limits: Limits,
+    options: ParserOptions<unknown>,
+  ) {
+    this.tools = options.tools ?? undefined;
+    if (this.tools !== undefined) checkTools(this.tools);
+    this.echoesUnknown = chooses(options.unknownTools, "unknownTools", "call", "text");
+    this.generateId = options.generateId ?? undefined;
+    if (this.generateId !== undefined && typeof this.generateId !== "function")
+      throw invalidOption("generateId", "a function", this.generateId);
+  }
+
+  judgeName(written: string, mustBeListed: boolean): Verdict {
+    const { nameAffixes, nameIsId } = this.grammar.format;
+    const name = nameAffixes ? withoutAffixes(written, nameAffixes) : written;
+    if (!this.isName(name) || this.index + 1 >= this.limits.calls) return Verdict.Refused;
+    const tool = this.tools && findTool(this.tools, name);
+    if (this.tools && !tool) {
+      if (mustBeListed) return Verdict.Refused;
+      if (this.echoesUnknown) return Verdict.Echo;
+    }
+    this.name = name;
+    if (nameIsId) this.modelId = written;
+    this.schema = tool && schemaOf(tool);
+    this.path = undefined;
+    return this.schema ? Verdict.CallWithSchema : Verdict.Call;
+  }
+
+  /** Numbers the call and gives it its id. This may run the caller's code. */
+  start(): void {
+    const { name, generateId } = this;
+    const index = ++this.index;
+    const modelId = this.modelId || undefined;
+    this.modelId = undefined;
+    if (generateId) {
+      const id: unknown = generateId({ index, name, modelId });
+      if (typeof id !== "string" || id === "") throw invalidOption("The result of generateId", "a string", id);
+      this.id = id;
+    } else {
+      const shape = this.grammar.format.generatedId;
+      this.id = modelId ?? (shape ? shape.prefix + randomLetters(shape.length) : `call_${randomLetters(24)}`);
+    }
+  }
+
+  typesOf(depth: number, key: string, isItem: boolean): number {
+    const allowed = this.schema ? this.schemaPath.enter(depth, key, isItem) : Type.Any;
+    // A bracketed part, as in `array[string]`, says nothing more.
+    const stated = this.statedType?.split("[", 1)[0]?.trim();
+    this.statedType = undefined;
+    const spellings = this.grammar.statedTypes;
+    if (stated === undefined || spellings.some(({ none }) => none?.includes(stated))) return allowed;
+    return spellings.some(({ string }) => string.includes(stated)) ? Type.String : STATED_JSON;
+  }
+
+  awaits(depth: number, key: string): boolean {
+    return this.schemaPath.awaits(depth, key);
+  }
+
+  private get schemaPath(): SchemaPath {
+    this.path ??= new SchemaPath(this.schema, this.limits.schemaDepth);
+    return this.path;
+  }
+
+  private isName(name: string): boolean {
+    const most = this.limits.nameLength;
+    return name !== "" && (name.length <= most || [...name].length <= most);
+  }
+}
+
+function withoutAffixes(written: string, affixes: readonly NameAffix[]): string {
+  const affix = affixes.find(({ prefix = "" }) => written.startsWith(prefix));
+  const name = written.slice(affix?.prefix?.length ?? 0);
+  const at = affix?.counter === undefined ? -1 : name.lastIndexOf(affix.counter);
+  return at > 0 && /^\d+$/.test(name.slice(at + (affix?.counter?.length ?? 0))) ? name.slice(0, at) : name;
+}

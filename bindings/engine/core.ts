@@ -1,0 +1,139 @@
+/**
+ * The WASM instance that streams share. One that has grown large is retired: new streams start on a fresh one, and
+ * the garbage collector takes the old one with its last parser. So abandoned streams and a huge one leave nothing
+ * behind, with or without `FinalizationRegistry`.
+ */
+
+import { instantiateSync } from "@assemblyscript/loader";
+import wasm from "#wasm";
+import { type Ending, type Kind, Size } from "../../assembly/layout.js";
+import type { Program } from "../compiler/index.js";
+import { ToolsiftError } from "../errors.js";
+
+/** As in assembly/index.ts. Objects there are addresses here. */
+export type Exports = {
+  memory: WebAssembly.Memory;
+  input(): number;
+  mailbox(): number;
+  allocate(bytes: number): number;
+  protectRecords(offset: number): number;
+  createStream(program: number, options: number, held: number, nesting: number, name: number, key: number): number;
+  freeStream(stream: number): void;
+  pushUnits(stream: number, count: number): Kind;
+  pushBytes(stream: number, count: number, fromString: number): Kind;
+  answer(stream: number, value: number): Kind;
+  finish(stream: number, ending: Ending): Kind;
+  heldText(stream: number): number;
+  heldLength(stream: number): number;
+};
+
+const RETIRE_AT_BYTES = 8 << 20;
+const UNITS_PER_PIECE = 4096;
+
+let module: WebAssembly.Module | undefined;
+let current: Core | undefined;
+
+export const currentCore = (): Core => (current ??= new Core());
+
+export class Core {
+  readonly exports = instantiate();
+  /** The index of the mailbox in `words`. */
+  readonly mailbox = this.exports.mailbox() >>> 2;
+  words!: Int32Array;
+  units!: Uint16Array;
+  inputUnits!: Uint16Array;
+  inputBytes!: Uint8Array;
+  private readonly programs = new WeakMap<Program, number>();
+
+  constructor() {
+    this.renewViews();
+  }
+
+  /** To be called after anything that may allocate, since growth empties the views. */
+  refresh(): void {
+    if (this.words.length === 0) this.renewViews();
+  }
+
+  /** The address of a compiled format in this instance. */
+  load(program: Program): number {
+    let address = this.programs.get(program);
+    if (address === undefined) {
+      address = this.exports.allocate(program.words.byteLength) >>> 0;
+      this.refresh();
+      const start = address >>> 2;
+      this.words.set(program.words, start);
+      for (const at of program.pointers) this.words[start + at] = (program.words[at] as number) + address;
+      this.programs.set(program, address);
+    }
+    return address;
+  }
+
+  /** The `length` UTF-16 units from the index `start` in `units`. */
+  text(start: number, length: number): string {
+    const { units } = this;
+    const from = String.fromCharCode;
+    if (length > 16) {
+      let text = "";
+      for (let at = start, end = start + length; at < end; at += UNITS_PER_PIECE)
+        text += from.apply(null, units.subarray(at, Math.min(at + UNITS_PER_PIECE, end)) as unknown as number[]);
+      return text;
+    }
+    let text = "";
+    for (let at = start; at < start + length; at++) text += from(units[at] as number);
+    return text;
+  }
+
+  /** What to throw for an error from a call into the core. The core traps only when its memory cannot grow. */
+  explain(error: unknown): unknown {
+    this.refresh();
+    if (!(error instanceof WebAssembly.RuntimeError)) return error;
+    this.retire();
+    return new ToolsiftError("out-of-memory", "The parser ran out of memory, and this stream has ended.", {
+      cause: error,
+    });
+  }
+
+  private retire(): void {
+    if (current === this) current = undefined;
+  }
+
+  private renewViews(): void {
+    const { buffer } = this.exports.memory;
+    const input = this.exports.input();
+    this.words = new Int32Array(buffer);
+    this.units = new Uint16Array(buffer);
+    this.inputUnits = new Uint16Array(buffer, input, Size.Input / 2);
+    this.inputBytes = new Uint8Array(buffer, input, Size.Input);
+    if (buffer.byteLength > RETIRE_AT_BYTES) this.retire();
+  }
+}
+
+function instantiate(): Exports {
+  try {
+    module ??= typeof wasm === "string" ? new WebAssembly.Module(decodeBase64(wasm)) : wasm;
+    return instantiateSync<Exports>(module).instance.exports as Exports;
+  } catch (error) {
+    throw module && error instanceof RangeError
+      ? new ToolsiftError("out-of-memory", "There is no memory for another parser instance.", { cause: error })
+      : new ToolsiftError("wasm-unavailable", `toolsift cannot load its core: ${whyUnavailable(error)}`, {
+          cause: error,
+        });
+  }
+}
+
+function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+function whyUnavailable(error: unknown): string {
+  if (typeof WebAssembly === "undefined") return "this runtime has no WebAssembly. Turn it on, or use one that has it.";
+  const message = error instanceof Error ? error.message : String(error);
+  if (/content.security|CSP|unsafe-eval/i.test(message))
+    return "the content security policy forbids WebAssembly. Add 'wasm-unsafe-eval' to its script-src.";
+  if (/disallowed|embedder/i.test(message))
+    return "this runtime does not compile WebAssembly from bytes. Bundle with the workerd or edge-light condition, or allow 'wasm-unsafe-eval'.";
+  return `it needs WebAssembly with SIMD (Node 20, Chrome 91, Firefox 89, Safari 16.4 or later). ${message}`;
+}

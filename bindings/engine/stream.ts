@@ -1,0 +1,226 @@
+/** One stream in the core: copies chunks in, reads the records back, and answers the core's asks. */
+import { Ending, Kind, Mailbox, Outcome, Record, Size } from "../../assembly/layout.js";
+import type { Grammar } from "../compiler/index.js";
+import { describe, ToolsiftError } from "../errors.js";
+import type { Status } from "../events.js";
+import type { ParserOptions } from "../options.js";
+import { Calls } from "./calls.js";
+import { type Core, currentCore } from "./core.js";
+import { describeProblem } from "./problems.js";
+import { chooses, flag, limitsOf, optionBits } from "./settings.js";
+
+/** Up to this length a `charCodeAt` loop is quicker than `encodeInto`. */
+export const LONGEST_SHORT_CHUNK = 40;
+/** A UTF-16 unit takes at most three bytes. */
+const UNITS_PER_PIECE = Size.Input / 3;
+const STATUSES: readonly Status[] = ["complete", "truncated", "malformed"];
+
+export type PieceKind = Kind.Text | Kind.Reasoning | Kind.Delta;
+
+/** How a call ended. */
+export interface CallEnd {
+  status: Status;
+  repaired: boolean;
+  problem?: string;
+  raw?: string;
+}
+
+let encoder: TextEncoder | undefined;
+
+const isBytes = (chunk: unknown): chunk is Uint8Array =>
+  ArrayBuffer.isView(chunk) && (chunk as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
+
+const isHighSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0xd800;
+const isLowSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0xdc00;
+
+export abstract class Stream {
+  /** The stream's address in the core while it can take input; 0 while it is being read, and once it is freed. */
+  protected ready: number;
+  protected readonly core: Core;
+  protected readonly calls: Calls;
+  private address: number;
+  private raw = "";
+
+  constructor(grammar: Grammar, options: ParserOptions<unknown>) {
+    const limits = limitsOf(options.limits);
+    this.calls = new Calls(grammar, limits, options);
+    const bits = optionBits(options, grammar);
+    const program = grammar.program(flag(options.toolCalls, "toolCalls", true));
+    const core = currentCore();
+    this.core = core;
+    try {
+      const { held, nesting, nameLength, keyLength } = limits;
+      this.address = core.exports.createStream(core.load(program), bits, held, nesting, nameLength, keyLength);
+    } catch (error) {
+      throw core.explain(error);
+    }
+    this.ready = this.address;
+    core.refresh();
+  }
+
+  protected abstract onPiece(kind: PieceKind, text: string): void;
+  protected abstract onStart(): void;
+  protected abstract onEnd(end: CallEnd): void;
+
+  /** The input that has been pushed, and has not yet come out or proved to be markup. */
+  get held(): string {
+    const { address, core } = this;
+    return address ? core.text(core.exports.heldText(address) >>> 1, core.exports.heldLength(address)) : "";
+  }
+
+  /** Abandons the stream. It is harmless to call this again, or after `finish`. */
+  dispose(): void {
+    if (this.address) this.core.exports.freeStream(this.address);
+    this.address = this.ready = 0;
+  }
+
+  /** Reads any chunk. */
+  protected feed(chunk: unknown): void {
+    if (typeof chunk !== "string" && !isBytes(chunk))
+      throw new ToolsiftError("invalid-chunk", `A chunk must be a string or a Uint8Array, but is ${describe(chunk)}.`);
+    this.enter();
+    try {
+      if (typeof chunk === "string") this.feedString(chunk);
+      else this.feedBytes(chunk);
+    } catch (error) {
+      throw this.abandon(error);
+    }
+    this.ready = this.address;
+  }
+
+  /** Reads the records that the core has just written for `chunk`. */
+  protected feedRecords(chunk: string): void {
+    this.ready = 0;
+    try {
+      this.drain(chunk, 0);
+    } catch (error) {
+      throw this.abandon(error);
+    }
+    this.ready = this.address;
+  }
+
+  protected end(reason: unknown): void {
+    const ending = chooses(reason, "The finish reason", "length", "stop") ? Ending.Stop : Ending.Cut;
+    this.enter();
+    try {
+      this.core.exports.finish(this.address, ending);
+      this.drain("", 0);
+    } catch (error) {
+      throw this.abandon(error);
+    }
+    this.dispose();
+  }
+
+  /** Frees a stream that an error has left half read, and returns what to throw. */
+  protected abandon(error: unknown): unknown {
+    this.dispose();
+    return this.core.explain(error);
+  }
+
+  private enter(): void {
+    if (this.ready) this.ready = 0;
+    else if (this.address)
+      throw new ToolsiftError("reentered", "A parser cannot be used from inside its own callback.");
+    else throw new ToolsiftError("finished", "This parser has finished, or was disposed. Create one for each output.");
+  }
+
+  private feedString(chunk: string): void {
+    for (let from = 0, to = 0; from < chunk.length && this.address; from = to) {
+      to = Math.min(from + UNITS_PER_PIECE, chunk.length);
+      // The encoder would replace half a surrogate pair at either edge.
+      if (to - from <= LONGEST_SHORT_CHUNK) this.feedUnits(chunk, from, to);
+      else if (isLowSurrogate(chunk.charCodeAt(from))) {
+        to = from + 1;
+        this.feedUnits(chunk, from, to);
+      } else {
+        if (isHighSurrogate(chunk.charCodeAt(to - 1))) to--;
+        encoder ??= new TextEncoder();
+        const { written } = encoder.encodeInto(chunk.slice(from, to), this.core.inputBytes);
+        this.core.exports.pushBytes(this.address, written, 1);
+        this.drain(chunk, from);
+      }
+    }
+  }
+
+  private feedUnits(chunk: string, from: number, to: number): void {
+    const { inputUnits, exports } = this.core;
+    for (let at = from; at < to; at++) inputUnits[at - from] = chunk.charCodeAt(at);
+    const kind = exports.pushUnits(this.address, to - from);
+    if (kind === Kind.Records) this.drain(chunk, from);
+    else if (kind !== Kind.None) this.onPiece(kind as PieceKind, chunk.slice(from, to));
+  }
+
+  private feedBytes(chunk: Uint8Array): void {
+    for (let from = 0; from < chunk.length && this.address; from += Size.Input) {
+      const piece = chunk.length > Size.Input ? chunk.subarray(from, from + Size.Input) : chunk;
+      this.core.inputBytes.set(piece);
+      this.core.exports.pushBytes(this.address, piece.length, 0);
+      this.drain("", 0);
+    }
+  }
+
+  /** Spans count from `offset` in `chunk`. */
+  private drain(chunk: string, offset: number): void {
+    for (let answer = this.readRecords(chunk, offset); answer >= 0; answer = this.readRecords(chunk, offset))
+      this.core.exports.answer(this.address, answer);
+  }
+
+  /** Returns the answer to the core's ask, or -1 if there is none. */
+  private readRecords(chunk: string, offset: number): number {
+    const { core, calls } = this;
+    core.refresh();
+    const end = core.words[core.mailbox + Mailbox.To] as number;
+    let answer = -1;
+    for (let at = core.words[core.mailbox + Mailbox.From] as number; at < end && this.address; ) {
+      // A callback may have used another parser, which can move the buffer.
+      const { words } = core;
+      const record = ((words[core.mailbox + Mailbox.Buffer] as number) + at) >>> 2;
+      const head = words[record + Record.Head] as number;
+      const start = words[record + Record.Start] as number;
+      const length = words[record + Record.Length] as number;
+      const isInline = start === Record.Inline;
+      const text = isInline
+        ? core.text((record + Record.Words) * 2, length)
+        : chunk.slice(offset + start, offset + start + length);
+      at += Record.Words * 4 + (isInline ? (length * 2 + 3) & ~3 : 0);
+
+      const kind: Kind = head & ((1 << Record.DetailShift) - 1);
+      const detail = head >> Record.DetailShift;
+      if (kind <= Kind.Delta) this.onPiece(kind as PieceKind, text);
+      else if (kind === Kind.Raw) this.raw += text;
+      else if (kind === Kind.Id) calls.modelId = wellFormed(text);
+      else if (kind === Kind.StatedType) calls.statedType = text;
+      else if (kind === Kind.Start) this.startCall(end);
+      else if (kind === Kind.End) this.endCall(detail);
+      else if (kind === Kind.AskName) answer = calls.judgeName(wellFormed(text), detail === 1);
+      else if (kind === Kind.AskTypes) answer = calls.typesOf(detail >> 1, text, (detail & 1) === 1);
+      else answer = Number(calls.awaits(detail >> 1, text));
+    }
+    return this.address ? answer : -1;
+  }
+
+  private startCall(recordsEnd: number): void {
+    const { protectRecords } = this.core.exports;
+    const before = protectRecords(recordsEnd);
+    try {
+      this.calls.start();
+    } finally {
+      protectRecords(before);
+    }
+    this.onStart();
+  }
+
+  private endCall(outcome: number): void {
+    const end: CallEnd = {
+      status: STATUSES[outcome & Outcome.StatusMask] as Status,
+      repaired: (outcome & Outcome.Repaired) !== 0,
+    };
+    if (outcome >> Outcome.ProblemShift) end.problem = describeProblem(outcome >> Outcome.ProblemShift);
+    if (this.raw || end.problem) end.raw = this.raw;
+    this.raw = "";
+    this.onEnd(end);
+  }
+}
+
+/** An escape in a name or id may have written half a surrogate pair. */
+const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, "\ufffd");

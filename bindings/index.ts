@@ -1,0 +1,18 @@
+import type { Chunk, FinishReason, ParseResult } from "./events.js";
+import { parseWith } from "./fold.js";
+import type { ParserOptions } from "./options.js";
+import { type Parser, parserFor } from "./parser.js";
+import { grammarFor } from "./registry.js";
+
+export { detectFormat } from "./detect/index.js";
+export { defaultLimits } from "./engine/settings.js";
+export { ToolsiftError } from "./errors.js";
+export { formatNames, getFormat } from "./registry.js";
+export type * from "./types.js";
+
+/** Starts parsing one model output. */
+export const createParser = (options: ParserOptions): Parser => parserFor(grammarFor(options), options);
+
+/** Parses a whole output: `push`, then `finish`. */
+export const parse = (output: Chunk, options: ParserOptions, reason?: FinishReason): ParseResult =>
+  parseWith(createParser(options), output, reason);

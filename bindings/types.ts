@@ -1,0 +1,6 @@
+/** The public types, which both `toolsift` and `toolsift/core` export. */
+export type { ErrorCode } from "./errors.js";
+export type * from "./events.js";
+export type * from "./format.js";
+export type * from "./options.js";
+export type { Parser } from "./parser.js";

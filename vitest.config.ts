@@ -1,0 +1,16 @@
+import { defineConfig } from "vitest/config";
+
+// Tests import the built package, which Node loads as users' programs do.
+const shared = { testTimeout: 120_000, hookTimeout: 300_000, server: { deps: { external: [/\/dist\//] } } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { ...shared, name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{runtimes,shared}/**"] } },
+      // These need Chromium and other runtimes, which .ci/run installs.
+      { test: { ...shared, name: "runtimes", include: ["test/runtimes/**/*.test.ts"] } },
+      // These read others' data from ../shared.
+      { test: { ...shared, name: "shared", include: ["test/shared/**/*.test.ts"] } },
+    ],
+  },
+});

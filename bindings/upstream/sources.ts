@@ -37,10 +37,12 @@ export function isResponse(source: unknown): source is Response {
 
 export function openUpstream(source: UpstreamSource, options: UpstreamOptions): Upstream {
   const { maxFrameLength = DEFAULT_MAX_FRAME_LENGTH } = options;
-  if (!(typeof maxFrameLength === "number" && maxFrameLength >= 1))
+  const feed = openFeed<unknown>(isResponse(source) ? (source.body ?? []) : source);
+  if (!(typeof maxFrameLength === "number" && maxFrameLength >= 1)) {
+    feed.cancel();
     throw new ToolsiftError("invalid-option", `maxFrameLength must be 1 or more, got ${describe(maxFrameLength)}.`);
-  if (!isResponse(source)) return { feed: openFeed<unknown>(source), stage: chunkStage() };
-  const feed = openFeed<unknown>(source.body ?? []);
+  }
+  if (!isResponse(source)) return { feed, stage: chunkStage() };
   return { feed, stage: source.ok ? bodyStage(maxFrameLength) : errorStage(source.status) };
 }
 

@@ -1,0 +1,35 @@
+/** The little that the middleware needs to know of the AI SDK's types, stated here so that 6 and 7 both fit. */
+
+export interface Part {
+  readonly type: string;
+}
+
+export interface FinishReason {
+  readonly unified: string;
+  readonly raw: string | undefined;
+}
+
+export interface CallParams {
+  readonly tools?: readonly Part[] | undefined;
+  readonly toolChoice?: Part | undefined;
+}
+
+export interface GenerateResult {
+  readonly content: readonly Part[];
+  readonly finishReason: FinishReason;
+}
+
+export interface StreamResult {
+  readonly stream: ReadableStream<Part>;
+}
+
+/** The fields of the parts that are read or written here. */
+export interface OpenPart extends Part {
+  readonly id?: string;
+  readonly text?: string;
+  readonly delta?: string;
+  readonly toolCallId?: string;
+  readonly toolName?: string;
+  readonly input?: string;
+  readonly finishReason?: FinishReason;
+}

@@ -1,0 +1,48 @@
+/** `toolsift/streams`: the parser as an async iterable, and as a pair of web streams. */
+import { describe, ToolsiftError } from "../errors.js";
+import type { Chunk, Event, FinishReason } from "../events.js";
+import { createParser } from "../index.js";
+import type { ParserOptions } from "../options.js";
+import { openFeed, type Source } from "./feed.js";
+import { iterate, type Stage, toReadable } from "./stage.js";
+
+export interface StreamOptions extends ParserOptions {
+  /** Asked once the source has ended, for the reason to give to the parser's `finish`. */
+  finishReason?: () => FinishReason | undefined;
+}
+
+/** The events of a stream or iterable of chunks. Leaving the loop early cancels the source. */
+export function parseStream(source: Source<Chunk>, options: StreamOptions): AsyncIterableIterator<Event> {
+  const stage = parserStage(options);
+  try {
+    return iterate(openFeed(source), stage);
+  } catch (error) {
+    stage.dispose();
+    throw error;
+  }
+}
+
+/** Chunks in and events out, for `pipeThrough`. */
+export function createParserStream(options: StreamOptions): ReadableWritablePair<Event, Chunk> {
+  // Not a transformer: browsers never tell one that its reader left, so its parser could not be freed.
+  const { readable, writable } = new TransformStream<Chunk, Chunk>();
+  return { writable, readable: toReadable(parseStream(readable, options)) };
+}
+
+function parserStage({ finishReason, ...options }: StreamOptions): Required<Stage<Chunk, Event>> {
+  if (finishReason !== undefined && typeof finishReason !== "function")
+    throw new ToolsiftError("invalid-option", `finishReason must be a function, got ${describe(finishReason)}.`);
+  const parser = createParser(options);
+  const append = (out: Event[], events: readonly Event[]) => {
+    for (const event of events) out.push(event);
+  };
+  return {
+    push(chunk, out) {
+      append(out, parser.push(chunk));
+      return false;
+    },
+    end: (out) => append(out, parser.finish(finishReason?.())),
+    abort: (out) => append(out, parser.finish("length")),
+    dispose: () => parser.dispose(),
+  };
+}

@@ -1,0 +1,170 @@
+import { Readable } from "node:stream";
+import { respond } from "toolsift/http";
+import { readUpstream } from "toolsift/upstream";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { messages, openai } from "./clients.js";
+import { loopback } from "./loopback.js";
+import { goodCall } from "./scenario.js";
+import { chatDelta, completion, replay, sse, stall, vllm } from "./upstreams.js";
+
+const route = await loopback();
+const options = { protocol: "openai-chat", model: "m", format: "hermes" };
+const streaming = { ...options, stream: true };
+const choiceOf = async (source, more) => (await (await respond(source, { ...options, ...more })).json()).choices[0];
+const read = async (reader) => new TextDecoder().decode((await reader.read()).value);
+
+afterEach(() => vi.useRealTimers());
+
+describe("sources", () => {
+  const output = `é🌦${goodCall}`;
+  const bytes = new TextEncoder().encode(output);
+  const single = [...bytes].map((byte) => Uint8Array.of(byte));
+
+  test.each([
+    ["a string", () => output],
+    ["bytes", () => bytes],
+    ["an array of single bytes", () => single],
+    ["a web stream", () => replay(single).body],
+    ["a Node stream", () => Readable.from(single)],
+    ["a promise of a Response", async () => vllm([output])],
+    ["one JSON body", () => Response.json(completion(output, "stop"))],
+    ["records", () => readUpstream(vllm([...output]))],
+    [
+      "the stream of an upstream's own client",
+      () => openai(route(() => vllm([...output]))).completions.create({ model: "m", prompt: "", stream: true }),
+    ],
+  ])("reads %s", async (_, source) => {
+    expect(await choiceOf(source())).toMatchObject({
+      message: { content: "é🌦", tool_calls: [{ function: { name: "time" } }] },
+      finish_reason: "tool_calls",
+    });
+  });
+
+  test("chunks that end inside a call were cut, unless a record says otherwise", async () => {
+    const open = '<tool_call>{"name": "f", "arguments": {"a": "b"';
+    expect((await choiceOf([open])).finish_reason).toBe("length");
+    expect((await choiceOf([open, { type: "finish", reason: "stop" }])).finish_reason).toBe("tool_calls");
+  });
+
+  test("closeTruncated lets a cut call parse, under the length reason", async () => {
+    const cut = ['<tool_call>{"name": "f", "arguments": {"a": "b'];
+    const { message, finish_reason } = await choiceOf(cut, { closeTruncated: true });
+    expect([JSON.parse(message.tool_calls[0].function.arguments), finish_reason]).toEqual([{ a: "b" }, "length"]);
+  });
+
+  test("the upstream's reasoning breaks no marker and no call", async () => {
+    const frames = [...goodCall].map((content) => chatDelta({ reasoning: ".", content }));
+    const { message, finish_reason } = await choiceOf([...frames, chatDelta({}, "stop")]);
+    expect(message).toMatchObject({ content: null, reasoning_content: ".".repeat(goodCall.length) });
+    expect(finish_reason).toBe("tool_calls");
+  });
+
+  test("textAfterCalls counts the upstream's own calls", async () => {
+    const calls = [{ index: 0, function: { name: "f", arguments: "{}" } }];
+    const frames = [chatDelta({ content: "a", tool_calls: calls }), chatDelta({ content: "b" }, "stop")];
+    expect((await choiceOf(frames, { textAfterCalls: "drop" })).message.content).toBe("a");
+  });
+});
+
+describe("flow", () => {
+  test("reads the upstream only as fast as the client reads", async () => {
+    const upstream = vllm(Array(100).fill("word "));
+    const reader = (await respond(upstream, streaming)).body.getReader();
+    for (let frames = 0; frames < 4; frames++) await reader.read();
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    expect(upstream.state.reads).toBe(3);
+  });
+
+  test("a client that leaves cancels a stalled upstream, two hops away", async () => {
+    const model = replay([sse(completion("Hi")), stall()]);
+    const modelUrl = route(() => model);
+    const url = route(() => respond(fetch(modelUrl, { method: "POST", body: "{}" }), streaming));
+    for await (const chunk of await openai(url).chat.completions.create({ model: "m", messages, stream: true }))
+      if (chunk.choices[0].delta.content) break;
+    await vi.waitFor(() => expect(model.state.cancelled).toBe(true));
+  });
+
+  test("a client that leaves ends an iterable, and destroys a stalled Node stream", async () => {
+    const iterator = { next: stall, return: vi.fn() };
+    const nodeStream = new Readable({ read() {} });
+    for (const source of [{ [Symbol.asyncIterator]: () => iterator }, nodeStream]) {
+      const reader = (await respond(source, streaming)).body.getReader();
+      await reader.read();
+      const waiting = reader.read();
+      await new Promise((resolve) => setTimeout(resolve));
+      await reader.cancel();
+      expect((await waiting).done).toBe(true);
+    }
+    expect(iterator.return).toHaveBeenCalledOnce();
+    expect(nodeStream.destroyed).toBe(true);
+  });
+
+  test("keep-alives fill each silence, never pile up, and stop with the stream", async () => {
+    vi.useFakeTimers();
+    const reader = (await respond(replay([stall()]), { ...streaming, keepAlive: 1000 })).body.getReader();
+    await reader.read();
+    const seen = [];
+    const listen = () => read(reader).then((text) => seen.push(text));
+    listen();
+    await vi.advanceTimersByTimeAsync(999);
+    expect(seen).toEqual([]);
+    await vi.advanceTimersByTimeAsync(60_000);
+    for (let reads = 0; reads < 5; reads++) listen();
+    await vi.advanceTimersByTimeAsync(0);
+    expect(seen).toEqual([": keep-alive\n\n", ": keep-alive\n\n"]);
+    await reader.cancel();
+    expect(vi.getTimerCount()).toBe(0);
+  });
+});
+
+describe("errors", () => {
+  test("an error status keeps its status and Retry-After, though a stream was asked for", async () => {
+    const upstream = Response.json({ error: "slow down" }, { status: 429, headers: { "retry-after": "3" } });
+    const response = await respond(upstream, { ...streaming, protocol: "anthropic" });
+    expect([response.status, response.headers.get("retry-after")]).toEqual([429, "3"]);
+    expect(await response.json()).toEqual({
+      type: "error",
+      error: { type: "rate_limit_error", message: "The upstream answered 429: slow down" },
+    });
+  });
+
+  test("held text goes out before the error, and onError hears the cause", async () => {
+    const [cause, onError] = [new Error("reset"), vi.fn()];
+    const response = await respond(replay([sse(completion("<tool_")), cause]), { ...streaming, onError });
+    const wire = await response.text();
+    expect(wire).toMatch(/"content":"<tool_".*\n\ndata: \{"error":.*\n\n$/);
+    expect(onError.mock.calls).toEqual([[cause]]);
+  });
+
+  test.each([
+    ["a stream that stops short", () => replay([sse(completion("Hi"))]), {}, 502, /final record/],
+    ["frames that stop short", () => [completion("Hi")], {}, 502, /final record/],
+    ["a chunk of the wrong type", () => [7], {}, 500, /got 7/],
+    ["a generateId that throws", () => [goodCall], { generateId: () => JSON.parse("{") }, 500, /JSON/],
+  ])("%s has an error status when nothing has been sent", async (_, source, more, status, message) => {
+    const response = await respond(source(), { ...options, ...more });
+    expect(response.status).toBe(status);
+    expect((await response.json()).error.message).toMatch(message);
+  });
+
+  test.each([
+    [{ protocol: "openai" }, /protocol must be "openai-chat"/],
+    [{ format: "no-such-format" }, /no-such-format/],
+    [{ model: undefined }, /model/],
+    [{ reasoningField: "thinking" }, /reasoningField/],
+    [{ keepAlive: -1 }, /keepAlive/],
+    [{ maxFrameLength: 0 }, /maxFrameLength/],
+    [{ onError: true }, /onError/],
+  ])("misuse %o rejects, and lets the upstream go", async (wrong, message) => {
+    const upstream = vllm(["Hi"]);
+    await expect(respond(upstream, { ...streaming, ...wrong })).rejects.toThrow(message);
+    await vi.waitFor(() => expect(upstream.state.cancelled).toBe(true));
+  });
+
+  test("a source that cannot be read is misuse", async () => {
+    await expect(respond({ response: "Hi" }, options)).rejects.toMatchObject({ code: "invalid-chunk" });
+    const used = vllm(["Hi"]);
+    await used.text();
+    await expect(respond(used, options)).rejects.toThrow(/already been read/);
+  });
+});

@@ -1,0 +1,44 @@
+export const help = `Usage: toolsift --format NAME [options] [FILE]
+
+Splits a language model's raw output into text, reasoning and tool calls.
+Reads FILE, or standard input, as it arrives.
+
+Format
+  -f, --format NAME|FILE.json   A built-in format, or a file that defines one
+      --model ID                Find the format from a model's id
+      --chat-template FILE      Find it from a template or tokenizer_config.json
+
+Input
+      --tools FILE              Tool definitions, or a request that holds them
+      --chunk N                 Replay the input N characters at a time
+      --finish-reason REASON    Why the output ended: stop or length
+      --verbatim                Keep CRLF and a byte-order mark; read only UTF-8
+
+Output (default: a readable view)
+      --events                  One JSON event a line
+      --json                    The whole result, as JSON
+
+Parsing
+      --start-in-reasoning      The prompt already opened the reasoning block
+      --prompt TEXT             The prompt's tail, to tell whether it did
+      --no-reasoning            Leave reasoning tags as text
+      --no-tool-calls           Leave call markup as text
+      --[no-]calls-in-reasoning Whether a call inside reasoning is a real call
+      --no-calls-in-fences      Leave call markup in a code fence as text
+      --text-after-calls MODE   keep (default) or drop
+      --unknown-tools MODE      A name not in --tools is a call (default) or text
+      --coerce                  Unquote values whose schema allows no string
+      --close-truncated         Close a cut call's arguments, so that they parse
+      --generate-id PATTERN     Ids such as call_{index}, in place of random ones
+      --limit NAME=N            Change a limit, such as nesting=32; repeatable
+
+Information
+      --list                    The built-in formats and their aliases
+      --print-format            The chosen format's definition, as JSON
+  -h, --help
+      --version
+
+Examples
+  toolsift --format hermes output.txt
+  toolsift --model Qwen/Qwen3-8B --tools request.json --json < output.txt
+`;

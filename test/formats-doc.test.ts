@@ -1,0 +1,58 @@
+import { readFileSync } from "node:fs";
+import { detectFormat, formatNames, parse } from "toolsift";
+import * as exported from "toolsift/formats";
+import { describe, expect, test } from "vitest";
+
+const formats = Object.values(exported);
+const page = readFileSync(new URL("../docs/formats.md", import.meta.url), "utf8");
+
+const unquote = (cell) => cell.replace(/^`+|`+$/g, "");
+const rows = page
+  .split("\n")
+  .filter((line) => line.startsWith("| `"))
+  .map((line) => line.split(/(?<!\\)\|/).map((cell) => cell.trim()))
+  .filter((cells) => cells.length === 7)
+  .map(([, name, aliases, models, checked, sample]) => ({
+    name: unquote(name),
+    aliases: aliases ? aliases.split(", ").map(unquote) : [],
+    models,
+    checked,
+    sample: unquote(sample).replaceAll("\\|", "|").replaceAll("\\n", "\n"),
+  }));
+
+test("the table lists every name and alias once", () => {
+  const listed = rows.flatMap((row) => [row.name, ...row.aliases]);
+  expect(listed.toSorted()).toEqual([...formatNames].sort());
+  expect(new Set(listed).size).toBe(listed.length);
+});
+
+test("detectFormat returns what the examples say", () => {
+  const examples = [...page.matchAll(/^detectFormat\((.*)\); \/\/ (.*)$/gm)];
+  expect(examples).not.toHaveLength(0);
+  for (const [line, clues, result] of examples) {
+    const found = detectFormat(JSON.parse(clues.replace(/(model|chatTemplate):/g, '"$1":')));
+    expect(String(JSON.stringify(found)), line).toBe(result);
+  }
+});
+
+describe.each(formats.map((format) => [format.name, format]))("%s", (name, format) => {
+  test("has a row that matches its definition", () => {
+    expect(rows.find((row) => row.name === name)).toEqual({
+      name,
+      aliases: format.aliases ?? [],
+      models: expect.stringMatching(/\w/),
+      checked: expect.stringMatching(/^(generations|template|vLLM's template|neither)$/),
+      sample: format.sample,
+    });
+  });
+
+  test("parses its sample, by name and as saved JSON", () => {
+    const reasoning = format.sample.includes("Check.") ? [{ type: "reasoning", text: "Check." }] : [];
+    const call = { type: "tool-call", name: "get_weather", status: "complete", repaired: false };
+    for (const given of [name, ...(format.aliases ?? []), JSON.parse(JSON.stringify(format))]) {
+      const { segments } = parse(format.sample, { format: given });
+      expect(segments).toMatchObject([...reasoning, call]);
+      expect(JSON.parse(segments.at(-1).arguments)).toEqual({ city: "Oslo" });
+    }
+  });
+});

@@ -294,6 +294,7 @@ describe("failures", () => {
     ["tools that are not JSON", ["--tools"], save('[\n{"name": "f",\n}]'), /not valid JSON.*line 3/],
     ["tools in Latin-1", ["--tools"], save(Buffer.from('[{"name":"ü"}]', "latin1")), /save it as UTF-8/],
     ["a request with no tools", ["--tools"], save({ model: "m", messages: [] }), /no "tools" list/],
+    ["a manifest in place of tools", ["--tools"], "package.json", /no "tools" list/],
     ["a tool with no name", ["--tools"], save([{ type: "function", function: {} }]), /name/],
     ["a format that is a list", ["--format"], save([]), /JSON object/],
     ["a faulty format", ["--format"], save({ endOfTurn: 5 }), /endOfTurn/],
@@ -313,6 +314,7 @@ describe("failures", () => {
   it.each([
     ["--json", /no format given/],
     ["--format hermez", /hermez.*hermes/],
+    ["--format zzzz", /See --list/],
     ["--format Qwen/Qwen3-8B", /use --model/],
     ["--model acme/unheard-of", /no known format fits the model "acme\/unheard-of"/],
     ["-f hermes --model gpt-oss", /cannot be used with --model/],

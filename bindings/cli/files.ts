@@ -71,6 +71,9 @@ export async function readJson(path: string): Promise<unknown> {
       /(?: in JSON)? at position (\d+).*$/,
       (_, offset: string) => ` on line ${text.slice(0, Number(offset)).split("\n").length}`,
     );
-    throw new FileError(labelOf(path), `is not valid JSON: ${cause.replace(/\s+/g, " ")}`);
+    throw new FileError(
+      labelOf(path),
+      `is not valid JSON: ${cause.replace(/ is not valid JSON$/, "").replace(/\s+/g, " ")}`,
+    );
   }
 }

@@ -19,7 +19,7 @@ function version(): string {
 }
 
 function formatList(): string {
-  const names = formatNames.filter((name) => getFormat(name).name === name).sort();
+  const names = formatNames.filter((name) => getFormat(name).name === name);
   const width = Math.max(...names.map((name) => name.length)) + 2;
   return names
     .map((name) => `${(name.padEnd(width) + (getFormat(name).aliases ?? []).join(", ")).trimEnd()}\n`)
@@ -38,7 +38,8 @@ async function checkedOptions(flags: Flags): Promise<ParserOptions> {
     if (!(error instanceof ToolsiftError)) throw error;
     if (error.code === "invalid-tools" && flags.tools) throw new FileError(labelOf(flags.tools), error.message);
     if (error.code === "invalid-format" && flags.format) throw new FileError(flags.format, error.message);
-    if (error.code === "unknown-format" || error.code === "invalid-option") throw new UsageError(error.message);
+    if (error.code === "unknown-format") throw new UsageError(error.message.replace("formatNames", "--list"));
+    if (error.code === "invalid-option") throw new UsageError(error.message);
     throw error;
   }
 }

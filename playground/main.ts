@@ -1,0 +1,148 @@
+/** Joins the page's parts: every control changes the state, and the page is drawn from the state. */
+import { copyLink, readAddress, saveSoon } from "./address.js";
+import { Clock } from "./clock.js";
+import { byId, element, showMessage } from "./dom.js";
+import { createInputForm, showInput } from "./input-form.js";
+import { showLog } from "./log-view.js";
+import { logOf } from "./logs.js";
+import { type Recording, record } from "./recording.js";
+import { showResult } from "./result-view.js";
+import { firstSample } from "./samples.js";
+import { defaults, type State } from "./state.js";
+import { createTabs } from "./tabs.js";
+import { showTape } from "./tape-view.js";
+
+const playButton = byId("play", HTMLButtonElement);
+const slider = byId("position", HTMLInputElement);
+const chunkField = byId("chunk", HTMLInputElement);
+const paceField = byId("pace", HTMLInputElement);
+const panel = byId("view", HTMLElement);
+
+let state: State = { ...defaults, ...firstSample };
+let recording: Recording;
+
+const position = () => Math.min(state.at, recording.steps.length);
+const atEnd = () => position() === recording.steps.length;
+
+const clock = new Clock(
+  () => state.pace,
+  (steps) => moveTo(position() + steps),
+);
+const markTab = createTabs((view) => {
+  update({ view });
+  panel.scrollTop = atEnd() ? 0 : panel.scrollHeight;
+});
+
+function parseAgain(): void {
+  let problem: string | undefined;
+  try {
+    recording = record(state, state.chunk);
+  } catch (error) {
+    problem = (error as Error).message;
+    recording = { output: state.output, steps: [], heldAfter: () => "" };
+  }
+  showMessage(byId("problem", HTMLElement), problem);
+  showInput(state);
+}
+
+function progress(): string {
+  const chunks = recording.steps.length - 1;
+  if (chunks < 0) return "Not parsed";
+  return atEnd() ? "Finished" : `Chunk ${position()} of ${chunks}`;
+}
+
+function emptyView(): HTMLElement {
+  if (recording.steps.length === 0) return element("p", "hint", "Nothing was parsed: see the message under the tools.");
+  return element("p", "hint", atEnd() ? "The output has no text, reasoning or calls." : "Nothing has come out yet.");
+}
+
+function draw(): void {
+  const at = position();
+  playButton.textContent = clock.running ? "Pause" : "Play";
+  slider.max = `${recording.steps.length}`;
+  slider.value = `${at}`;
+  slider.setAttribute("aria-valuetext", progress());
+  byId("progress", HTMLElement).textContent = progress();
+  showTape(recording, at);
+  markTab(state.view);
+  const shown =
+    state.view === "result"
+      ? showResult(recording.steps.slice(0, at))
+      : showLog(recording, logOf(recording, state.view), at);
+  panel.replaceChildren(...(shown.length > 0 ? shown : [emptyView()]));
+}
+
+function update(change: Partial<State>): void {
+  state = { ...state, ...change };
+  draw();
+  saveSoon(state);
+}
+
+function moveTo(at: number): void {
+  const ended = at >= recording.steps.length;
+  if (ended) clock.stop();
+  update({ at: ended ? Infinity : at });
+  panel.scrollTop = panel.scrollHeight;
+}
+
+function pauseAt(at: number): void {
+  clock.stop();
+  moveTo(at);
+}
+
+/** A changed input shows its whole result at once. */
+function changeInput(change: Partial<State>): void {
+  clock.stop();
+  state = { ...state, ...change };
+  parseAgain();
+  update({ at: Infinity });
+}
+
+function openAddress(): void {
+  clock.stop();
+  state = readAddress() ?? state;
+  chunkField.valueAsNumber = state.chunk;
+  paceField.valueAsNumber = state.pace;
+  parseAgain();
+  draw();
+}
+
+function togglePlay(): void {
+  if (clock.running) clock.stop();
+  else clock.start();
+  moveTo(atEnd() ? 0 : position());
+}
+
+/** While the field holds no count the last one stands, and it shows again when the field is left. */
+function onCount(field: HTMLInputElement, current: () => number, change: (count: number) => void): void {
+  field.addEventListener("input", () => {
+    if (field.value && field.validity.valid) change(field.valueAsNumber);
+  });
+  field.addEventListener("blur", () => {
+    field.valueAsNumber = current();
+  });
+}
+
+function onPress(id: string, action: () => void): void {
+  byId(id, HTMLButtonElement).addEventListener("click", action);
+}
+
+createInputForm(changeInput);
+onPress("play", togglePlay);
+onPress("restart", () => pauseAt(0));
+onPress("step", () => pauseAt(atEnd() ? 1 : position() + 1));
+onPress("end", () => pauseAt(Infinity));
+onPress("share", () => copyLink(state));
+onCount(
+  chunkField,
+  () => state.chunk,
+  (chunk) => changeInput({ chunk }),
+);
+onCount(
+  paceField,
+  () => state.pace,
+  (pace) => update({ pace }),
+);
+slider.addEventListener("input", () => pauseAt(slider.valueAsNumber));
+window.addEventListener("hashchange", openAddress);
+openAddress();

@@ -1,13 +1,13 @@
 // The core's exports. Each call returns before any caller's code runs, so no stream is ever "current".
-import { isSurrogate, unitAt } from "./characters";
 import { run } from "./engine";
 import { INPUT } from "./input";
 import { Ending, Kind } from "./layout";
+import { unitsPass } from "./passing";
 import { Node } from "./program";
 import { MAILBOX } from "./records";
-import { NEVER_PASSES, Stream } from "./stream";
+import { Stream } from "./stream";
 
-export { protectRecords } from "./records";
+export { pushStep } from "./step";
 
 export function input(): usize {
   return INPUT;
@@ -32,20 +32,7 @@ export function freeStream(s: Stream): void {
 
 /** Reads `count` UTF-16 units from the input buffer. Returns their kind if they pass whole, else `Kind.Records`. */
 export function pushUnits(s: Stream, count: i32): Kind {
-  if (s.passes != NEVER_PASSES) {
-    const stops = s.stops;
-    const extra = s.extraStop;
-    let at = 0;
-    let unit = 0;
-    for (; at < count; at++) {
-      unit = unitAt(INPUT, at);
-      if (stops.has(unit) || unit == extra || isSurrogate(unit)) break;
-    }
-    if (at == count) {
-      s.lastUnit = unit;
-      return s.passes;
-    }
-  }
+  if (unitsPass(s, INPUT, count)) return s.passes;
   s.window.appendUnits(INPUT, count);
   return run(s, 0);
 }

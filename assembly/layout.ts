@@ -39,11 +39,25 @@ export const enum Record {
 
 /** The words at the address that `mailbox` returns. */
 export const enum Mailbox {
-  /** The address of the record buffer, and the byte offsets in it of the latest records. */
+  /** The address of the record buffer. */
   Buffer,
+  /** The byte offsets of the latest records. The bindings raise `From` over records that they are still reading. */
   From,
   To,
   Words,
+}
+
+/** The words of one chunk's entry in a step's table. The chunks lie one after another in the input buffer. */
+export const enum Slot {
+  Stream,
+  Length,
+  /** A `Kind`. For `Kind.Records`, `Length` becomes the offset of their end. */
+  Result,
+  Words,
+  /** As a result: the chunk was not read, since its stream awaits an answer. */
+  Unread = -1,
+  /** As a result: the core ran out of memory in this chunk. */
+  Trapped = -2,
 }
 
 export const enum Size {
@@ -55,9 +69,9 @@ export const enum Outcome {
   Complete,
   Truncated,
   Malformed,
-  StatusMask = 3,
-  Repaired = 4,
-  ProblemShift = 3,
+  StatusMask,
+  Repaired,
+  ProblemShift,
 }
 
 export const enum Problem {

@@ -15,8 +15,6 @@ export const MAILBOX = memory.data(Mailbox.Words << 2, 4);
 let buffer: usize = 0;
 let capacity = 0;
 let length = 0;
-/** Records below this offset are still being read, by a caller that came back in. */
-let floor = 0;
 /** The offset of the last record, and its kind if more text may join it. */
 let last = 0;
 let inlineKind = Kind.None;
@@ -26,25 +24,23 @@ let chunkBytes: usize = 0;
 
 /** Starts anew. Text in the `count` units at `chunk` can be given as spans. */
 export function beginRecords(chunk: usize, count: i32): void {
-  length = floor;
+  length = load<i32>(MAILBOX, Mailbox.From << 2);
   inlineKind = spanKind = Kind.None;
   chunkText = chunk;
   chunkBytes = (<usize>count) << 1;
-  if (capacity > MOST_IDLE_BYTES && !floor) resize(LEAST_BYTES);
+  if (capacity > MOST_IDLE_BYTES && !length) resize(LEAST_BYTES);
 }
 
 export function endRecords(): Kind {
-  store<usize>(MAILBOX, buffer, Mailbox.Buffer << 2);
-  store<i32>(MAILBOX, floor, Mailbox.From << 2);
-  store<i32>(MAILBOX, length, Mailbox.To << 2);
+  store<i32>(MAILBOX, (length + 3) & ~3, Mailbox.To << 2);
   return Kind.Records;
 }
 
-/** Keeps the records below `offset` from being overwritten. Returns the offset that held before. */
-export function protectRecords(offset: i32): i32 {
-  const before = floor;
-  floor = (offset + 3) & ~3;
-  return before;
+/** Keeps the latest records from being overwritten by the next. Returns their end. */
+export function keepRecords(): i32 {
+  const end = load<i32>(MAILBOX, Mailbox.To << 2);
+  store<i32>(MAILBOX, end, Mailbox.From << 2);
+  return end;
 }
 
 function resize(bytes: i32): void {
@@ -52,6 +48,7 @@ function resize(bytes: i32): void {
   memory.copy(next, buffer, length);
   heap.free(buffer);
   buffer = next;
+  store<usize>(MAILBOX, buffer, Mailbox.Buffer << 2);
   capacity = bytes;
 }
 

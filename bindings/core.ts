@@ -1,4 +1,5 @@
 /** `toolsift/core`: the parser without the built-in formats, for bundles that need only one. */
+import { type Batch, batchFor, type Sink } from "./batch.js";
 import { type Grammar, grammarOf } from "./compiler/index.js";
 import { invalidOption } from "./engine/settings.js";
 import { ToolsiftError } from "./errors.js";
@@ -28,3 +29,9 @@ export const createParser = (options: ParserOptions<Format>): Parser => parserFo
 /** Parses a whole output: `push`, then `finish`. */
 export const parse = (output: Chunk, options: ParserOptions<Format>, reason?: FinishReason): ParseResult =>
   parseWith(createParser(options), output, reason);
+
+/** Parses many outputs, a step at a time, into `sink`. */
+export const createBatch = (sink: Sink<string>): Batch<string, Format> => batchFor(sink, false, grammarFor);
+
+/** As `createBatch`, with UTF-8 in and out. */
+export const createByteBatch = (sink: Sink<Uint8Array>): Batch<Uint8Array, Format> => batchFor(sink, true, grammarFor);

@@ -31,17 +31,21 @@ export interface ToolCallDeltaEvent {
   delta: string;
 }
 
-export interface ToolCall {
-  id: string;
-  name: string;
-  /** JSON text. It is one whole object when the call is complete, and never parses when it is malformed. */
-  arguments: string;
+/** How a call ended. */
+export interface CallOutcome {
   status: Status;
   repaired: boolean;
   /** What is wrong with a malformed call. */
   problem?: string;
-  /** The part of a cut or malformed call that `arguments` does not hold, as the model wrote it. */
+  /** The part of a cut or malformed call that its arguments do not hold, as the model wrote it. */
   raw?: string;
+}
+
+export interface ToolCall extends CallOutcome {
+  id: string;
+  name: string;
+  /** JSON text. It is one whole object when the call is complete, and never parses when it is malformed. */
+  arguments: string;
 }
 
 export interface ToolCallEndEvent extends ToolCall {

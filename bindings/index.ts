@@ -1,3 +1,4 @@
+import { type Batch, batchFor, type Sink } from "./batch.js";
 import type { Chunk, FinishReason, ParseResult } from "./events.js";
 import { parseWith } from "./fold.js";
 import type { ParserOptions } from "./options.js";
@@ -16,3 +17,9 @@ export const createParser = (options: ParserOptions): Parser => parserFor(gramma
 /** Parses a whole output: `push`, then `finish`. */
 export const parse = (output: Chunk, options: ParserOptions, reason?: FinishReason): ParseResult =>
   parseWith(createParser(options), output, reason);
+
+/** Parses many outputs, a step at a time, into `sink`. */
+export const createBatch = (sink: Sink<string>): Batch<string> => batchFor(sink, false, grammarFor);
+
+/** As `createBatch`, with UTF-8 in and out. */
+export const createByteBatch = (sink: Sink<Uint8Array>): Batch<Uint8Array> => batchFor(sink, true, grammarFor);

@@ -2,8 +2,8 @@
 /** The streaming parser: chunks in, events out. */
 import { Kind } from "../assembly/layout.js";
 import type { Grammar } from "./compiler/index.js";
-import { type CallEnd, LONGEST_SHORT_CHUNK, type PieceKind, Stream } from "./engine/stream.js";
-import type { Chunk, Event, FinishReason } from "./events.js";
+import { LONGEST_SHORT_CHUNK, type PieceKind, Stream } from "./engine/stream.js";
+import type { CallOutcome, Chunk, Event, FinishReason } from "./events.js";
 import type { ParserOptions } from "./options.js";
 
 export interface Parser extends Disposable {
@@ -70,7 +70,7 @@ class EventStream extends Stream {
     this.add({ type: "tool-call-start", index, id, name });
   }
 
-  protected onEnd(end: CallEnd): void {
+  protected onEnd(end: CallOutcome): void {
     const { index, id, name } = this.calls;
     this.add({ type: "tool-call-end", index, id, name, arguments: this.arguments, ...end });
     this.arguments = "";

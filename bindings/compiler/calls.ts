@@ -123,13 +123,11 @@ function callRun(section: Section, first: Entry, later: Entry, scope: Scope, fie
   const markup = Flag.Commit | Flag.SureWhenCut;
   const toText = otherwise(scope.prose, Flag.Unread);
   // An outer closer also ends the section when an inner one is missing.
-  const ends = closers.reduceRight(
-    (outer: Move[], texts) => [
-      ...markers(texts, outer.length > 1 ? new State(outer) : scope.prose, { flags: markup, field: `${field}.close` }),
-      ...outer,
-    ],
-    [toText],
-  );
+  let ends = [toText];
+  for (const texts of [...closers].reverse()) {
+    const next = ends.length > 1 ? new State(ends) : scope.prose;
+    ends = markers(texts, next, { flags: markup, field: `${field}.close` }).concat(ends);
+  }
   const calls = openCalls(later);
   const nextCall = calls.map((each) =>
     each.on === On.Marker ? { ...each, flags: each.flags | Flag.CommitGap } : each,

@@ -16,11 +16,11 @@ export type Exports = {
   input(): number;
   mailbox(): number;
   allocate(bytes: number): number;
-  protectRecords(offset: number): number;
   createStream(program: number, options: number, held: number, nesting: number, name: number, key: number): number;
   freeStream(stream: number): void;
   pushUnits(stream: number, count: number): Kind;
   pushBytes(stream: number, count: number, fromString: number): Kind;
+  pushStep(table: number, count: number, inBytes: number): void;
   answer(stream: number, value: number): Kind;
   finish(stream: number, ending: Ending): Kind;
   heldText(stream: number): number;

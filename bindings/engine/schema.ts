@@ -117,10 +117,10 @@ export class SchemaPath {
 }
 
 function unescapeStep(step: string): string {
-  const unescape = (text: string) => text.replaceAll("~1", "/").replaceAll("~0", "~");
+  const unTilde = (text: string) => text.replaceAll("~1", "/").replaceAll("~0", "~");
   try {
-    return unescape(decodeURIComponent(step));
+    return unTilde(decodeURIComponent(step));
   } catch {
-    return unescape(step);
+    return unTilde(step);
   }
 }

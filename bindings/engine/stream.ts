@@ -2,7 +2,7 @@
 import { Ending, Kind, Mailbox, Outcome, Record, Size } from "../../assembly/layout.js";
 import type { Grammar } from "../compiler/index.js";
 import { describe, ToolsiftError } from "../errors.js";
-import type { Status } from "../events.js";
+import type { CallOutcome, Status } from "../events.js";
 import type { ParserOptions } from "../options.js";
 import { Calls } from "./calls.js";
 import { type Core, currentCore } from "./core.js";
@@ -17,14 +17,6 @@ const STATUSES: readonly Status[] = ["complete", "truncated", "malformed"];
 
 export type PieceKind = Kind.Text | Kind.Reasoning | Kind.Delta;
 
-/** How a call ended. */
-export interface CallEnd {
-  status: Status;
-  repaired: boolean;
-  problem?: string;
-  raw?: string;
-}
-
 let encoder: TextEncoder | undefined;
 
 const isBytes = (chunk: unknown): chunk is Uint8Array =>
@@ -36,9 +28,10 @@ const isLowSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0xdc00;
 export abstract class Stream {
   /** The stream's address in the core while it can take input; 0 while it is being read, and once it is freed. */
   protected ready: number;
-  protected readonly core: Core;
+  readonly core: Core;
   protected readonly calls: Calls;
-  private address: number;
+  /** 0 once it is freed. */
+  address: number;
   private raw = "";
 
   constructor(grammar: Grammar, options: ParserOptions<unknown>) {
@@ -60,7 +53,7 @@ export abstract class Stream {
 
   protected abstract onPiece(kind: PieceKind, text: string): void;
   protected abstract onStart(): void;
-  protected abstract onEnd(end: CallEnd): void;
+  protected abstract onEnd(end: CallOutcome): void;
 
   /** The input that has been pushed, and has not yet come out or proved to be markup. */
   get held(): string {
@@ -75,7 +68,7 @@ export abstract class Stream {
   }
 
   /** Reads any chunk. */
-  protected feed(chunk: unknown): void {
+  feed(chunk: unknown): void {
     if (typeof chunk !== "string" && !isBytes(chunk))
       throw new ToolsiftError("invalid-chunk", `A chunk must be a string or a Uint8Array, but is ${describe(chunk)}.`);
     this.enter();
@@ -88,18 +81,18 @@ export abstract class Stream {
     this.ready = this.address;
   }
 
-  /** Reads the records that the core has just written for `chunk`. */
-  protected feedRecords(chunk: string): void {
+  /** Reads the records that the core has written for `chunk`: the latest, or those between two offsets. */
+  feedRecords(chunk: string, from?: number, to?: number): void {
     this.ready = 0;
     try {
-      this.drain(chunk, 0);
+      this.drain(chunk, 0, from, to);
     } catch (error) {
       throw this.abandon(error);
     }
     this.ready = this.address;
   }
 
-  protected end(reason: unknown): void {
+  end(reason: unknown): void {
     const ending = chooses(reason, "The finish reason", "length", "stop") ? Ending.Stop : Ending.Cut;
     this.enter();
     try {
@@ -160,19 +153,35 @@ export abstract class Stream {
   }
 
   /** Spans count from `offset` in `chunk`. */
-  private drain(chunk: string, offset: number): void {
-    for (let answer = this.readRecords(chunk, offset); answer >= 0; answer = this.readRecords(chunk, offset))
-      this.core.exports.answer(this.address, answer);
+  private drain(chunk: string, offset: number, from?: number, to?: number): void {
+    const { core } = this;
+    core.refresh();
+    const floor = core.words[core.mailbox + Mailbox.From] as number;
+    let start = from ?? floor;
+    let end = to ?? (core.words[core.mailbox + Mailbox.To] as number);
+    while (true) {
+      let answer: number;
+      // A callback may use another parser, whose records must not overwrite these.
+      if (end > floor) core.words[core.mailbox + Mailbox.From] = end;
+      try {
+        answer = this.readRecords(chunk, offset, start, end);
+      } finally {
+        core.words[core.mailbox + Mailbox.From] = floor;
+      }
+      if (answer < 0) return;
+      core.exports.answer(this.address, answer);
+      core.refresh();
+      start = floor;
+      end = core.words[core.mailbox + Mailbox.To] as number;
+    }
   }
 
   /** Returns the answer to the core's ask, or -1 if there is none. */
-  private readRecords(chunk: string, offset: number): number {
+  private readRecords(chunk: string, offset: number, from: number, to: number): number {
     const { core, calls } = this;
-    core.refresh();
-    const end = core.words[core.mailbox + Mailbox.To] as number;
     let answer = -1;
-    for (let at = core.words[core.mailbox + Mailbox.From] as number; at < end && this.address; ) {
-      // A callback may have used another parser, which can move the buffer.
+    for (let at = from; at < to && this.address; ) {
+      // Another parser may also have moved the buffer.
       const { words } = core;
       const record = ((words[core.mailbox + Mailbox.Buffer] as number) + at) >>> 2;
       const head = words[record + Record.Head] as number;
@@ -190,7 +199,7 @@ export abstract class Stream {
       else if (kind === Kind.Raw) this.raw += text;
       else if (kind === Kind.Id) calls.modelId = wellFormed(text);
       else if (kind === Kind.StatedType) calls.statedType = text;
-      else if (kind === Kind.Start) this.startCall(end);
+      else if (kind === Kind.Start) this.startCall();
       else if (kind === Kind.End) this.endCall(detail);
       else if (kind === Kind.AskName) answer = calls.judgeName(wellFormed(text), detail === 1);
       else if (kind === Kind.AskTypes) answer = calls.typesOf(detail >> 1, text, (detail & 1) === 1);
@@ -199,19 +208,13 @@ export abstract class Stream {
     return this.address ? answer : -1;
   }
 
-  private startCall(recordsEnd: number): void {
-    const { protectRecords } = this.core.exports;
-    const before = protectRecords(recordsEnd);
-    try {
-      this.calls.start();
-    } finally {
-      protectRecords(before);
-    }
+  private startCall(): void {
+    this.calls.start();
     this.onStart();
   }
 
   private endCall(outcome: number): void {
-    const end: CallEnd = {
+    const end: CallOutcome = {
       status: STATUSES[outcome & Outcome.StatusMask] as Status,
       repaired: (outcome & Outcome.Repaired) !== 0,
     };

@@ -1,0 +1,82 @@
+// The benchmark's command. A wrong output fails the run; a missed target is reported, and does not.
+import { writeFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { openNode } from "./hosts/node.mjs";
+import { printVerdicts, rowPrinter } from "./report.mjs";
+import { SECTIONS } from "./sections.mjs";
+import { judge } from "./targets.mjs";
+
+const USAGE = `Usage: npm run bench -- [SECTION[:PATTERN]]... [--quick] [--cpu] [--json FILE]
+
+  PATTERN      measures only the rows whose names match, as in "tokens:hermes (prose|code)"
+  --quick      fewer and shorter rounds, without the slowest rows
+  --cpu        counts the process's CPU time instead of time passed: steadier on a busy machine
+  --json FILE  also writes every figure to FILE
+
+Sections:
+${Object.entries(SECTIONS)
+  .map(([name, { title }]) => `  ${name.padEnd(12)} ${title}`)
+  .join("\n")}`;
+
+function refuse(message) {
+  console.error(`${message}\n\n${USAGE}`);
+  process.exit(2);
+}
+
+function readArguments() {
+  const flag = { type: "boolean", default: false };
+  try {
+    return parseArgs({
+      allowPositionals: true,
+      options: { quick: flag, cpu: flag, help: flag, json: { type: "string" } },
+    });
+  } catch (error) {
+    refuse(error.message);
+  }
+}
+
+const { values: flags, positionals } = readArguments();
+if (flags.help) {
+  console.log(USAGE);
+  process.exit();
+}
+const { quick, cpu } = flags;
+const offered = Object.keys(SECTIONS);
+const jobs = (positionals.length > 0 ? positionals : offered).map((argument) => {
+  const [section, ...pattern] = argument.split(":");
+  if (!offered.includes(section)) refuse(`There is no section named ${section}.`);
+  return { section, filter: pattern.join(":"), quick, cpu };
+});
+
+const host = openNode();
+const machine = `${cpus()[0]?.model}, ${cpus().length} cores, ${process.platform} ${process.arch}`;
+console.log(`${host.runtime}; ${machine}`);
+console.log(`Medians of ${cpu ? "CPU time" : "time passed"}, with the interquartile range as a share of each.`);
+
+const rows = [];
+for (const job of jobs) {
+  const { section } = job;
+  const print = rowPrinter(section, SECTIONS[section].title);
+  const before = rows.length;
+  try {
+    await host.run(job, (row) => {
+      rows.push({ section, ...row });
+      print(row);
+    });
+    if (rows.length === before) throw new Error(`No row matches ${job.filter}.`);
+  } catch (error) {
+    console.error(`\nThe section ${section} failed. ${error.message}`);
+    process.exitCode = 1;
+  }
+}
+await host.close();
+
+const targets = judge(rows);
+printVerdicts(targets);
+console.log(`\nTook ${Math.round(performance.now() / 1000)} s.`);
+if (flags.json)
+  writeFileSync(
+    flags.json,
+    `${JSON.stringify({ runtime: host.runtime, machine, quick, cpu, rows, targets }, null, 2)}\n`,
+  );

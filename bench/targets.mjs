@@ -1,0 +1,60 @@
+// The project's targets, each judged by its worst row.
+
+const LONG = / (prose|reasoning|Chinese|code)/;
+
+/** A figure is one contender's value, or its ratio to another's in the same race. */
+const target = (label, section, rows, [contender, against], bound) => ({
+  label,
+  section,
+  rows,
+  contender,
+  against,
+  ...bound,
+});
+
+const TARGETS = [
+  target("push over the floor, each long workload", "tokens", LONG, ["toolsift", "floor"], { most: 2 }),
+  target(
+    "push over the floor, the outer bound",
+    "tokens",
+    /^(hermes|qwen3_coder) (prose|code)/,
+    ["toolsift", "floor"],
+    { most: 4 },
+  ),
+  target("Lead on the peer, prose", "tokens", /prose/, ["peer", "toolsift"], { least: 1.5 }),
+  target("Lead on the peer, a short call", "tokens", /short call/, ["peer", "toolsift"], { least: 30 }),
+  target("Lead on the peer, 4 KB", "tokens", / 4 KB/, ["peer", "toolsift"], { least: 200 }),
+  target("Lead on the peer, 40 KB", "tokens", / 40 KB/, ["peer", "toolsift"], { least: 3000 }),
+  target("push over plain JS, tokens (level: within a tenth)", "tokens", /./, ["toolsift", "plain JS"], { most: 1.1 }),
+  target("Lead on plain JS, chunks of 1 KB and more", "chunks", /./, ["plain JS", "toolsift"], { least: 3 }),
+  target("parse over JSON.parse, a 400 KB JSON call", "whole", /hermes/, ["toolsift", "JSON.parse"], { most: 1 }),
+  target("A token at 400 KB over 4 KB (level: within a tenth)", "scaling", /./, ["400 KB", "4 KB"], { most: 1.1 }),
+  target("A token at 4 MB over 4 KB", "scaling", /./, ["4 MB", "4 KB"], { most: 1.3 }),
+  target("10,000 streams over one", "streams", /./, ["10,000", "one"], { most: 1.5 }),
+  target("Bytes for each idle stream", "idle", /./, ["total"], { most: 1000 }),
+  target("Create and finish, 50 tools, over 100 floor tokens", "creation", /./, ["50 tools", "100 floor tokens"], {
+    most: 1,
+  }),
+  target("Batch over push", "batch", /./, ["batch", "push"], { most: 1 }),
+  target("Batch over the floor", "batch", /./, ["batch", "floor"], { most: 1 }),
+  target("Byte batch over push", "batch", /./, ["byte batch", "push"], { most: 1 }),
+  target("Byte batch over the floor", "batch", /./, ["byte batch", "floor"], { most: 1 }),
+  target("Import to first event, ms", "startup", /toolsift/, ["total"], { most: 5 }),
+  target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 45 }),
+  target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),
+  target("MB left after long service", "service", /./, ["left"], { most: 32 }),
+];
+
+/** Targets for which no row was measured are left out. */
+export function judge(rows) {
+  return TARGETS.flatMap(({ label, section, rows: pattern, contender, against, most, least }) => {
+    const figures = rows
+      .filter((row) => row.section === section && pattern.test(row.name))
+      .filter(({ results }) => contender in results && (!against || against in results))
+      .map(({ name, results }) => ({ name, value: results[contender].value / (against ? results[against].value : 1) }))
+      .sort((a, b) => (least ? a.value - b.value : b.value - a.value));
+    if (figures.length === 0) return [];
+    const missedBy = figures.filter(({ value }) => !(least ? value >= least : value <= most)).map(({ name }) => name);
+    return { label, most, least, met: missedBy.length === 0, missedBy, figures };
+  });
+}

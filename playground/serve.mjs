@@ -2,7 +2,7 @@
 // Usage: node playground/serve.mjs [--port N] [--out FOLDER]
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { build, context } from "esbuild";
+import { build, context, stop } from "esbuild";
 
 const site = {
   absWorkingDir: import.meta.dirname,
@@ -32,6 +32,10 @@ async function serve(port) {
     await bundler.rebuild();
     const host = "127.0.0.1";
     const server = await bundler.serve({ host, ...(port !== undefined && { port: Number(port) }) });
+    // The server runs in esbuild's own process, which can outlive this one.
+    for (const signal of ["SIGINT", "SIGTERM"]) {
+      process.once(signal, () => stop().then(() => process.kill(process.pid, signal)));
+    }
     console.log(`The playground is at http://${host}:${server.port}/`);
   } catch (error) {
     await bundler.dispose();

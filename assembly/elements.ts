@@ -14,14 +14,17 @@ export function openElement(s: Stream, edge: Edge): void {
   const call = s.call;
   const writer = call.writer;
   const word = call.word;
+  const isItem = word.equals(edge.text, edge.length);
   if (call.elementEmpty) {
     if (writer.depth >= s.nestingLimit) {
       failCall(s, Problem.NestingLimit);
       return;
     }
-    const containers = call.types & (Type.Array | Type.Object);
-    const isArray = containers == Type.Array || (containers != Type.Object && word.equals(edge.text, edge.length));
-    writer.open(!isArray);
+    writer.open(!isItem || (call.types & (Type.Array | Type.Object)) == Type.Object);
+  }
+  if (writer.inArray && !isItem) {
+    failCall(s, Problem.UnexpectedText);
+    return;
   }
   call.elementEmpty = true;
   if (!writer.inArray) writer.setKey(word.text, word.length);

@@ -26,6 +26,7 @@ export function run(s: Stream, answer: i32): Kind {
   s.passes = NEVER_PASSES;
   while (s.asked == Kind.None && !s.finished) {
     const end = (s.end = viewEnd(s));
+    assert(s.hold >= 0 && s.hold <= s.pos && s.pos <= end);
     s.cutFlags = 0;
     if (read(s) || viewEnd(s) > end) continue;
     if (end < window.length) overflow(s);

@@ -41,10 +41,15 @@ export function readLiteral(s: Stream): bool {
     else if (call.member == Member.Arguments) takeArguments(s, token);
     else takeMember(s, token);
     if (s.node != node) break;
-    if (call.exists && token != Token.Key && call.value == InValue.No) letGo(s, s.pos);
+    if (!call.unwraps) letGoIfWritten(s, token);
     if (reader.done) closeLiteral(s);
   }
   return true;
+}
+
+/** A key, and a string that `coerce` may unquote, are not in the arguments yet. */
+function letGoIfWritten(s: Stream, token: Token): void {
+  if (s.call.exists && token != Token.Key && s.call.value == InValue.No) letGo(s, s.pos);
 }
 
 /** Whether the next chunk may be string content that passes as it is written. */
@@ -229,6 +234,8 @@ function readUnwrapped(s: Stream): bool {
   else if (call.inBraces) takeArgument(s, inner, token, tape.text);
   else if (token == Token.BeginObject) call.inBraces = true;
   else if (token != Token.Null) failCall(s, Problem.NotAnObject);
+  // A number ends only at the unit after it, which is not yet written.
+  if (!call.problem && token != Token.Number) letGoIfWritten(s, token);
   return true;
 }
 

@@ -26,6 +26,7 @@ export class Node extends Stops {
   edges: i32;
 
   @inline edge(index: i32): Edge {
+    assert(<u32>index < <u32>this.edges);
     return changetype<Edge>(changetype<usize>(this) + ((NodeWord.Words + index * EdgeWord.Words) << 2));
   }
 
@@ -40,7 +41,7 @@ export class Node extends Stops {
 
   /** An edge that the compiler gives every node of this kind. */
   @inline required(on: On): Edge {
-    return changetype<Edge>(this.find(on, -1));
+    return this.find(on, -1)!;
   }
 
   /** The `On.Word` edge for this word. */

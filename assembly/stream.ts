@@ -91,10 +91,12 @@ export class Stream {
   }
 
   @inline at(index: i32): i32 {
+    assert(index < this.window.length);
     return this.window.at(index);
   }
 
   @inline address(index: i32): usize {
+    assert(<u32>index <= <u32>this.window.length);
     return addressOf(this.window.text, index);
   }
 

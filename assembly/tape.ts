@@ -12,10 +12,12 @@ export class Tape {
   capacity: i32 = 0;
 
   @inline at(index: i32): i32 {
+    assert(<u32>index < <u32>this.capacity);
     return unitAt(this.text, index);
   }
 
   @inline get last(): i32 {
+    assert(this.length > 0);
     return this.at(this.length - 1);
   }
 
@@ -36,6 +38,7 @@ export class Tape {
 
   /** Appends into room that `reserve` made. */
   @inline put(unit: i32): void {
+    assert(<u32>this.length < <u32>this.capacity);
     store<u16>(addressOf(this.text, this.length++), unit);
   }
 
@@ -49,6 +52,7 @@ export class Tape {
   }
 
   append(text: usize, count: i32): void {
+    assert(count >= 0 && this.length >= 0);
     this.reserve(count);
     copyUnits(addressOf(this.text, this.length), text, count);
     this.length += count;

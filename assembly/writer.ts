@@ -76,6 +76,7 @@ export class Writer {
 
   /** Well-formed text, as string content. */
   text(text: usize, from: i32, to: i32): void {
+    assert(from >= 0 && from <= to);
     let at = from;
     while (at < to) {
       const stop = findStringStop(Char.Quote, text, at, to);

@@ -45,7 +45,7 @@ export function openersOf(entry: Call | Section): string[] {
 
 /** Builds a call's body and end once, and returns a function that puts an opener before them. */
 function prepareCall(call: Call, around: Surroundings, field: string): (entry: Entry, open?: Pattern) => Move[] {
-  const closers = new Closers(listOf(call.close).map(spellings), around);
+  const closers = new Closers(listOf(call.close).map(spellings), around, `${field}.close`);
   const bodies = listOf(call.body);
   const has = (type: string) => bodies.some((body) => body.type === type);
   const begins = bodies

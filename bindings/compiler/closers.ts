@@ -29,6 +29,7 @@ export class Closers {
   constructor(
     readonly tokens: readonly (readonly string[])[],
     readonly around: Surroundings,
+    private readonly field: string,
   ) {
     const { after, openers, sectionClosers, endOfTurn } = around;
     this.followers = [...openers, ...sectionClosers, ...endOfTurn].filter((text) => !isBracket(text));
@@ -53,7 +54,7 @@ export class Closers {
       const flags = ENDS | Flag.SureWhenCut | (skipped ? Flag.Repair : 0) | (next ? 0 : Flag.EndCall);
       return texts.map((text) => {
         const action = !next && endOfTurn.includes(text) ? Action.EndTurn : Action.None;
-        return move(On.Marker, text, next ?? after, { flags, action });
+        return move(On.Marker, text, next ?? after, { flags, action, field: this.field });
       });
     });
     const outer = [...sectionClosers, ...(missing ? [] : separators)];

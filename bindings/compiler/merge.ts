@@ -21,6 +21,8 @@ export interface Node {
 /** A path's rank counts the whole words that it matched; the higher one wins a conflict. */
 type Ranks = Map<State, number>;
 
+type IndexOf = (ranks: Ranks, field: string) => number;
+
 interface Offer {
   move: Move;
   rank: number;
@@ -33,22 +35,23 @@ const DOUBTS = Flag.Repair | Flag.Listed | Flag.NeedsArguments;
 
 /** The nodes, of which the first is `prose`. */
 export function merge(prose: State): Node[] {
-  const sets: Ranks[] = [];
-  const indexes = new Map<string | number, number>();
-  const indexOf = (ranks: Ranks): number => {
+  /** With the field that led to each, for moves that name none. */
+  const sets: [Ranks, string][] = [];
+  const indexes = new Map<string, number>();
+  const indexOf: IndexOf = (ranks, field) => {
     const key = keyOf(ranks);
-    if (!indexes.has(key)) indexes.set(key, sets.push(ranks) - 1);
+    if (!indexes.has(key)) indexes.set(key, sets.push([ranks, field]) - 1);
     return indexes.get(key) as number;
   };
-  indexOf(new Map([[prose, 0]]));
+  indexOf(new Map([[prose, 0]]), "calls");
 
   const proseMarkers = markerMoves(prose.moves).filter(({ when }) => (when & ~When.CallsCount) === 0);
   const nodes: Node[] = [];
-  for (const ranks of sets) {
+  for (const [ranks, field] of sets) {
     const { reads, variant } = ranks.keys().next().value as State;
     const offers: Offer[] = [];
     for (const [state, rank] of ranks) for (const move of state.moves) offers.push({ move, rank });
-    const edges = groupsOf(offers, reads).map((group) => resolve(group, indexOf));
+    const edges = groupsOf(offers, reads).map((group) => resolve(group, field, indexOf));
     if (reads === Reads.Word) edges.push(...wordEnds(offers, variant === WordClass.Key ? [] : proseMarkers));
     nodes.push({ reads, variant, edges: edges.sort((a, b) => a.on - b.on || bitCount(b.when) - bitCount(a.when)) });
   }
@@ -96,11 +99,12 @@ function groupsOf(offers: readonly Offer[], reads: Reads): Offer[][] {
 const canMerge = (a: State, b: State): boolean =>
   a === b || (a.reads === b.reads && (a.reads === Reads.Markup || a.reads === Reads.Word));
 
-function resolve(group: readonly Offer[], indexOf: (ranks: Ranks) => number): Edge {
+function resolve(group: readonly Offer[], ledBy: string, indexOf: IndexOf): Edge {
   const { on, text, when } = (group[0] as Offer).move;
   const lead = group.reduce((best, each) =>
     (best.move.weak === each.move.weak ? each.rank > best.rank : best.move.weak) ? each : best,
   );
+  const field = lead.move.field || ledBy;
   let { gap, flags } = lead.move;
   const ranks: Ranks = new Map([[lead.move.to, lead.rank]]);
   for (const { move, rank } of group) {
@@ -108,16 +112,16 @@ function resolve(group: readonly Offer[], indexOf: (ranks: Ranks) => number): Ed
     if (move.action !== lead.move.action || (move.flags ^ flags) & STRUCTURAL || !canMerge(move.to, lead.move.to)) {
       if (rank < lead.rank) continue;
       const token = on === On.Marker || on === On.Word ? JSON.stringify(text) : "the same markup";
-      const other = lead.move.field ? `format.${lead.move.field}` : "another field";
-      throw formatError(move.field || lead.move.field, `is ambiguous: ${token} means something else in ${other}`);
+      const other = move.field && move.field !== field ? `in format.${field}` : "there too";
+      throw formatError(move.field || field, `is ambiguous: ${token} means something else ${other}`);
     }
     gap |= move.gap;
     flags = ((flags | move.flags) & ~DOUBTS) | (flags & move.flags);
     ranks.set(move.to, Math.max(rank, ranks.get(move.to) ?? 0));
   }
-  const { action, weak, field } = lead.move;
+  const { action, weak } = lead.move;
   const data = on === On.Word ? text : lead.move.text;
-  return { on, text: data, gap, when, action, flags, weak, field, target: indexOf(ranks) };
+  return { on, text: data, gap, when, action, flags, weak, field, target: indexOf(ranks, field) };
 }
 
 /** A word also ends where a token begins that may follow it, or that would open something new. */

@@ -90,7 +90,8 @@ function word(kind: string, only: string | undefined, next: State, context: Cont
     wordClass = context.name.wordClass;
     to = context.name.after(next, kind === "bare-name" ? ["<", "\n", "\r"] : []);
   }
-  const traits = { action, flags: context.entities ? Flag.Entities : 0, field: context.field };
+  const flags = (context.flags & Flag.Opener) | (context.entities ? Flag.Entities : 0);
+  const traits = { action, flags, field: context.field };
   return new State([move(only ? On.Word : On.Else, only ?? "", to, traits)], Reads.Word, wordClass);
 }
 

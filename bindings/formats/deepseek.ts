@@ -25,7 +25,11 @@ export const deepseekV3: Format = {
   name: "deepseek_v3",
   aliases: ["deepseekv3", "deepseek", "deepseek_r1"],
   ...deepseek(
-    { open: [callBegin, "function", separator, "{bare-name}", "```json"], body: { type: "json" }, close: ["```", callEnd] },
+    {
+      open: [callBegin, "function", separator, "{bare-name}", "```json"],
+      body: { type: "json" },
+      close: ["```", callEnd],
+    },
     `function${separator}get_weather\n\`\`\`json\n${sampleArguments}\n\`\`\``,
   ),
 };

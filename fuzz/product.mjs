@@ -1,0 +1,3 @@
+// The checked build that run.mjs has just made.
+export * from "../build/checked/dist/index.js";
+export * from "../build/checked/dist/upstream.js";

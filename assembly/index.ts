@@ -7,6 +7,7 @@ import { Node } from "./program";
 import { MAILBOX } from "./records";
 import { Stream } from "./stream";
 
+export { createDiffer, differBytes, differEnd, differNext, differUnits, freeDiffer } from "./differ";
 export { pushStep } from "./step";
 
 export function input(): usize {

@@ -1,0 +1,52 @@
+// The numbers that the differ and its bindings must agree on.
+
+/** What the differ's exports return: the next thing that happened to the value. */
+export const enum Step {
+  /** The input is used up. */
+  More,
+  /** The whole chunk is string content, as it is written. */
+  Passed,
+  /** Detail: a `Problem`. */
+  Failed,
+  BeginObject,
+  BeginArray,
+  /** Of an object or array. */
+  End,
+  EndString,
+  BeginString,
+  /** String content. Detail: one more than where it starts in the chunk, or 0 if it is not all there. */
+  Text,
+  /** High surrogates, which must wait for what follows them. */
+  Halves,
+  /** Detail: the slot to remember it in, or `KeySlot.None`. */
+  Key,
+  /** Detail: the slot that it was remembered in. */
+  KnownKey,
+  Number,
+  True,
+  False,
+  Null,
+}
+
+/** A step is returned with these above it. */
+export const enum StepBits {
+  Mask = 31,
+  /** Added to a step that used up the input, which saves asking for `More`. */
+  Last = 32,
+  DetailShift = 6,
+}
+
+export const enum KeySlot {
+  Count = 128,
+  None = Count,
+}
+
+/** The first 32-bit words of a differ. `Differ` in differ.ts has the same order. */
+export const enum DifferWord {
+  /** The address and length of the latest step's text. */
+  Text,
+  Length,
+  /** Where the input failed or ended, in UTF-16 units. */
+  Offset,
+  Repaired,
+}

@@ -1,0 +1,21 @@
+/** `toolsift/json`: one JSON value, read as it streams. */
+import { flag, invalidOption, limitsOf } from "../engine/settings.js";
+import type { Chunk } from "../events.js";
+import { Differ } from "./differ.js";
+import type { JsonDiffer, JsonOptions, JsonValue } from "./types.js";
+
+export type * from "./types.js";
+
+/** Starts reading one JSON value. */
+export function createJsonDiffer(options: JsonOptions = {}): JsonDiffer {
+  if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
+  return new Differ(flag(options.repair, "repair", false), limitsOf(options.limits).nesting);
+}
+
+/** The value that the text so far holds, up to its end or its first fault. */
+export function parsePartialJson(text: Chunk, options?: JsonOptions): JsonValue | undefined {
+  const differ = createJsonDiffer(options);
+  differ.push(text);
+  differ.finish();
+  return differ.value;
+}

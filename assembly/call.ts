@@ -65,7 +65,7 @@ export class Call {
   inBraces: bool = false;
   /** The arguments stand in a JSON string, which `inner` reads from `unwrapped`. */
   unwraps: bool = false;
-  /** Where the call object, or the bare value, starts. */
+  /** Where the call object, the bare value, an element's content or the latest unwrapped character starts. */
   start: i32 = 0;
 
   value: InValue = InValue.No;

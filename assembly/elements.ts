@@ -21,12 +21,14 @@ export function openElement(s: Stream, edge: Edge): void {
       return;
     }
     writer.open(!isItem || (call.types & (Type.Array | Type.Object)) == Type.Object);
+    letGo(s, call.start);
   }
   if (writer.inArray && !isItem) {
     failCall(s, Problem.UnexpectedText);
     return;
   }
   call.elementEmpty = true;
+  call.start = s.pos;
   if (!writer.inArray) writer.setKey(word.text, word.length);
   const elements = call.elements;
   elements.append(word.text, word.length);

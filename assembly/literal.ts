@@ -167,6 +167,7 @@ function takeArguments(s: Stream, token: Token): void {
   const call = s.call;
   const reader = call.reader;
   if (call.unwraps) {
+    call.start = reader.from;
     if (token == Token.Point) call.unwrapped.push(reader.point);
     else endUnwrapping(s);
   } else if (call.inBraces) takeArgument(s, reader, token, s.text);
@@ -234,8 +235,10 @@ function readUnwrapped(s: Stream): bool {
   else if (call.inBraces) takeArgument(s, inner, token, tape.text);
   else if (token == Token.BeginObject) call.inBraces = true;
   else if (token != Token.Null) failCall(s, Problem.NotAnObject);
-  // A number ends only at the unit after it, which is not yet written.
-  if (!call.problem && token != Token.Number) letGoIfWritten(s, token);
+  if (call.problem) return true;
+  // A number ends only at the character after it, which is not yet written.
+  if (token == Token.Number) letGo(s, call.start);
+  else letGoIfWritten(s, token);
   return true;
 }
 

@@ -1,5 +1,7 @@
 // Prints rows and verdicts as lines of text.
 
+const NAME_WIDTH = 44;
+
 const figure = (value) =>
   value.toLocaleString("en", Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
 
@@ -13,7 +15,7 @@ export function rowPrinter(section, title) {
       const range = spread === undefined ? "" : `(${Math.round(spread * 100)}%)`;
       return `${contender} ${figure(value).padStart(6)} ${range.padEnd(6)}`;
     });
-    console.log(`  ${name.padEnd(34)} ${cells.join(" ")}`.trimEnd());
+    console.log(`  ${name.padEnd(NAME_WIDTH)} ${cells.join(" ")}`.trimEnd());
   };
 }
 

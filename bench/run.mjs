@@ -2,16 +2,18 @@
 import { writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { openChromium } from "./hosts/chromium.mjs";
 import { openNode } from "./hosts/node.mjs";
 import { printVerdicts, rowPrinter } from "./report.mjs";
 import { SECTIONS } from "./sections.mjs";
 import { judge } from "./targets.mjs";
 
-const USAGE = `Usage: npm run bench -- [SECTION[:PATTERN]]... [--quick] [--cpu] [--json FILE]
+const USAGE = `Usage: npm run bench -- [SECTION[:PATTERN]]... [--quick] [--cpu | --chromium] [--json FILE]
 
   PATTERN      measures only the rows whose names match, as in "tokens:hermes (prose|code)"
   --quick      fewer and shorter rounds, without the slowest rows
   --cpu        counts the process's CPU time instead of time passed: steadier on a busy machine
+  --chromium   runs in headless Chromium the sections that need nothing of Node's
   --json FILE  also writes every figure to FILE
 
 Sections:
@@ -29,7 +31,7 @@ function readArguments() {
   try {
     return parseArgs({
       allowPositionals: true,
-      options: { quick: flag, cpu: flag, help: flag, json: { type: "string" } },
+      options: { quick: flag, cpu: flag, chromium: flag, help: flag, json: { type: "string" } },
     });
   } catch (error) {
     refuse(error.message);
@@ -41,15 +43,17 @@ if (flags.help) {
   console.log(USAGE);
   process.exit();
 }
-const { quick, cpu } = flags;
-const offered = Object.keys(SECTIONS);
+const { quick, cpu, chromium } = flags;
+if (cpu && chromium) refuse("A page cannot read CPU time.");
+const offered = Object.keys(SECTIONS).filter((name) => !chromium || SECTIONS[name].portable);
 const jobs = (positionals.length > 0 ? positionals : offered).map((argument) => {
   const [section, ...pattern] = argument.split(":");
-  if (!offered.includes(section)) refuse(`There is no section named ${section}.`);
+  if (!offered.includes(section))
+    refuse(`There is no section named ${section}${chromium ? " that runs in Chromium" : ""}.`);
   return { section, filter: pattern.join(":"), quick, cpu };
 });
 
-const host = openNode();
+const host = chromium ? await openChromium() : openNode();
 const machine = `${cpus()[0]?.model}, ${cpus().length} cores, ${process.platform} ${process.arch}`;
 console.log(`${host.runtime}; ${machine}`);
 console.log(`Medians of ${cpu ? "CPU time" : "time passed"}, with the interquartile range as a share of each.`);

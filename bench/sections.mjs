@@ -11,6 +11,13 @@ export const SECTIONS = {
   creation: { portable: true, title: "Create and finish a parser" },
   streams: { portable: true, title: "push, one stream at a time and 10,000 interleaved" },
   batch: { portable: true, title: "256 streams a step" },
+  hostile: { portable: true, title: "Hostile output at two sizes" },
+  idle: { title: "Memory of each idle stream" },
+  service: { title: "Memory after long service, with and without FinalizationRegistry" },
+  startup: { title: "Import to first event, in a fresh process" },
+  size: { title: "Bundle size" },
+  respond: { title: "respond, SSE in to SSE out" },
+  json: { title: "The JSON differ" },
 };
 
 /** What a section is given. `now` reads milliseconds, and `tokenize` turns a list of texts into their chunks. */

@@ -43,15 +43,28 @@ const TARGETS = [
   target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 45 }),
   target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),
   target("MB left after long service", "service", /./, ["left"], { most: 32 }),
+  target("respond over a plain proxy", "respond", /./, [/^respond/, "plain proxy"], { most: 1 }),
+  target("The differ's lead on each peer", "json", /./, [/^(?!toolsift)/, "toolsift"], { least: 5 }),
 ];
+
+/** A contender given as a pattern stands for each one that matches. */
+function figuresOf({ name, results }, contender, against) {
+  if (against && !(against in results)) return [];
+  const isPattern = contender instanceof RegExp;
+  return Object.keys(results)
+    .filter((key) => (isPattern ? contender.test(key) : key === contender))
+    .map((key) => ({
+      name: isPattern ? `${key}, ${name}` : name,
+      value: results[key].value / (against ? results[against].value : 1),
+    }));
+}
 
 /** Targets for which no row was measured are left out. */
 export function judge(rows) {
   return TARGETS.flatMap(({ label, section, rows: pattern, contender, against, most, least }) => {
     const figures = rows
       .filter((row) => row.section === section && pattern.test(row.name))
-      .filter(({ results }) => contender in results && (!against || against in results))
-      .map(({ name, results }) => ({ name, value: results[contender].value / (against ? results[against].value : 1) }))
+      .flatMap((row) => figuresOf(row, contender, against))
       .sort((a, b) => (least ? a.value - b.value : b.value - a.value));
     if (figures.length === 0) return [];
     const missedBy = figures.filter(({ value }) => !(least ? value >= least : value <= most)).map(({ name }) => name);

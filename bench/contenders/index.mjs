@@ -11,7 +11,7 @@ import { PlainHermes } from "./plain-hermes.mjs";
 
 const SLOTS = 8;
 
-function feedToolsift(chunks, options, kept, mask) {
+export function feedToolsift(chunks, options, kept, mask) {
   const parser = createParser(options);
   for (let at = 0; at < chunks.length; at++) kept[at & mask] = parser.push(chunks[at]);
   kept[chunks.length & mask] = parser.finish("stop");
@@ -41,7 +41,8 @@ function feedPeer(parts, { protocol, tools }, kept, mask) {
   transformer.flush?.(controller);
 }
 
-function entry(name, feed, { chunks, options, expected }, read) {
+/** `read` turns all that was kept into what is `expected`. */
+export function feedingEntry(name, feed, { chunks, options, expected }, read) {
   return {
     name,
     units: chunks.length,
@@ -58,19 +59,24 @@ function entry(name, feed, { chunks, options, expected }, read) {
   };
 }
 
-export const toolsift = (workload) => entry("toolsift", feedToolsift, workload, outcomeOf);
+export const toolsift = (workload) => feedingEntry("toolsift", feedToolsift, workload, outcomeOf);
 
-export const plainHermes = (workload) => entry("plain JS", feedPlainHermes, workload, outcomeOf);
+export const plainHermes = (workload) => feedingEntry("plain JS", feedPlainHermes, workload, outcomeOf);
 
 export const floor = ({ chunks }) =>
-  entry("floor", feedFloor, { chunks, expected: chunks.join("") }, (events) => outcomeOf(events).content);
+  feedingEntry("floor", feedFloor, { chunks, expected: chunks.join("") }, (events) => outcomeOf(events).content);
 
 export const peerReads = (format) => format in PROTOCOLS;
 
 export function peer({ chunks, options, expected }) {
   const parts = [...chunks.map((delta) => ({ type: "text-delta", id: "0", delta })), { type: "finish" }];
   const setUp = { protocol: PROTOCOLS[options.format], tools: asSdkTools(options.tools) };
-  const { name, check, run } = entry("peer", feedPeer, { chunks: parts, options: setUp, expected }, outcomeOfParts);
+  const { name, check, run } = feedingEntry(
+    "peer",
+    feedPeer,
+    { chunks: parts, options: setUp, expected },
+    outcomeOfParts,
+  );
   return {
     name,
     units: chunks.length,

@@ -8,7 +8,14 @@ const FOLDER = new URL("../build/bench/", import.meta.url);
 /** Paths in `contents` are relative to bench/. */
 export async function bundle(contents, options) {
   const stdin = { contents, resolveDir: fileURLToPath(new URL(".", import.meta.url)) };
-  const { outputFiles } = await build({ stdin, bundle: true, format: "esm", write: false, ...options });
+  const { outputFiles } = await build({
+    stdin,
+    bundle: true,
+    format: "esm",
+    write: false,
+    logLevel: "error",
+    ...options,
+  });
   return outputFiles[0].text;
 }
 

@@ -6,6 +6,7 @@ import { ToolsiftError } from "./errors.js";
 import type { Chunk, FinishReason, ParseResult } from "./events.js";
 import { parseWith } from "./fold.js";
 import type { Format } from "./format.js";
+import { withPartialArguments } from "./json/partial-arguments.js";
 import type { ParserOptions } from "./options.js";
 import { type Parser, parserFor } from "./parser.js";
 
@@ -24,7 +25,8 @@ function grammarFor(options: ParserOptions<Format>): Grammar {
 }
 
 /** Starts parsing one model output. */
-export const createParser = (options: ParserOptions<Format>): Parser => parserFor(grammarFor(options), options);
+export const createParser = (options: ParserOptions<Format>): Parser =>
+  withPartialArguments(parserFor(grammarFor(options), options), options);
 
 /** Parses a whole output: `push`, then `finish`. */
 export const parse = (output: Chunk, options: ParserOptions<Format>, reason?: FinishReason): ParseResult =>

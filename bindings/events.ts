@@ -29,6 +29,8 @@ export interface ToolCallDeltaEvent {
   index: number;
   /** The next piece of the arguments' JSON text. */
   delta: string;
+  /** With `partialArguments`: the arguments so far. Later deltas never change it. */
+  partial?: Record<string, unknown>;
 }
 
 /** How a call ended. */

@@ -1,6 +1,7 @@
 import { type Batch, batchFor, type Sink } from "./batch.js";
 import type { Chunk, FinishReason, ParseResult } from "./events.js";
 import { parseWith } from "./fold.js";
+import { withPartialArguments } from "./json/partial-arguments.js";
 import type { ParserOptions } from "./options.js";
 import { type Parser, parserFor } from "./parser.js";
 import { grammarFor } from "./registry.js";
@@ -12,7 +13,8 @@ export { formatNames, getFormat } from "./registry.js";
 export type * from "./types.js";
 
 /** Starts parsing one model output. */
-export const createParser = (options: ParserOptions): Parser => parserFor(grammarFor(options), options);
+export const createParser = (options: ParserOptions): Parser =>
+  withPartialArguments(parserFor(grammarFor(options), options), options);
 
 /** Parses a whole output: `push`, then `finish`. */
 export const parse = (output: Chunk, options: ParserOptions, reason?: FinishReason): ParseResult =>

@@ -53,6 +53,8 @@ export interface ParserOptions<F = string | Format> {
   coerce?: boolean;
   /** Closes a cut call's arguments wherever the cut fell, so that they parse. */
   closeTruncated?: boolean;
+  /** Each call delta event carries the arguments so far, as the value `partial`. */
+  partialArguments?: boolean;
   /** Default: the model's id, else a random one. */
   generateId?: (request: IdRequest) => string;
   limits?: Partial<Limits>;

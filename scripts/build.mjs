@@ -38,9 +38,10 @@ function writeLoaders(wasm) {
 const wasm = await compileCore(flags.checked ? "checked" : "release");
 rmSync(dist, { recursive: true, force: true });
 writeLoaders(wasm);
-await build({
+const { metafile } = await build({
   ...shared,
   entryPoints,
+  metafile: true,
   splitting: true,
   chunkNames: "chunks/[hash]",
   platform: "neutral",
@@ -48,6 +49,9 @@ await build({
   external: ["#wasm", ...Object.keys(manifest.dependencies)],
   plugins: [formatLiterals],
 });
+// No chunk has side effects, so these imports do nothing but draw a warning each from esbuild and Wrangler.
+for (const file of Object.keys(metafile.outputs))
+  writeFileSync(file, readFileSync(file, "utf8").replace(/^import "\.\/(chunks\/)?\w+\.js";\n/gm, ""));
 if (existsSync("bindings/cli/index.ts")) {
   await build({
     ...shared,

@@ -23,7 +23,10 @@ export function parseStream(source: Source<Chunk>, options: StreamOptions): Asyn
 }
 
 /** Chunks in and events out, for `pipeThrough`. */
-export function createParserStream(options: StreamOptions): ReadableWritablePair<Event, Chunk> {
+export function createParserStream(options: StreamOptions): {
+  readable: ReadableStream<Event>;
+  writable: WritableStream<Chunk>;
+} {
   // Not a transformer: browsers never tell one that its reader left, so its parser could not be freed.
   const { readable, writable } = new TransformStream<Chunk, Chunk>();
   return { writable, readable: toReadable(parseStream(readable, options)) };

@@ -8,7 +8,14 @@ export default defineConfig({
     projects: [
       { test: { ...shared, name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{runtimes,shared}/**"] } },
       // These need Chromium and other runtimes, which .ci/run installs.
-      { test: { ...shared, name: "runtimes", include: ["test/runtimes/**/*.test.ts"] } },
+      {
+        test: {
+          ...shared,
+          name: "runtimes",
+          include: ["test/runtimes/*.test.ts"],
+          globalSetup: "test/runtimes/install.ts",
+        },
+      },
       // These read others' data from ../shared.
       { test: { ...shared, name: "shared", include: ["test/shared/**/*.test.ts"] } },
     ],

@@ -1,0 +1,3 @@
+import { report } from "./imported.mjs";
+
+export default { fetch: async () => new Response(await report()) };

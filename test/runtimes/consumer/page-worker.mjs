@@ -1,0 +1,3 @@
+import { outcome } from "./outcome.mjs";
+
+outcome().then((result) => postMessage(result));

@@ -9,6 +9,14 @@ export function expectSame(actual, expected, what) {
   throw new Error(`${what} is wrong at ${at}:\n  expected ${near(wanted)}\n  got      ${near(got)}`);
 }
 
+/**
+ * Logs copies. Were the events themselves kept, V8 would learn that they live long, and from then on allocate them in
+ * the old generation, which doubles the floor in the timed runs.
+ */
+export function record(log, events) {
+  for (const event of events) log.push({ ...event });
+}
+
 /** Arguments are taken from the deltas, which must agree with the call's end where that repeats them. */
 export function outcomeOf(events) {
   const outcome = { reasoning: "", content: "", calls: [] };

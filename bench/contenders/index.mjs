@@ -1,60 +1,78 @@
 // Each contender as an entry in a race: it makes a parser, pushes every chunk, and finishes.
 //
 // The loops are alike on purpose. One shared loop would see every contender at its call site, and inline none.
-// Each stores what it gets in `kept`, so that no event is optimised away. A timed run's `mask` folds `kept` into a few
-// slots; the check runs the very same loop and keeps everything.
+// Each returns the last thing that it got, so that any event may escape, and none is optimised away.
+// The check runs the very loop that is timed, with a `log` to fill.
 import { createParser } from "toolsift";
-import { expectSame, outcomeOf } from "../outcome.mjs";
+import { expectSame, outcomeOf, record } from "../outcome.mjs";
 import { asSdkTools, outcomeOfParts, PROTOCOLS, withoutPlumbing } from "./ai-sdk-tool.mjs";
 import { Floor } from "./floor.mjs";
 import { PlainHermes } from "./plain-hermes.mjs";
 
-const SLOTS = 8;
-
-export function feedToolsift(chunks, options, kept, mask) {
+export function feedToolsift(chunks, options, log) {
   const parser = createParser(options);
-  for (let at = 0; at < chunks.length; at++) kept[at & mask] = parser.push(chunks[at]);
-  kept[chunks.length & mask] = parser.finish("stop");
+  let events;
+  for (let at = 0; at < chunks.length; at++) {
+    events = parser.push(chunks[at]);
+    if (log !== null) record(log, events);
+  }
+  const ending = parser.finish("stop");
+  if (log !== null) record(log, ending);
+  return events ?? ending;
 }
 
-function feedFloor(chunks, _options, kept, mask) {
+function feedFloor(chunks, _options, log) {
   const parser = new Floor();
-  for (let at = 0; at < chunks.length; at++) kept[at & mask] = parser.push(chunks[at]);
-  kept[chunks.length & mask] = parser.finish();
+  let events;
+  for (let at = 0; at < chunks.length; at++) {
+    events = parser.push(chunks[at]);
+    if (log !== null) record(log, events);
+  }
+  const ending = parser.finish();
+  if (log !== null) record(log, ending);
+  return events ?? ending;
 }
 
-function feedPlainHermes(chunks, _options, kept, mask) {
+function feedPlainHermes(chunks, _options, log) {
   const parser = new PlainHermes();
-  for (let at = 0; at < chunks.length; at++) kept[at & mask] = parser.push(chunks[at]);
-  kept[chunks.length & mask] = parser.finish();
+  let events;
+  for (let at = 0; at < chunks.length; at++) {
+    events = parser.push(chunks[at]);
+    if (log !== null) record(log, events);
+  }
+  const ending = parser.finish();
+  if (log !== null) record(log, ending);
+  return events ?? ending;
 }
 
-function feedPeer(parts, { protocol, tools }, kept, mask) {
+function feedPeer(parts, { protocol, tools }, log) {
   const { transformer } = protocol.createStreamParser({ tools });
-  let count = 0;
+  let last;
   const controller = {
     enqueue(part) {
-      kept[count++ & mask] = part;
+      last = part;
+      if (log !== null) record(log, [part]);
     },
   };
   for (let at = 0; at < parts.length; at++) transformer.transform(parts[at], controller);
   transformer.flush?.(controller);
+  return last;
 }
 
-/** `read` turns all that was kept into what is `expected`. */
+/** `read` turns the log into what is `expected`. */
 export function feedingEntry(name, feed, { chunks, options, expected }, read) {
   return {
     name,
     units: chunks.length,
     check() {
-      const kept = [];
-      feed(chunks, options, kept, -1);
-      expectSame(read(kept.flat()), expected, `The output of ${name}`);
+      const log = [];
+      feed(chunks, options, log);
+      expectSame(read(log), expected, `The output of ${name}`);
     },
     run(times) {
-      const kept = new Array(SLOTS).fill(null);
-      for (let time = 0; time < times; time++) feed(chunks, options, kept, SLOTS - 1);
-      return kept;
+      let last;
+      for (let time = 0; time < times; time++) last = feed(chunks, options, null);
+      return last;
     },
   };
 }

@@ -22,10 +22,10 @@ async function bundle(contents, options = {}) {
 /** Text that only one part of the package holds. */
 const signs = {
   core: "AGFzbQ",
+  differ: '"append"',
   parser: "callsInFences",
   hermes: "[Calling tool:",
   otherFormats: /DSML|TOOL_CALLS|<\|channel\|>|<arg_key>/,
-  differ: '"append"',
   chat: "chat.completion.chunk",
   responses: "function_call_arguments",
   anthropic: "content_block_start",
@@ -37,16 +37,18 @@ const partsOf = ({ code }) =>
     signs[part] instanceof RegExp ? signs[part].test(code) : code.includes(signs[part]),
   );
 
+// The `partialArguments` option brings the differ with it.
+const parser = ["core", "differ", "parser"];
 const everyFormat = await bundle('export * from "toolsift";');
 
 test("the parser with every format is at most 45 KB gzipped", () => {
-  expect(partsOf(everyFormat)).toEqual(["core", "parser", "hermes", "otherFormats"]);
+  expect(partsOf(everyFormat)).toEqual([...parser, "hermes", "otherFormats"]);
   expect(everyFormat.size).toBeLessThanOrEqual(45_000);
 });
 
 test("one format leaves the others out", async () => {
   const one = await bundle('export { createParser } from "toolsift/core"; export { hermes } from "toolsift/formats";');
-  expect(partsOf(one)).toEqual(["core", "parser", "hermes"]);
+  expect(partsOf(one)).toEqual([...parser, "hermes"]);
   expect(one.size).toBeLessThan(everyFormat.size);
 });
 

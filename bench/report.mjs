@@ -1,4 +1,5 @@
 // Prints rows and verdicts as lines of text.
+import { ratio } from "./race.mjs";
 
 const NAME_WIDTH = 44;
 
@@ -11,9 +12,12 @@ export function rowPrinter(section, title) {
   return ({ name, unit, results }) => {
     if (unit !== lastUnit) console.log(`\n${section}: ${title}; ${unit}`);
     lastUnit = unit;
-    const cells = Object.entries(results).map(([contender, { value, spread }]) => {
+    const [first] = Object.values(results);
+    const cells = Object.entries(results).map(([contender, result]) => {
+      const { value, spread, byRound } = result;
+      const times = byRound && result !== first ? `×${figure(ratio(result, first))}`.padEnd(7) : "";
       const range = spread === undefined ? "" : `(${Math.round(spread * 100)}%)`;
-      return `${contender} ${figure(value).padStart(6)} ${range.padEnd(6)}`;
+      return `${contender} ${figure(value).padStart(6)} ${range.padEnd(6)}${times}`;
     });
     console.log(`  ${name.padEnd(NAME_WIDTH)} ${cells.join(" ")}`.trimEnd());
   };

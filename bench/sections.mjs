@@ -1,5 +1,5 @@
 // The sections, in the order that they run. Each is a file in sections/ whose default export takes a context and yields
-// rows: `{ name, unit, results: { [contender]: { value, spread?, samples? } } }`.
+// rows: `{ name, unit, results: { [contender]: { value, spread?, byRound? } } }`.
 import { PACES } from "./race.mjs";
 
 /** A portable section needs nothing of Node's, and so runs in a browser too. */
@@ -11,6 +11,7 @@ export const SECTIONS = {
   creation: { portable: true, title: "Create and finish a parser" },
   streams: { portable: true, title: "push, one stream at a time and 10,000 interleaved" },
   batch: { portable: true, title: "256 streams a step" },
+  bytes: { portable: true, title: "256 streams a step, as UTF-8 bytes" },
   hostile: { portable: true, title: "Hostile output at two sizes" },
   idle: { title: "Memory of each idle stream" },
   service: { title: "Memory after long service, with and without FinalizationRegistry" },

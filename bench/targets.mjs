@@ -1,4 +1,5 @@
 // The project's targets, each judged by its worst row.
+import { ratio } from "./race.mjs";
 
 const LONG = / (prose|reasoning|Chinese|code)/;
 
@@ -15,7 +16,7 @@ const target = (label, section, rows, [contender, against], bound) => ({
 const TARGETS = [
   target("push over the floor, each long workload", "tokens", LONG, ["toolsift", "floor"], { most: 2 }),
   target(
-    "push over the floor, the outer bound",
+    "push over the floor, JSON and tagged, at worst",
     "tokens",
     /^(hermes|qwen3_coder) (prose|code)/,
     ["toolsift", "floor"],
@@ -37,8 +38,8 @@ const TARGETS = [
   }),
   target("Batch over push", "batch", /./, ["batch", "push"], { most: 1 }),
   target("Batch over the floor", "batch", /./, ["batch", "floor"], { most: 1 }),
-  target("Byte batch over push", "batch", /./, ["byte batch", "push"], { most: 1 }),
-  target("Byte batch over the floor", "batch", /./, ["byte batch", "floor"], { most: 1 }),
+  target("Byte batch over push", "bytes", /./, ["byte batch", "push"], { most: 1 }),
+  target("Byte batch over the floor", "bytes", /./, ["byte batch", "floor"], { most: 1 }),
   target("Import to first event, ms", "startup", /toolsift/, ["total"], { most: 5 }),
   target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 45 }),
   target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),
@@ -55,7 +56,7 @@ function figuresOf({ name, results }, contender, against) {
     .filter((key) => (isPattern ? contender.test(key) : key === contender))
     .map((key) => ({
       name: isPattern ? `${key}, ${name}` : name,
-      value: results[key].value / (against ? results[against].value : 1),
+      value: against ? ratio(results[key], results[against]) : results[key].value,
     }));
 }
 

@@ -2,19 +2,22 @@
 import { createBatch, createByteBatch } from "toolsift";
 import { expectSame, outcomeOf } from "../outcome.mjs";
 
-/** Counts what it is given. While `logs` is set, it also writes each stream's events down for the check. */
-class TextSink {
+const decoder = new TextDecoder();
+const asText = (piece) => (typeof piece === "string" ? piece : decoder.decode(piece));
+
+/** Reads the length of each piece. While `logs` is set, it also writes each stream's events down for the check. */
+class Sink {
   length = 0;
   logs = null;
 
   text(stream, text) {
     this.length ^= text.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "text", text });
+    if (this.logs !== null) this.logs.get(stream).push({ type: "text", text: asText(text) });
   }
 
   reasoning(stream, text) {
     this.length ^= text.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "reasoning", text });
+    if (this.logs !== null) this.logs.get(stream).push({ type: "reasoning", text: asText(text) });
   }
 
   toolCallStart(stream, _index, _id, name) {
@@ -23,7 +26,7 @@ class TextSink {
 
   toolCallDelta(stream, _index, delta) {
     this.length ^= delta.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "tool-call-delta", delta });
+    if (this.logs !== null) this.logs.get(stream).push({ type: "tool-call-delta", delta: asText(delta) });
   }
 
   toolCallEnd(stream, _index, { status }) {
@@ -31,27 +34,9 @@ class TextSink {
   }
 }
 
-const decoder = new TextDecoder();
-
-/** Its methods are its own, so that neither sink meets both strings and bytes. */
-class ByteSink extends TextSink {
-  text(stream, bytes) {
-    this.length ^= bytes.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "text", text: decoder.decode(bytes) });
-  }
-
-  reasoning(stream, bytes) {
-    this.length ^= bytes.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "reasoning", text: decoder.decode(bytes) });
-  }
-
-  toolCallDelta(stream, _index, bytes) {
-    this.length ^= bytes.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "tool-call-delta", delta: decoder.decode(bytes) });
-  }
-}
-
-function entry(name, batch, sink, replies, steps) {
+function entry(name, create, replies, steps) {
+  const sink = new Sink();
+  const batch = create(sink);
   const open = () => replies.map(({ options }) => batch.open(options));
   const feed = (streams) => {
     for (const chunks of steps) batch.step(streams, chunks);
@@ -74,16 +59,12 @@ function entry(name, batch, sink, replies, steps) {
   };
 }
 
-export function textBatch(replies, steps) {
-  const sink = new TextSink();
-  return entry("batch", createBatch(sink), sink, replies, steps);
-}
+export const textBatch = (replies, steps) => entry("batch", createBatch, replies, steps);
 
 /** Each token's bytes exist once, as in a server's vocabulary. */
 export function byteBatch(replies, steps) {
   const encoder = new TextEncoder();
   const vocabulary = new Map([...new Set(steps.flat())].map((token) => [token, encoder.encode(token)]));
   const byteSteps = steps.map((chunks) => chunks.map((token) => vocabulary.get(token)));
-  const sink = new ByteSink();
-  return entry("byte batch", createByteBatch(sink), sink, replies, byteSteps);
+  return entry("byte batch", createByteBatch, replies, byteSteps);
 }

@@ -98,6 +98,8 @@ export function peer({ chunks, options, expected }) {
   return {
     name,
     units: chunks.length,
+    // It is much code, which takes long to be compiled well.
+    warmUpMs: 400,
     check: () => withoutPlumbing(check),
     run: (times) => withoutPlumbing(() => run(times)),
   };

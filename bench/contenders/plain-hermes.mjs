@@ -2,10 +2,34 @@
 // Like toolsift it is linear, takes any chunking, checks the JSON and returns the same events. It does less: one format,
 // strings only, no repairs, options, schemas or limits, the name before the arguments, and it throws on a faulty call.
 
-const [TEXT, REASONING, CALL] = [0, 1, 2];
-const [VALUE, FIRST_VALUE, KEY, FIRST_KEY, COLON, AFTER_VALUE, STRING, ESCAPE, HEX, SCALAR] = Array(10).keys();
-const [QUOTE, BACKSLASH, COMMA, COLON_SIGN, LESS_THAN, SPACE, LETTER_U] = codesOf('"\\,:< u');
-const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = codesOf("{}[]");
+// Plain literals, which a bundler inlines.
+const TEXT = 0;
+const REASONING = 1;
+const CALL = 2;
+
+const VALUE = 0;
+const FIRST_VALUE = 1;
+const KEY = 2;
+const FIRST_KEY = 3;
+const COLON = 4;
+const AFTER_VALUE = 5;
+const STRING = 6;
+const ESCAPE = 7;
+const HEX = 8;
+const SCALAR = 9;
+
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const COLON_SIGN = 0x3a;
+const LESS_THAN = 0x3c;
+const OPEN_BRACKET = 0x5b;
+const BACKSLASH = 0x5c;
+const CLOSE_BRACKET = 0x5d;
+const LETTER_U = 0x75;
+const OPEN_BRACE = 0x7b;
+const CLOSE_BRACE = 0x7d;
+
 const [ESCAPES, HEX_DIGITS, BLANKS] = ['"\\/bfnrt', "0123456789abcdefABCDEF", " \t\r\n"].map(tableOf);
 const SCALAR_CHARACTERS = tableOf("0123456789+-.Etruefalsn");
 const SCALAR_SYNTAX = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
@@ -18,13 +42,12 @@ const SEGMENT_MARKERS = ["<tool_call>", "</tool_call>", "<think>", "</think>", "
 const TEXT_MARKERS = ["<tool_call>", "<|im_end|>"];
 const REASONING_MARKERS = ["</think>", "<tool_call>", "<|im_end|>"];
 
-function codesOf(text) {
-  return Array.from(text, (character) => character.charCodeAt(0));
-}
+const ID_PREFIX = `call_${crypto.randomUUID()}_`;
+let callsSeen = 0;
 
 function tableOf(text) {
   const table = new Uint8Array(0x10000);
-  for (const code of codesOf(text)) table[code] = 1;
+  for (const character of text) table[character.charCodeAt(0)] = 1;
   return table;
 }
 
@@ -225,7 +248,7 @@ export class PlainHermes {
     if (this.inKey) this.key = text;
     else if (this.key === "name") {
       this.name = text;
-      this.id = `call_${crypto.randomUUID()}`;
+      this.id = ID_PREFIX + callsSeen++;
       events.push({ type: "tool-call-start", index: ++this.index, id: this.id, name: text });
     }
   }

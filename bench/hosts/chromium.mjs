@@ -37,7 +37,9 @@ export async function openChromium() {
       try {
         await page.exposeFunction("onRow", onRow);
         await page.goto(`http://127.0.0.1:${server.address().port}/`);
-        await page.addScriptTag({ content: await bundle(pageScript(job.section), { format: "iife" }) });
+        await page.addScriptTag({
+          content: await bundle(pageScript(job.section), { format: "iife", minifySyntax: true }),
+        });
         await page.evaluate((settings) => globalThis.runSection(settings), job);
       } finally {
         await page.close();

@@ -4,22 +4,23 @@ import { race } from "../race.mjs";
 import { piecesOf, WORKLOADS, write } from "../workloads/index.mjs";
 
 const CHUNK_SIZES = { "1 KB": 1024, "16 KB": 16_384 };
-const HERMES_KINDS = ["prose", "Chinese"];
+const NAMES = /code 400 KB|hermes (prose|Chinese)/;
+const WARM_UP_RUNS = 30;
+
+function rowsOf(workload) {
+  const output = write(workload);
+  const contenders = workload.format === "hermes" ? [toolsift, floor, plainHermes] : [toolsift, floor];
+  return Object.entries(CHUNK_SIZES).map(([size, length]) => {
+    const chunked = { ...output, chunks: piecesOf(output.text, length) };
+    const entries = contenders.map((contender) => ({ ...contender(chunked), units: output.text.length / 1000 }));
+    return { name: `${workload.name}, by ${size}`, entries };
+  });
+}
 
 export default function* chunks(context) {
-  for (const each of WORKLOADS) {
-    const isHermes = each.format === "hermes";
-    if (each.kind !== "code 400 KB" && !(isHermes && HERMES_KINDS.includes(each.kind))) continue;
-    for (const [size, length] of Object.entries(CHUNK_SIZES)) {
-      const name = `${each.name}, by ${size}`;
-      if (!context.wants(name)) continue;
-      const output = write(each);
-      const workload = { ...output, chunks: piecesOf(output.text, length) };
-      const entries = [toolsift, floor, ...(isHermes ? [plainHermes] : [])].map((contender) => ({
-        ...contender(workload),
-        units: output.text.length / 1000,
-      }));
-      yield { name, unit: "ns for 1,000 characters", results: race(entries, context) };
-    }
-  }
+  const rows = WORKLOADS.filter(({ name }) => NAMES.test(name)).flatMap(rowsOf);
+  // Every row first, so that no figure depends on their order or on a filter.
+  for (const entry of rows.flatMap(({ entries }) => entries)) entry.run(WARM_UP_RUNS);
+  for (const { name, entries } of rows)
+    if (context.wants(name)) yield { name, unit: "ns for 1,000 characters", results: race(entries, context) };
 }

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { ARGUMENT_SIZES } from "./workloads/index.mjs";
 
 const [WIDTH, HEIGHT] = [720, 440];
-const PLOT = { left: 70, right: 530, top: 70, bottom: 385 };
+const PLOT = { left: 70, right: 510, top: 70, bottom: 385 };
 const LABEL_HEIGHT = 16;
 /** Mid tones, which read on white and on black: an image cannot know the colour of the page around it. */
 const INK = "#768390";

@@ -1,6 +1,7 @@
 // An incremental hermes parser in plain JavaScript, written for speed, to show what WASM buys and what it costs.
-// Like toolsift it is linear, takes any chunking, checks the JSON and returns the same events. It does less: one format,
-// strings only, no repairs, options, schemas or limits, the name before the arguments, and it throws on a faulty call.
+// Like toolsift it is linear, takes any chunking, checks the JSON and returns the same events. It does less:
+// one format, strings only, no repairs, options, schemas or limits, the name before the arguments, and it throws on a
+// faulty call.
 
 // Plain literals, which a bundler inlines.
 const TEXT = 0;

@@ -12,7 +12,6 @@ export const enum Step {
   BeginArray,
   /** Of an object or array. */
   End,
-  EndString,
   BeginString,
   /** String content. Detail: one more than where it starts in the chunk, or 0 if it is not all there. */
   Text,
@@ -22,6 +21,8 @@ export const enum Step {
   Key,
   /** Detail: the slot that it was remembered in. */
   KnownKey,
+  // Each step from here on ends a string, number or literal.
+  EndString,
   Number,
   True,
   False,
@@ -31,7 +32,7 @@ export const enum Step {
 /** A step is returned with these above it. */
 export const enum StepBits {
   Mask = 31,
-  /** Added to a step that used up the input, which saves asking for `More`. */
+  /** No step follows until there is more input. */
   Last = 32,
   DetailShift = 6,
 }

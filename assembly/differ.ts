@@ -5,6 +5,7 @@ import { KeySlot, Step, StepBits } from "./differ-layout";
 import { INPUT } from "./input";
 import { Ending, Syntax } from "./layout";
 import { At, Reader, Token } from "./reader";
+import { findStringStop } from "./stops";
 import { copyUnits } from "./tape";
 import { Window } from "./window";
 
@@ -47,20 +48,13 @@ export function freeDiffer(d: Differ): void {
   heap.free(changetype<usize>(d));
 }
 
-/** Takes `count` UTF-16 units from the input buffer. A lone surrogate stays, as it does in `JSON.parse`. */
+/** Takes one or more UTF-16 units from the input buffer. A lone surrogate stays, as it does in `JSON.parse`. */
 export function differUnits(d: Differ, count: i32): Step {
   const window = d.window;
-  if (d.passes) {
-    const quote = d.reader.quote;
-    let at = 0;
-    for (; at < count; at++) {
-      const unit = unitAt(INPUT, at);
-      if (unit < Char.Space || unit == quote || unit == Char.Backslash || isHighSurrogate(unit)) break;
-    }
-    if (at == count) {
-      d.dropped += count;
-      return Step.Passed;
-    }
+  const mayPass = d.passes && !isHighSurrogate(unitAt(INPUT, count - 1));
+  if (mayPass && findStringStop(d.reader.quote, INPUT, 0, count) == count) {
+    d.dropped += count;
+    return Step.Passed;
   }
   dropRead(d);
   if (window.splitsCharacter) window.close();
@@ -105,10 +99,10 @@ export function differNext(d: Differ): Step {
   const window = d.window;
   const step = stepOf(d, reader.next(window.text, window.length, d.ending));
   const kind = step & StepBits.Mask;
-  const last = reader.pos == window.length;
-  d.passes = last && (kind == Step.BeginString || kind == Step.Text) && !window.splitsCharacter;
+  const usedUp = reader.pos == window.length;
+  d.passes = usedUp && (kind == Step.BeginString || kind == Step.Text) && !window.splitsCharacter;
   d.repaired = reader.repaired;
-  return last ? step | StepBits.Last : step;
+  return usedUp || kind == Step.More || kind == Step.Failed ? step | StepBits.Last : step;
 }
 
 function stepOf(d: Differ, token: Token): Step {
@@ -187,8 +181,8 @@ function key(d: Differ): Step {
 
 function failure(d: Differ): Step {
   const reader = d.reader;
-  const unit = d.window.at(reader.pos);
-  if (reader.done && d.forgivesCloser && (unit == Char.CloseBrace || unit == Char.CloseBracket)) {
+  const unit = reader.done && d.forgivesCloser ? d.window.at(reader.pos) : 0;
+  if (unit == Char.CloseBrace || unit == Char.CloseBracket) {
     d.forgivesCloser = false;
     reader.repaired = true;
     reader.pos++;

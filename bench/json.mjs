@@ -12,12 +12,12 @@ const WARM_UP_ROUNDS = 3;
 const ROUNDS = 15;
 const SIZES = { "4 KB": 4e3, "40 KB": 4e4, "400 KB": 4e5, "4 MB": 4e6 };
 /** A small document is read several times for one sample. */
-const LEAST_SAMPLE_MS = 10;
+const LEAST_SAMPLE_MS = 25;
 
 const words = "amber birch cedar delta ember fjord grove haven inlet juniper kestrel".split(" ");
 const word = (n) => words[n % words.length];
 
-/** Each is JSON text: a head, a body of about 4 KB that is repeated to reach a size, and a tail. */
+/** Each is JSON text: a head, 4 KB of numbered parts that are repeated to reach a size, and a tail. */
 const WORKLOADS = {
   "long string": {
     head: '{"path": "src/cache.js", "content": "',
@@ -40,9 +40,11 @@ const WORKLOADS = {
 /** Keeps each push's result alive, so that the compiler cannot drop the work of making it. */
 export let sink;
 
+/** Past 40 KB, only whether our own cost stays flat is in question. */
 const contenders = [
   {
     name: "toolsift",
+    largestSize: 4e6,
     run(tokens) {
       const json = createJsonDiffer();
       for (const token of tokens) sink = json.push(token);
@@ -52,6 +54,7 @@ const contenders = [
   },
   {
     name: "jsonriver",
+    largestSize: 4e4,
     async run(tokens) {
       // Its input must be asynchronous. This is the cheapest such source, well below an async generator.
       let at = 0;
@@ -62,6 +65,7 @@ const contenders = [
   },
   {
     name: "@streamparser/json",
+    largestSize: 4e4,
     run(tokens) {
       const parser = new JSONParser({ emitPartialTokens: true, emitPartialValues: true });
       parser.onValue = ({ value }) => {
@@ -73,7 +77,7 @@ const contenders = [
   },
   {
     name: "partial-json",
-    // It is quadratic: 40 KB of small objects take it most of a minute.
+    // It is quadratic: 40 KB of small objects would take it many seconds a round.
     largestSize: 4e3,
     run(tokens) {
       let text = "";
@@ -94,7 +98,7 @@ function tokensOf(tokenize, { head, part, tail }, size) {
 }
 
 /** Nanoseconds a token. */
-async function sample({ run }, tokens) {
+async function sample({ run, tokens }) {
   const start = performance.now();
   let runs = 0;
   let elapsed = 0;
@@ -105,25 +109,27 @@ async function sample({ run }, tokens) {
   return (elapsed * 1e6) / (runs * tokens.length);
 }
 
-async function measure(workload, tokens, runners) {
-  const expected = JSON.parse(tokens.join(""));
-  for (const { name, run } of runners) assert.deepEqual(await run(tokens), expected, `${name} on ${workload}`);
-  const samples = runners.map(() => []);
+const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.round(share * (values.length - 1))];
+
+/** Entries of all sizes take turns too, so that the machine's load falls on them alike. */
+async function measure(entries) {
+  for (const { name, run, tokens } of entries) assert.deepEqual(await run(tokens), JSON.parse(tokens.join("")), name);
+  const samples = entries.map(() => []);
   for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++)
-    for (let turn = 0; turn < runners.length; turn++) {
-      // Each round starts with another contender, so that none always inherits the same garbage.
-      const at = (round + turn) % runners.length;
-      const cost = await sample(runners[at], tokens);
+    for (let turn = 0; turn < entries.length; turn++) {
+      // The order changes, so that none always inherits the same garbage.
+      const at = (round + (round % 2 ? turn : entries.length - turn)) % entries.length;
+      const cost = await sample(entries[at]);
       if (round >= WARM_UP_ROUNDS) samples[at].push(cost);
     }
-  return runners.map(({ name }, at) => {
-    const sorted = samples[at].sort((a, b) => a - b);
-    const quantile = (share) => sorted[Math.round(share * (sorted.length - 1))];
+  return entries.map(({ name, tokens }, at) => {
+    const median = quantile(samples[at], 0.5);
+    const ours = samples[entries.findIndex((entry) => entry.tokens === tokens)];
     return {
-      name: `${name}, ${workload}`,
-      nsPerToken: quantile(0.5),
-      spread: (quantile(0.75) - quantile(0.25)) / quantile(0.5),
-      timesOurs: quantile(0.5) / samples[0][ROUNDS >> 1],
+      name,
+      nsPerToken: median,
+      spread: (quantile(samples[at], 0.75) - quantile(samples[at], 0.25)) / median,
+      timesOurs: median / quantile(ours, 0.5),
     };
   });
 }
@@ -136,12 +142,15 @@ export async function benchJson() {
       .encode(text, { add_special_tokens: false })
       .map((id) => tokenizer.decode([id], { clean_up_tokenization_spaces: false }));
   const rows = [];
-  for (const [name, workload] of Object.entries(WORKLOADS))
-    for (const [label, size] of Object.entries(SIZES)) {
-      // Past 40 KB only our own cost is in question, and the others would take minutes.
-      const runners = contenders.filter(({ largestSize = 4e4 }, at) => at === 0 || size <= largestSize);
-      rows.push(...(await measure(`${name}, ${label}`, tokensOf(tokenize, workload, size), runners)));
-    }
+  for (const [title, workload] of Object.entries(WORKLOADS)) {
+    const entries = Object.entries(SIZES).flatMap(([label, size]) => {
+      const tokens = tokensOf(tokenize, workload, size);
+      return contenders
+        .filter(({ largestSize }) => size <= largestSize)
+        .map(({ name, run }) => ({ name: `${name}, ${title}, ${label}`, run, tokens }));
+    });
+    rows.push(...(await measure(entries)));
+  }
   return rows;
 }
 

@@ -1,4 +1,4 @@
-/** Builds a value in place, and notes each change as a patch. Only open containers and the open string change. */
+/** Builds a value in place, and gives each change as a patch. Only open containers and the open string change. */
 import type { JsonPatch, JsonPath, JsonValue } from "./types.js";
 
 type Key = string | number;
@@ -16,21 +16,29 @@ interface Frame {
   size: number;
 }
 
-/** Below this depth a path is built only when it is read. Else a few bytes of input could cost kilobytes. */
+/** Past this depth a path is built only when it is read. Else a few bytes of input could cost kilobytes. */
 const DEEPEST_BUILT_PATH = 16;
+const LONGEST_LOOSE_STRING = 65_536;
+const PIECES_PER_BLOCK = 512;
 
 export class Builder {
   private readonly top: JsonValue[] = [];
-  private frame: Frame = openFrame(this.top, undefined, 0, []);
+  private frame = frameOf(this.top, undefined, 0, []);
   /** The key and path of the latest value. */
-  protected key: Key = 0;
-  private path: JsonPath = [];
+  key: Key = 0;
+  private path = this.frame.path;
   private string = "";
-  private patches: JsonPatch[] | undefined;
+  /** A long string's start, and the pieces since. */
+  private blocks = "";
+  private pieces: string[] | undefined;
   private latestSnapshot: JsonValue | undefined;
 
   get value(): JsonValue | undefined {
     return this.top[0];
+  }
+
+  get depth(): number {
+    return this.frame.depth;
   }
 
   /** How many members a snapshot would copy. */
@@ -38,10 +46,6 @@ export class Builder {
     let count = 0;
     for (let frame = this.frame; frame.parent; frame = frame.parent) count += frame.size;
     return count;
-  }
-
-  protected get isNested(): boolean {
-    return this.frame.depth > 0;
   }
 
   snapshot(): JsonValue | undefined {
@@ -59,49 +63,8 @@ export class Builder {
     return this.latestSnapshot;
   }
 
-  protected open(isArray: boolean): void {
-    const members = isArray ? [] : {};
-    this.add(members, isArray ? [] : {});
-    this.frame = openFrame(members, this.frame, this.key, this.path);
-  }
-
-  protected close(): void {
-    const { frame } = this;
-    this.frame = frame.parent as Frame;
-    this.key = frame.key;
-    this.path = frame.path;
-    this.settle();
-  }
-
-  protected addScalar(value: JsonValue): void {
-    this.add(value, value);
-    this.settle();
-  }
-
-  protected beginString(text: string): void {
-    this.string = text;
-    this.add(text, text);
-  }
-
-  protected append(text: string): void {
-    this.string += text;
-    this.frame.members[this.key] = this.string;
-    this.note({ op: "append", path: this.path, text });
-  }
-
-  protected settle(): void {
-    this.note({ op: "done", path: this.path });
-  }
-
-  protected takePatches(): JsonPatch[] {
-    const { patches } = this;
-    if (patches === undefined) return [];
-    this.patches = this.latestSnapshot = undefined;
-    return patches;
-  }
-
-  /** `shown` is the patch's own, since a live container will change. */
-  private add(value: JsonValue, shown: JsonValue): void {
+  /** `shown` is the patch's own copy of a value that will change. */
+  add(value: JsonValue, shown = value): JsonPatch {
     const { frame } = this;
     const { members, depth } = frame;
     if (frame.isArray) {
@@ -112,17 +75,59 @@ export class Builder {
     else members[this.key] = value;
     frame.size++;
     if (depth > 0 && depth <= DEEPEST_BUILT_PATH) this.path = extend(frame.path, this.key);
-    this.note({ op: "add", path: this.path, value: shown });
+    return this.changed({ op: "add", path: this.path, value: shown });
   }
 
-  private note(patch: JsonPatch): void {
+  open(isArray: boolean): JsonPatch {
+    const members = isArray ? [] : {};
+    const patch = this.add(members, isArray ? [] : {});
+    this.frame = frameOf(members, this.frame, this.key, this.path);
+    return patch;
+  }
+
+  close(): JsonPatch {
+    const { frame } = this;
+    this.frame = frame.parent as Frame;
+    this.key = frame.key;
+    this.path = frame.path;
+    return this.settle();
+  }
+
+  beginString(text: string): JsonPatch {
+    this.string = text;
+    this.pieces = undefined;
+    return this.add(text);
+  }
+
+  append(text: string): JsonPatch {
+    this.string += text;
+    if (this.string.length > LONGEST_LOOSE_STRING) this.compact(text);
+    this.frame.members[this.key] = this.string;
+    return this.changed({ op: "append", path: this.path, text });
+  }
+
+  settle(): JsonPatch {
+    return this.changed({ op: "done", path: this.path });
+  }
+
+  /** Engines keep a node for each `+=`. Joining them spares the collector, which else triples a token's cost at 4 MB. */
+  private compact(text: string): void {
+    if (this.pieces) {
+      if (this.pieces.push(text) < PIECES_PER_BLOCK) return;
+      this.string = this.blocks + this.pieces.join("");
+    }
+    this.blocks = this.string;
+    this.pieces = [];
+  }
+
+  private changed(patch: JsonPatch): JsonPatch {
+    this.latestSnapshot = undefined;
     if (this.frame.depth > DEEPEST_BUILT_PATH) deferPath(patch, this.frame, this.key);
-    if (this.patches === undefined) this.patches = [patch];
-    else this.patches.push(patch);
+    return patch;
   }
 }
 
-const openFrame = (members: object, parent: Frame | undefined, key: Key, path: JsonPath): Frame => ({
+const frameOf = (members: object, parent: Frame | undefined, key: Key, path: JsonPath): Frame => ({
   members: members as Members,
   parent,
   key,
@@ -132,8 +137,12 @@ const openFrame = (members: object, parent: Frame | undefined, key: Key, path: J
   size: 0,
 });
 
+/** A spread takes several times as long. */
 function extend(path: JsonPath, key: Key): JsonPath {
-  return [...path, key];
+  const longer = new Array<Key>(path.length + 1);
+  for (let at = 0; at < path.length; at++) longer[at] = path[at] as Key;
+  longer[path.length] = key;
+  return longer;
 }
 
 function deferPath(patch: JsonPatch, innermost: Frame, key: Key): void {

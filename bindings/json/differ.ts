@@ -7,7 +7,8 @@ import { chooses } from "../engine/settings.js";
 import { describe, ToolsiftError } from "../errors.js";
 import type { Chunk, FinishReason } from "../events.js";
 import { Builder } from "./builder.js";
-import type { JsonDiffer, JsonPatch, JsonResult } from "./types.js";
+import { shortDecimal } from "./decimal.js";
+import type { JsonDiffer, JsonPatch, JsonResult, JsonValue } from "./types.js";
 
 /** As in assembly/differ.ts. */
 type Exports = {
@@ -19,31 +20,27 @@ type Exports = {
   differNext(differ: number): Step;
 };
 
-const enum InString {
-  No,
-  /** Its `add` waits for the text that the same delta holds. */
-  Begun,
-  Added,
-}
+/** Those of one push, if there are any yet. */
+type Patches = JsonPatch[] | undefined;
 
 const UNITS_PER_PIECE = Size.Input / 2;
 
 /** The string of each key that an instance remembers. */
 const keysByCore = new WeakMap<Core, string[]>();
 
-export class Differ extends Builder implements JsonDiffer {
+export class Differ implements JsonDiffer {
+  readonly builder = new Builder();
   private readonly core = currentCore();
   private readonly exports = this.core.exports as unknown as Exports;
   private readonly knownKeys: string[] = keysByCore.get(this.core) ?? Array(KeySlot.Count + 1).fill("");
   /** Its address in the core, or 0 once it is freed. */
   private address = 0;
-  private inString = InString.No;
+  private inString = false;
   /** High surrogates at the end of the open string. */
   private halves = "";
   private failure: Pick<JsonResult, "problem" | "offset"> | undefined;
 
   constructor(repair: boolean, nesting: number) {
-    super();
     keysByCore.set(this.core, this.knownKeys);
     try {
       this.address = this.exports.createDiffer(repair ? Syntax.Repairs : Syntax.Json, nesting);
@@ -53,37 +50,40 @@ export class Differ extends Builder implements JsonDiffer {
     this.core.refresh();
   }
 
+  get value(): JsonValue | undefined {
+    return this.builder.value;
+  }
+
+  snapshot(): JsonValue | undefined {
+    return this.builder.snapshot();
+  }
+
   push(delta: Chunk): JsonPatch[] {
-    const isText = typeof delta === "string";
-    if (!isText && !(ArrayBuffer.isView(delta) && delta[Symbol.toStringTag] === "Uint8Array"))
-      throw new ToolsiftError("invalid-chunk", `A chunk must be a string or a Uint8Array, but is ${describe(delta)}.`);
-    this.checkOpen();
+    if (this.address === 0) throw finished();
     try {
-      for (let from = 0; from < delta.length && this.failure === undefined; from += UNITS_PER_PIECE) {
-        if (isText) this.pushText(delta.length > UNITS_PER_PIECE ? delta.slice(from, from + UNITS_PER_PIECE) : delta);
-        else this.pushBytes(delta.length > UNITS_PER_PIECE ? delta.subarray(from, from + UNITS_PER_PIECE) : delta);
-      }
+      const isToken = typeof delta === "string" && delta.length > 0 && delta.length <= UNITS_PER_PIECE;
+      return (isToken ? this.pushText(delta, undefined) : this.pushPieces(delta)) ?? [];
     } catch (error) {
       throw this.abandon(error);
     }
-    return this.takePatches();
   }
 
   finish(reason?: FinishReason): JsonResult {
     const stopped = chooses(reason, "The finish reason", "length", "stop");
-    this.checkOpen();
+    if (this.address === 0) throw finished();
+    let patches: Patches;
     try {
       const ending = stopped ? Ending.Stop : reason ? Ending.Cut : Ending.None;
-      if (!this.failure) this.read(this.exports.differEnd(this.address, ending), "");
+      if (!this.failure) patches = this.read(this.exports.differEnd(this.address, ending), "", undefined);
     } catch (error) {
       throw this.abandon(error);
     }
-    const isCut = this.isNested || this.inString !== InString.No || this.value === undefined;
-    if (isCut && stopped) this.failure ??= { problem: "the value is unfinished", offset: this.word(DifferWord.Offset) };
+    const isCut = this.builder.depth > 0 || this.inString || this.value === undefined;
+    if (isCut && stopped && !this.failure) this.fail("the value is unfinished");
     const status = this.failure ? "malformed" : isCut ? "truncated" : "complete";
     const repaired = status === "complete" && this.word(DifferWord.Repaired) !== 0;
     this.free();
-    return { patches: this.takePatches(), status, repaired, ...this.failure };
+    return { patches: patches ?? [], status, repaired, ...this.failure };
   }
 
   free(): void {
@@ -91,85 +91,107 @@ export class Differ extends Builder implements JsonDiffer {
     this.address = 0;
   }
 
+  /** Frees a stream that an error has left half read, and returns what to throw. A wrong chunk has not been read. */
   private abandon(error: unknown): unknown {
-    this.free();
+    if (!(error instanceof ToolsiftError)) this.free();
     return this.core.explain(error);
   }
 
-  private checkOpen(): void {
-    if (this.address === 0) throw new ToolsiftError("finished", "This differ has finished. Create one for each value.");
+  private fail(problem: string): void {
+    this.failure = { problem, offset: this.word(DifferWord.Offset) };
   }
 
-  private pushText(text: string): void {
+  private pushPieces(delta: Chunk): Patches {
+    const isText = typeof delta === "string";
+    if (!isText && !(ArrayBuffer.isView(delta) && delta[Symbol.toStringTag] === "Uint8Array"))
+      throw new ToolsiftError("invalid-chunk", `A chunk must be a string or a Uint8Array, but is ${describe(delta)}.`);
+    let patches: Patches;
+    for (let from = 0; from < delta.length && !this.failure; from += UNITS_PER_PIECE) {
+      const to = from + UNITS_PER_PIECE;
+      if (isText) patches = this.pushText(delta.slice(from, to), patches);
+      else {
+        const bytes = delta.length > UNITS_PER_PIECE ? delta.subarray(from, to) : delta;
+        this.core.inputBytes.set(bytes);
+        patches = this.read(this.exports.differBytes(this.address, bytes.length), "", patches);
+      }
+    }
+    return patches;
+  }
+
+  private pushText(text: string, patches: Patches): Patches {
+    if (this.failure !== undefined) return patches;
     const units = this.core.inputUnits;
     for (let at = 0; at < text.length; at++) units[at] = text.charCodeAt(at);
     const step = this.exports.differUnits(this.address, text.length);
-    if (step === Step.Passed) this.append(text);
-    else this.read(step, text);
+    return step === Step.Passed ? collect(patches, this.builder.append(text)) : this.read(step, text, patches);
   }
 
-  private pushBytes(bytes: Uint8Array): void {
-    this.core.inputBytes.set(bytes);
-    this.read(this.exports.differBytes(this.address, bytes.length), "");
-  }
-
-  private read(first: Step, chunk: string): void {
+  private read(first: Step, chunk: string, earlier: Patches): Patches {
+    const { builder } = this;
+    let patches = earlier;
+    // A string's text is gathered, so that one patch holds all that the chunk has of it.
     let text = "";
+    let begins = false;
     for (let step = first; ; step = this.exports.differNext(this.address)) {
       const kind: Step = step & StepBits.Mask;
       const detail = step >> StepBits.DetailShift;
-      if (kind === Step.More) break;
+      const isLast = (step & StepBits.Last) !== 0;
+      let patch: JsonPatch | undefined;
       switch (kind) {
         case Step.BeginObject:
         case Step.BeginArray:
-          this.open(kind === Step.BeginArray);
+          patch = builder.open(kind === Step.BeginArray);
           break;
         case Step.End:
-          this.close();
+          patch = builder.close();
+          break;
+        case Step.Key:
+          builder.key = this.knownKeys[detail] = this.text();
+          break;
+        case Step.KnownKey:
+          builder.key = this.knownKeys[detail] as string;
+          break;
+        case Step.Number:
+          patch = builder.add(this.number());
+          break;
+        case Step.True:
+        case Step.False:
+        case Step.Null:
+          patch = builder.add(kind === Step.Null ? null : kind === Step.True);
           break;
         case Step.BeginString:
-          this.inString = InString.Begun;
-          break;
-        case Step.Text:
-          text +=
-            this.halves + (detail ? chunk.slice(detail - 1, detail - 1 + this.word(DifferWord.Length)) : this.text());
-          this.halves = "";
+          begins = this.inString = true;
           break;
         case Step.Halves:
           this.halves += this.text();
           break;
+        case Step.Text:
         case Step.EndString:
-          this.showString(text + this.halves);
-          this.settle();
-          text = this.halves = "";
-          this.inString = InString.No;
-          break;
-        case Step.Key:
-          this.key = this.knownKeys[detail] = this.text();
-          break;
-        case Step.KnownKey:
-          this.key = this.knownKeys[detail] as string;
-          break;
-        case Step.Number:
-          this.addScalar(Number(this.text()));
+          if (this.halves !== "") text += this.halves;
+          this.halves = "";
+          if (kind === Step.EndString) this.inString = false;
+          else text += detail ? chunk.slice(detail - 1, detail - 1 + this.word(DifferWord.Length)) : this.text();
           break;
         case Step.Failed:
-          this.failure = { problem: describeProblem(detail), offset: this.word(DifferWord.Offset) };
-          break;
-        default:
-          this.addScalar(kind === Step.Null ? null : kind === Step.True);
+          this.fail(describeProblem(detail));
       }
-      if (step & StepBits.Last || kind === Step.Failed) break;
+      if (isLast || kind === Step.EndString) {
+        if (begins) patch = builder.beginString(text);
+        else if (text !== "") patch = builder.append(text);
+        begins = false;
+        text = "";
+      }
+      if (patch !== undefined) patches = collect(patches, patch);
+      if (kind >= Step.EndString) patches = collect(patches, builder.settle());
+      if (isLast) break;
     }
-    this.showString(text);
     this.core.refresh();
+    return patches;
   }
 
-  private showString(text: string): void {
-    if (this.inString === InString.Begun) {
-      this.inString = InString.Added;
-      this.beginString(text);
-    } else if (text !== "") this.append(text);
+  private number(): number {
+    const start = this.word(DifferWord.Text) >>> 1;
+    return shortDecimal(this.core.units, start, this.word(DifferWord.Length)) ?? Number(this.text());
   }
 
   private word(index: DifferWord): number {
@@ -181,4 +203,15 @@ export class Differ extends Builder implements JsonDiffer {
   private text(): string {
     return this.core.text(this.word(DifferWord.Text) >>> 1, this.word(DifferWord.Length));
   }
+}
+
+const finished = (): ToolsiftError =>
+  new ToolsiftError("finished", "This differ has finished. Create one for each value.");
+
+/** Most pushes give one or two patches, and `push` would make room for seventeen. */
+function collect(patches: Patches, patch: JsonPatch): JsonPatch[] {
+  if (patches === undefined) return [patch];
+  if (patches.length === 1) return [patches[0] as JsonPatch, patch];
+  patches.push(patch);
+  return patches;
 }

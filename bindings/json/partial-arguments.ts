@@ -27,7 +27,7 @@ export function withPartialArguments(parser: Parser, options: ParserOptions<unkn
       differ ??= new Differ(false, ANY_NESTING);
       differ.push(event.delta);
       credit += event.delta.length * MEMBERS_PER_CHARACTER;
-      if (credit >= differ.openMembers) {
+      if (credit >= differ.builder.openMembers) {
         partial = differ.snapshot() as typeof partial;
         credit = 0;
       }

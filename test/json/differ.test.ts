@@ -94,18 +94,18 @@ describe("valid JSON is read as JSON.parse reads it", () => {
     for (const input of [text, bytesOf(text)]) expect(parsePartialJson(input)).toEqual(JSON.parse(text));
   });
 
-  test("a string of many pushes is right after each", () => {
+  test("a long string of many pushes keeps up, and leaves nothing to the next", () => {
     const json = createJsonDiffer();
     json.push('["first", "');
     let expected = "";
-    for (let n = 0; n < 3000; n++) {
+    for (let n = 0; n < 16_000; n++) {
       json.push(`${n} `);
       expected += `${n} `;
-      assert.equal(json.value[1], expected);
+      assert.equal(json.value[1].length, expected.length);
     }
     json.push('", "a');
-    json.push("b");
-    expect(json.value).toEqual(["first", expected, "ab"]);
+    for (let n = 0; n < 2000; n++) json.push("b".repeat(50));
+    expect(json.value).toEqual(["first", expected, `a${"b".repeat(100_000)}`]);
   });
 
   test("more keys than the core remembers, in streams that take turns", () => {

@@ -1,20 +1,21 @@
 // Runs a stream's graph over its window, until the input is used up or the bindings must answer an ask.
 import { follow } from "./actions";
-import { InValue, Progress } from "./call";
-import { Char, isHighSurrogate } from "./characters";
+import { Progress } from "./call";
+import { isHighSurrogate } from "./characters";
 import { giveAsProse, giveAsRaw, letGo, release, startSegment } from "./held";
-import { Ending, Flag, Kind, On, Problem, Reads } from "./layout";
+import { keepArguments } from "./kept";
+import { Ending, Flag, Kind, On, Problem, Reads, Size } from "./layout";
 import { answerName, endCall, failCall, readRest } from "./lifecycle";
-import { inPlainString, readLiteral, settleLiteral } from "./literal";
+import { readLiteral, settleLiteral } from "./literal";
 import { readMarkup, readWord } from "./markup";
-import { atOpening, finishProse, readProse } from "./prose";
+import { expectPassing, passesOnALook } from "./passing";
+import { finishProse, readProse } from "./prose";
 import { beginRecords, endRecords } from "./records";
-import { NO_UNIT, STRING_STOPS } from "./stops";
 import { NEVER_PASSES, Stream } from "./stream";
 import { answerDeclared, readValue } from "./value";
 
-/** `answer` is for the ask that stopped the last run, if one did. */
-export function run(s: Stream, answer: i32): Kind {
+/** `answer` is for the ask that stopped the last run, if one did. `short` is for `endRecords`. */
+export function run(s: Stream, answer: i32, short: bool): Kind {
   const window = s.window;
   const asked = s.asked;
   beginRecords(s.address(window.chunkStart), window.length - window.chunkStart);
@@ -24,6 +25,7 @@ export function run(s: Stream, answer: i32): Kind {
   else if (asked == Kind.AskDeclared) answerDeclared(s, answer != 0);
 
   s.passes = NEVER_PASSES;
+  s.passBelow = 0;
   while (s.asked == Kind.None && !s.finished) {
     const end = (s.end = viewEnd(s));
     assert(s.hold >= 0 && s.hold <= s.pos && s.pos <= end);
@@ -31,12 +33,17 @@ export function run(s: Stream, answer: i32): Kind {
     if (read(s) || viewEnd(s) > end) continue;
     if (end < window.length) overflow(s);
     else if (s.ending != Ending.None) finish(s);
-    else {
-      rest(s);
-      break;
-    }
+    else break;
   }
-  return endRecords();
+  const result = keepArguments(s, endRecords(short));
+  const rests = s.asked == Kind.None && !s.finished;
+  if (rests) s.trimWindow();
+  window.own();
+  if (rests && window.length == s.hold) {
+    window.shrink();
+    expectPassing(s);
+  }
+  return result;
 }
 
 /** Nothing past the limit on held input is in view, so the limit strikes at the same place for any chunking. */
@@ -119,27 +126,12 @@ function skipToEnd(s: Stream): void {
   startSegment(s);
 }
 
-/** The input is used up. If nothing is held, notes which chunks could now pass whole. */
-function rest(s: Stream): void {
-  s.trimWindow();
-  if (s.window.length > s.hold || s.window.splitsCharacter) return;
-  s.window.shrink();
-  const node = s.node;
-  s.stops = node;
-  s.extraStop = NO_UNIT;
-  if (node.reads == Reads.Prose) {
-    if (atOpening(s)) return;
-    if (s.watchesLines) {
-      if (!s.fences!.idle) return;
-      s.extraStop = Char.LineFeed;
-    }
-    s.passes = s.proseKind;
-  } else if (s.echoes) return;
-  else if (node.reads == Reads.Value) {
-    if (s.call.value == InValue.Streaming && !s.call.trims) s.passes = Kind.Delta;
-  } else if (node.reads >= Reads.Arguments && inPlainString(s)) {
-    s.stops = STRING_STOPS;
-    s.extraStop = s.call.reader.quote;
-    s.passes = Kind.Delta;
-  }
+/** For a chunk that did not pass at a glance. */
+export function readUnits(s: Stream, units: usize, count: i32, fromString: bool): Kind {
+  const short = count <= Size.Short;
+  if (short && passesOnALook(s, units, count)) return s.passes;
+  s.window.appendUnits(units, count);
+  if (!fromString) s.window.chunkStart = s.window.length;
+  // With its high surrogate held back, a span of all the rest is not the whole chunk.
+  return run(s, 0, short && !s.window.splitsCharacter);
 }

@@ -64,3 +64,20 @@ function readOctal(text: usize, at: i32, end: i32): i32 {
   }
   return point;
 }
+
+export const LONGEST_ESCAPE = 6;
+
+/** Writes the JSON escape of `unit` at `out`, and returns the address after it. */
+export function writeEscape(out: usize, unit: i32): usize {
+  let letter = unit == Char.Quote || unit == Char.Backslash ? unit : Char.U;
+  if (unit == Char.LineFeed) letter = Char.N;
+  if (unit == Char.Tab) letter = Char.T;
+  if (unit == Char.Return) letter = Char.R;
+  store<u32>(out, Char.Backslash | (letter << 16));
+  if (letter != Char.U) return out + 4;
+  for (let i = 0; i < 4; i++) {
+    const digit = (unit >> (12 - (i << 2))) & 15;
+    store<u16>(out + (i << 1), digit < 10 ? Char.Zero + digit : Char.A + digit - 10, 4);
+  }
+  return out + (LONGEST_ESCAPE << 1);
+}

@@ -32,6 +32,17 @@ export class Fences {
     return this.fenceLength > 0 || this.opensFence;
   }
 
+  /** The line's first unit has not come. */
+  get atLineStart(): bool {
+    return this.line == InLine.Indent && !this.count;
+  }
+
+  /** For a chunk that passed unread, in which no line began with anything of interest. */
+  skipTo(lineStart: bool): void {
+    this.line = lineStart ? InLine.Indent : InLine.Rest;
+    this.count = 0;
+  }
+
   /** Only a line break can change anything. */
   @inline get idle(): bool {
     return this.line == InLine.Rest;

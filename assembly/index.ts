@@ -1,8 +1,8 @@
 // The core's exports. Each call returns before any caller's code runs, so no stream is ever "current".
-import { run } from "./engine";
+import { readUnits, run } from "./engine";
 import { INPUT } from "./input";
 import { Ending, Kind } from "./layout";
-import { unitsPass } from "./passing";
+import { passesAtAGlance } from "./passing";
 import { Node } from "./program";
 import { MAILBOX } from "./records";
 import { Stream } from "./stream";
@@ -31,27 +31,25 @@ export function freeStream(s: Stream): void {
   s.free();
 }
 
-/** Reads `count` UTF-16 units from the input buffer. Returns their kind if they pass whole, else `Kind.Records`. */
+/** Reads `count` UTF-16 units from the input buffer. Returns as `endRecords` does. */
 export function pushUnits(s: Stream, count: i32): Kind {
-  if (unitsPass(s, INPUT, count)) return s.passes;
-  s.window.appendUnits(INPUT, count);
-  return run(s, 0);
+  return passesAtAGlance(s, INPUT, count) ? s.passes : readUnits(s, INPUT, count, true);
 }
 
 /** Reads `count` UTF-8 bytes from the input buffer. */
 export function pushBytes(s: Stream, count: i32, fromString: bool): Kind {
   s.window.appendBytes(INPUT, count, fromString);
-  return run(s, 0);
+  return run(s, 0, false);
 }
 
 export function answer(s: Stream, value: i32): Kind {
-  return run(s, value);
+  return run(s, value, false);
 }
 
 export function finish(s: Stream, ending: Ending): Kind {
   s.ending = ending;
   s.window.close();
-  return run(s, 0);
+  return run(s, 0, false);
 }
 
 /** The address and length of the input that is held. */

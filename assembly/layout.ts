@@ -23,6 +23,8 @@ export const enum Kind {
   AskDeclared,
   /** Never a record: what an export returns when there are records to read. */
   Records,
+  /** Added to the kind of a short chunk's only record, in place of `Records`. */
+  Alone = 16,
 }
 
 /** A record is three 32-bit words, then its text if that is not a span of the chunk. */
@@ -44,6 +46,9 @@ export const enum Mailbox {
   /** The byte offsets of the latest records. The bindings raise `From` over records that they are still reading. */
   From,
   To,
+  /** The address and length of arguments that the core had kept, which come before those records. */
+  Kept,
+  KeptLength,
   Words,
 }
 
@@ -51,7 +56,7 @@ export const enum Mailbox {
 export const enum Slot {
   Stream,
   Length,
-  /** A `Kind`. For `Kind.Records`, `Length` becomes the offset of their end. */
+  /** What `pushUnits` would return. If there are records, `Length` becomes the offset of their end. */
   Result,
   Words,
   /** As a result: the chunk was not read, since its stream awaits an answer. */
@@ -63,6 +68,8 @@ export const enum Slot {
 export const enum Size {
   /** Bytes in the shared input buffer. */
   Input = 49152,
+  /** Units in a chunk that counts as a token. Up to here, a `charCodeAt` loop is the quickest way in. */
+  Short = 32,
 }
 
 export const enum Outcome {
@@ -131,6 +138,8 @@ export const enum Option {
   DropTextAfterCalls = 32,
   Coerce = 64,
   CloseTruncated = 128,
+  /** Deltas that are given without `Kind.Records` are also kept, and handed over in bulk. */
+  KeepArguments = 256,
 }
 
 /** What the literal reader accepts beyond strict JSON. */
@@ -193,6 +202,8 @@ export const enum On {
   Else,
   /** The output has ended. */
   End,
+  /** Not followed: its target's stops are the units that matter at the start of a line. */
+  LineStart,
   /** The call that is named here turns out malformed. */
   Malformed,
   /** The literal has closed. */

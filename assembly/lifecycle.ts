@@ -2,6 +2,7 @@
 import { follow } from "./actions";
 import { InValue, Progress, Stage } from "./call";
 import { afterCharacter, giveAsRaw, letGo, release } from "./held";
+import { prepareToKeep } from "./kept";
 import { Ending, Flag, Kind, On, Option, Outcome, Problem, Reads, Verdict, When } from "./layout";
 import { nameAcceptedInObject } from "./literal";
 import { Found, matchMarker } from "./matcher";
@@ -53,6 +54,7 @@ export function startCall(s: Stream): void {
   s.call.stage = Stage.Started;
   if (!s.echoes) {
     emitSignal(Kind.Start, 0);
+    prepareToKeep(s);
     s.called = s.calledInSection = true;
   }
   s.call.writer.begin(s.echoes ? Kind.None : Kind.Delta);
@@ -71,7 +73,7 @@ export function failCall(s: Stream, problem: Problem): void {
 export function readRest(s: Stream): bool {
   while (true) {
     if (!s.matched) {
-      s.pos = findStop(s.node, NO_UNIT, s.text, s.pos, max(s.end, s.pos));
+      s.pos = findStop(s.node, NO_UNIT, s.text, s.pos, s.end);
       giveAsRaw(s, s.pos);
     }
     if (s.pos >= s.end) return false;

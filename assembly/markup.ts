@@ -20,14 +20,14 @@ export function readMarkup(s: Stream): bool {
   const awaitsInput = node.markers > 0 || node.find(On.Capture, live) != null;
   while (awaitsInput) {
     if (s.pos >= s.end) return false;
-    const found = matchMarker(s, live);
+    const unit = s.at(s.pos);
+    const found = node.has(unit) ? matchMarker(s, live) : Found.None;
     if (found == Found.Maybe || s.cutFlags & Flag.SureWhenCut) return false;
     if (found != Found.None) {
       follow(s, node.edge(found));
       return true;
     }
     if (s.cutFlags & CUT_IN_MARKER) return false;
-    const unit = s.at(s.pos);
     const gap = gapOf(unit);
     if (gap && !(gap & ~node.gap)) {
       s.gap |= gap;

@@ -1,6 +1,6 @@
 // Text and reasoning: rules 11 to 14. Held here are a marker in progress, and whitespace at a segment's start.
 import { follow } from "./actions";
-import { Char, fitsWord, gapOf, isLetter } from "./characters";
+import { Char, fitsWord, gapOf, isLetter, unitAt } from "./characters";
 import { afterCharacter, giveAsProse } from "./held";
 import { Ending, Flag, Gap, On, When } from "./layout";
 import { Found, matchMarker } from "./matcher";
@@ -13,12 +13,26 @@ export function atOpening(s: Stream): bool {
   return s.is(When.SegmentStart | When.HeaderStart) || (s.lastUnit == Char.LineFeed && s.watchesLines);
 }
 
+/** The next unit that may begin a marker, or a line break after which one may come. */
+export function findProseStop(s: Stream, text: usize, from: i32, end: i32): i32 {
+  const node = s.node;
+  if (!s.watchesLines) return findStop(node, NO_UNIT, text, from, end);
+  let at = findStop(node, Char.LineFeed, text, from, end);
+  while (at + 1 < end && !node.has(unitAt(text, at)) && !mattersAtLineStart(s, unitAt(text, at + 1)))
+    at = findStop(node, Char.LineFeed, text, at + 1, end);
+  return at;
+}
+
+export function mattersAtLineStart(s: Stream, unit: i32): bool {
+  return s.prose.required(On.LineStart).target.has(unit);
+}
+
 /** Returns false when it needs more input. So does each reader of a node. */
 export function readProse(s: Stream): bool {
   const node = s.node;
   while (true) {
     if (!s.matched && !atOpening(s)) {
-      s.pos = findStop(node, s.watchesLines ? Char.LineFeed : NO_UNIT, s.text, s.pos, s.end);
+      s.pos = findProseStop(s, s.text, s.pos, s.end);
       giveAsProse(s, s.pos);
     }
     if (s.pos >= s.end) return false;

@@ -26,14 +26,38 @@ let chunkBytes: usize = 0;
 export function beginRecords(chunk: usize, count: i32): void {
   length = load<i32>(MAILBOX, Mailbox.From << 2);
   inlineKind = spanKind = Kind.None;
+  handOverKept(0, 0);
   chunkText = chunk;
   chunkBytes = (<usize>count) << 1;
   if (capacity > MOST_IDLE_BYTES && !length) resize(LEAST_BYTES);
 }
 
-export function endRecords(): Kind {
+/**
+ * What there is to read. For a short chunk that is often less than `Kind.Records`: nothing, the whole chunk, or one
+ * record, which saves the bindings their loop.
+ */
+export function endRecords(short: bool): Kind {
+  const from = load<i32>(MAILBOX, Mailbox.From << 2);
   store<i32>(MAILBOX, (length + 3) & ~3, Mailbox.To << 2);
-  return Kind.Records;
+  if (!short) return Kind.Records;
+  if (length == from) return Kind.None;
+  const kind = inlineKind | spanKind;
+  if (last != from || kind == Kind.None || kind > Kind.Delta) return Kind.Records;
+  return spanKind && (<usize>lastLength()) << 1 == chunkBytes ? kind : kind | Kind.Alone;
+}
+
+export function lastText(): usize {
+  const start = load<i32>(buffer + last, Record.Start << 2);
+  return start == Record.Inline ? buffer + last + HEAD_BYTES : addressOf(chunkText, start);
+}
+
+export function lastLength(): i32 {
+  return load<i32>(buffer + last, Record.Length << 2);
+}
+
+export function handOverKept(text: usize, count: i32): void {
+  store<usize>(MAILBOX, text, Mailbox.Kept << 2);
+  store<i32>(MAILBOX, count, Mailbox.KeptLength << 2);
 }
 
 /** Keeps the latest records from being overwritten by the next. Returns their end. */
@@ -67,20 +91,32 @@ function open(head: i32, start: i32, count: i32): void {
   inlineKind = spanKind = Kind.None;
 }
 
-function lengthen(count: i32): void {
-  store<i32>(buffer + last, load<i32>(buffer + last, Record.Length << 2) + count, Record.Length << 2);
+/** Makes the last record, or a new one, take inline text of this kind. */
+function continueInline(kind: Kind): void {
+  const copied = spanKind == kind && lastLength() < LEAST_SPAN ? lastLength() : 0;
+  const text = copied ? lastText() : 0;
+  if (copied) length = last;
+  open(kind, Record.Inline, 0);
+  inlineKind = kind;
+  copyUnits(extend(kind, copied), text, copied);
 }
 
-/** Room for `count` more units of inline text. */
-function extend(kind: Kind, count: i32): usize {
-  if (inlineKind != kind) {
-    open(kind, Record.Inline, 0);
-    inlineKind = kind;
-  }
+/** Room for up to `count` more units of inline text. `lengthen` says how many were written. */
+export function roomFor(kind: Kind, count: i32): usize {
+  if (inlineKind != kind) continueInline(kind);
   reserve(count << 1);
+  return buffer + length;
+}
+
+export function lengthen(count: i32): void {
+  store<i32>(buffer + last, lastLength() + count, Record.Length << 2);
+  if (inlineKind) length += count << 1;
+}
+
+function extend(kind: Kind, count: i32): usize {
+  const text = roomFor(kind, count);
   lengthen(count);
-  length += count << 1;
-  return buffer + length - (count << 1);
+  return text;
 }
 
 export function emitUnit(kind: Kind, unit: i32): void {
@@ -91,8 +127,7 @@ export function emitText(kind: Kind, text: usize, count: i32): void {
   if (kind == Kind.None || count <= 0) return;
   if (text - chunkText < chunkBytes) {
     const start = <i32>((text - chunkText) >> 1);
-    const record = buffer + last;
-    if (spanKind == kind && load<i32>(record, Record.Start << 2) + load<i32>(record, Record.Length << 2) == start) {
+    if (spanKind == kind && addressOf(lastText(), lastLength()) == text) {
       lengthen(count);
       return;
     }

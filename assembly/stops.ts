@@ -26,7 +26,7 @@ export const STRING_STOPS = changetype<Stops>(
   memory.data<u32>([0x03070303, 0x03030303, 0x03030303, 0x03030323, 0xffff, 0], 16),
 );
 
-const HIGH_NIBBLE_BITS = memory.data<u8>([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], 16);
+export const HIGH_NIBBLE_BITS = memory.data<u8>([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], 16);
 
 /** The first index from `from` of a unit in `stops` or equal to `extra`, or `end`. */
 export function findStop(stops: Stops, extra: i32, text: usize, from: i32, end: i32): i32 {
@@ -50,17 +50,28 @@ export function findStop(stops: Stops, extra: i32, text: usize, from: i32, end: 
   return end;
 }
 
+/** A bit for each of eight units that is in `STRING_STOPS`, or is `quote`. */
+export function stringStopsAt(address: usize, quote: i32): i32 {
+  const units = v128.load(address);
+  const quotes = v128.or(i16x8.eq(units, i16x8.splat(<i16>Char.Quote)), i16x8.eq(units, i16x8.splat(<i16>quote)));
+  const controls = i16x8.le_u(units, i16x8.splat(<i16>(Char.Space - 1)));
+  return i16x8.bitmask(v128.or(v128.or(quotes, controls), i16x8.eq(units, i16x8.splat(<i16>Char.Backslash))));
+}
+
 /** As `findStop` with `STRING_STOPS`, in half the instructions. */
 export function findStringStop(quote: i32, text: usize, from: i32, end: i32): i32 {
-  const controlMost = i16x8.splat(<i16>(Char.Space - 1));
-  const doubleQuotes = i16x8.splat(<i16>Char.Quote);
-  const backslashes = i16x8.splat(<i16>Char.Backslash);
-  const quotes = i16x8.splat(<i16>quote);
   for (let at = from; at < end; at += 8) {
-    const units = v128.load(addressOf(text, at));
-    const anyQuote = v128.or(i16x8.eq(units, doubleQuotes), i16x8.eq(units, quotes));
-    const escaped = v128.or(i16x8.le_u(units, controlMost), i16x8.eq(units, backslashes));
-    const hits = i16x8.bitmask(v128.or(anyQuote, escaped));
+    const hits = stringStopsAt(addressOf(text, at), quote);
+    if (hits) return min(at + ctz(hits), end);
+  }
+  return end;
+}
+
+export function findSurrogate(text: usize, from: i32, end: i32): i32 {
+  const mask = i16x8.splat(<i16>0xf800);
+  const surrogates = i16x8.splat(<i16>0xd800);
+  for (let at = from; at < end; at += 8) {
+    const hits = i16x8.bitmask(i16x8.eq(v128.and(v128.load(addressOf(text, at)), mask), surrogates));
     if (hits) return min(at + ctz(hits), end);
   }
   return end;

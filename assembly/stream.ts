@@ -5,7 +5,7 @@ import { addressOf, Char } from "./characters";
 import { Fences } from "./fences";
 import { Ending, Gap, Kind, Option, Trait, When } from "./layout";
 import { Node } from "./program";
-import { NO_STOPS, NO_UNIT, Stops } from "./stops";
+import { Tape } from "./tape";
 import { Window } from "./window";
 
 /** In `passes`: every chunk needs reading. */
@@ -13,12 +13,17 @@ export const NEVER_PASSES = -1;
 
 @unmanaged
 export class Stream {
-  // A chunk with no stop in it is all of one kind. These four fields are all that `push` needs to tell.
+  // The per-token path reads only these, which lie together. `expectPassing` sets them.
+  /** ASCII units that keep a chunk from passing at a glance, as in `Stops`. */
+  passStops: v128 = i32x4.splat(0);
+  /** So does any unit from this one up. */
+  passBelow: i32 = 0;
+  /** The kind of a chunk that holds nothing of interest. */
   passes: i32 = NEVER_PASSES;
-  stops: Stops = NO_STOPS;
-  extraStop: i32 = NO_UNIT;
   /** The last unit of text or reasoning in this segment, or 0. */
   lastUnit: i32 = 0;
+  /** Arguments that have been given out, for `Option.KeepArguments`. */
+  kept: Tape | null = null;
 
   window: Window = new Window();
   hold: i32 = 0;
@@ -77,6 +82,9 @@ export class Stream {
 
   free(): void {
     if (this.hasCall) this.call.free();
+    const kept = this.kept;
+    if (kept) kept.free();
+    this.window.giveBack();
     this.window.free();
     heap.free(changetype<usize>(this.fences));
     heap.free(changetype<usize>(this));

@@ -12,7 +12,7 @@ export class Tape {
   capacity: i32 = 0;
 
   @inline at(index: i32): i32 {
-    assert(<u32>index < <u32>this.capacity);
+    assert(<u32>index < <u32>max(this.capacity, this.length));
     return unitAt(this.text, index);
   }
 

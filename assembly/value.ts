@@ -59,21 +59,20 @@ function beginStreaming(s: Stream): void {
 }
 
 export function readValue(s: Stream): bool {
+  const live = s.liveInCall;
+  let found: i32 = Found.Maybe;
   while (true) {
-    if (!s.matched) {
-      s.pos = findStop(s.node, NO_UNIT, s.text, s.pos, max(s.end, s.pos));
-      takeData(s);
-    }
-    if (s.pos >= s.end) return false;
-    const found = matchMarker(s, s.liveInCall);
-    if (found == Found.Maybe || (found == Found.None && s.cutFlags)) return false;
-    if (found != Found.None) {
-      s.fitted = s.pos;
-      follow(s, s.node.edge(found));
-      return true;
-    }
+    if (!s.matched) s.pos = findStop(s.node, NO_UNIT, s.text, s.pos, s.end);
+    if (s.pos == s.end) break;
+    found = matchMarker(s, live);
+    if (found != Found.None || s.cutFlags) break;
     s.pos = afterCharacter(s, s.pos);
   }
+  if (s.pos > s.call.dataEnd) takeData(s);
+  if (found < 0) return false;
+  s.fitted = s.pos;
+  follow(s, s.node.edge(found));
+  return true;
 }
 
 /** The input up to `pos` is the value's own. */

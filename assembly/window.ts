@@ -1,7 +1,8 @@
 import { addressOf, Char, isHighSurrogate, isSurrogate, unitAt } from "./characters";
+import { findSurrogate } from "./stops";
 import { Tape } from "./tape";
 
-const MOST_IDLE_CAPACITY = 128;
+const MOST_IDLE_CAPACITY = 64;
 
 /**
  * A stream's input that is still needed: what is held, then the latest chunk. It is always well-formed UTF-16, so a
@@ -17,20 +18,51 @@ export class Window extends Tape {
   private nextLeast: u8 = 0;
   private nextMost: u8 = 0;
   private replaced: bool = false;
+  private borrows: bool = false;
+  /** The window's own room, while it borrows. */
+  private parked: usize = 0;
 
   @inline get splitsCharacter(): bool {
     return (this.partial | this.missingBytes) != 0;
   }
 
+  /** When nothing is held, the window reads the units where they lie, until `own`. */
   appendUnits(units: usize, count: i32): void {
+    let at = findSurrogate(units, 0, count);
+    if (!this.length && at == count && !this.splitsCharacter) {
+      this.parked = this.text;
+      this.borrows = true;
+      this.text = units;
+      this.length = count;
+      this.chunkStart = 0;
+      return;
+    }
     this.begin(count);
     if (this.missingBytes) this.abandonCharacter();
-    for (let i = 0; i < count; i++) {
-      const unit = unitAt(units, i);
-      if (this.partial || isSurrogate(unit)) this.takeSurrogate(unit, i == 0);
-      else this.put(unit);
+    for (let from = 0; from < count; at = findSurrogate(units, from, count)) {
+      if (this.partial || at == from) this.takeSurrogate(unitAt(units, from), from++ == 0);
+      else {
+        this.append(addressOf(units, from), at - from);
+        from = at;
+      }
     }
     if (this.replaced) this.chunkStart = this.length;
+  }
+
+  /** Copies what is borrowed, before the next chunk of any stream overwrites it. */
+  own(): void {
+    if (!this.borrows) return;
+    const units = this.text;
+    const count = this.length;
+    this.giveBack();
+    this.append(units, count);
+  }
+
+  giveBack(): void {
+    if (!this.borrows) return;
+    this.text = this.parked;
+    this.borrows = false;
+    this.length = 0;
   }
 
   /** Decodes as WHATWG does. `fromString` says that the bytes encode a string, which spans can then refer to. */
@@ -40,7 +72,11 @@ export class Window extends Tape {
     let i = 0;
     while (i < count) {
       if (!this.missingBytes) i = this.widenAscii(bytes, i, count);
-      if (i < count) this.takeByte(load<u8>(bytes + i++));
+      while (i < count) {
+        const byte = <i32>load<u8>(bytes + i++);
+        this.takeByte(byte);
+        if (byte < 0x80) break;
+      }
     }
     if (this.replaced || !fromString) this.chunkStart = this.length;
   }
@@ -54,8 +90,11 @@ export class Window extends Tape {
 
   /** Drops the first `count` units once that is no dearer than keeping the rest was. Returns how many it dropped. */
   trim(count: i32): i32 {
-    if (count < this.length - count) return 0;
-    this.shift(count);
+    if (this.borrows) {
+      this.text = addressOf(this.text, count);
+      this.length -= count;
+    } else if (count < this.length - count) return 0;
+    else this.shift(count);
     return count;
   }
 

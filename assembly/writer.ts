@@ -1,11 +1,15 @@
 // The only source of argument JSON. It holds a comma and key until their value begins, and the last brace until the
 // call is known to be whole, so what it has sent is never taken back and never parses too early.
 import { addressOf, Char, isDigit, isSurrogate, unitAt } from "./characters";
+import { LONGEST_ESCAPE, writeEscape } from "./escapes";
 import { Kind } from "./layout";
 import { Reader, Token } from "./reader";
-import { emitText, emitUnit } from "./records";
-import { findStringStop } from "./stops";
+import { emitText, emitUnit, lengthen, roomFor } from "./records";
+import { findStringStop, stringStopsAt } from "./stops";
 import { Tape } from "./tape";
+
+/** Text is escaped this many units at a time, into room for the worst case. */
+const BLOCK = 256;
 
 @unmanaged
 export class Writer {
@@ -77,13 +81,22 @@ export class Writer {
   /** Well-formed text, as string content. */
   text(text: usize, from: i32, to: i32): void {
     assert(from >= 0 && from <= to);
-    let at = from;
-    while (at < to) {
-      const stop = findStringStop(Char.Quote, text, at, to);
-      emitText(this.kind, addressOf(text, at), stop - at);
-      if (stop < to) this.point(unitAt(text, stop));
-      at = stop + 1;
+    if (this.kind == Kind.None) return;
+    if (findStringStop(Char.Quote, text, from, to) == to) emitText(this.kind, addressOf(text, from), to - from);
+    else for (let at = from; at < to; at += BLOCK) this.escapeBlock(text, at, min(at + BLOCK, to));
+  }
+
+  private escapeBlock(text: usize, from: i32, to: i32): void {
+    const start = roomFor(this.kind, (to - from) * LONGEST_ESCAPE + 8);
+    let out = start;
+    for (let at = from; at < to; ) {
+      v128.store(out, v128.load(addressOf(text, at)));
+      const plain = min(ctz(stringStopsAt(addressOf(text, at), Char.Quote) | 0x100), to - at);
+      at += plain;
+      out = addressOf(out, plain);
+      if (plain < 8 && at < to) out = writeEscape(out, unitAt(text, at++));
     }
+    lengthen(<i32>(out - start) >> 1);
   }
 
   /** Decoded units, as string content. They may hold half a surrogate pair. */
@@ -146,21 +159,11 @@ export class Writer {
     if (point > 0xffff) {
       this.put(0xd7c0 + (point >> 10));
       this.put(0xdc00 | (point & 0x3ff));
-    } else if (point == Char.Quote || point == Char.Backslash) this.escape(point);
-    else if (point == Char.LineFeed) this.escape(Char.N);
-    else if (point == Char.Tab) this.escape(Char.T);
-    else if (point == Char.Return) this.escape(Char.R);
-    else if (point < Char.Space || isSurrogate(point)) {
-      this.escape(Char.U);
-      for (let shift = 12; shift >= 0; shift -= 4) {
-        const digit = (point >> shift) & 15;
-        this.put(digit < 10 ? Char.Zero + digit : Char.A + digit - 10);
-      }
-    } else this.put(point);
-  }
-
-  private escape(letter: i32): void {
-    this.put(Char.Backslash);
-    this.put(letter);
+    } else if (point >= Char.Space && point != Char.Quote && point != Char.Backslash && !isSurrogate(point)) {
+      this.put(point);
+    } else if (this.kind != Kind.None) {
+      const start = roomFor(this.kind, LONGEST_ESCAPE);
+      lengthen(<i32>(writeEscape(start, point) - start) >> 1);
+    }
   }
 }

@@ -3,7 +3,7 @@ import { Kind, Mailbox, Size, Slot } from "../assembly/layout.js";
 import type { Grammar } from "./compiler/index.js";
 import type { Core } from "./engine/core.js";
 import { invalidOption } from "./engine/settings.js";
-import { LONGEST_SHORT_CHUNK, type PieceKind, Stream } from "./engine/stream.js";
+import { type PieceKind, Stream } from "./engine/stream.js";
 import { describe, ToolsiftError } from "./errors.js";
 import type { CallOutcome, Chunk, FinishReason } from "./events.js";
 import type { Format } from "./format.js";
@@ -31,7 +31,7 @@ export interface Batch<Piece extends Chunk, F = string | Format> {
   dispose(stream: number): void;
 }
 
-const MOST_SLOTS = Math.floor(Size.Input / 2 / LONGEST_SHORT_CHUNK);
+const MOST_SLOTS = Math.floor(Size.Input / 2 / Size.Short);
 const SINK_METHODS = ["text", "reasoning", "toolCallStart", "toolCallDelta", "toolCallEnd"] as const;
 
 let encoder: TextEncoder | undefined;
@@ -44,7 +44,7 @@ class SinkStream extends Stream {
     private readonly sink: Sink<Chunk>,
     private readonly inBytes: boolean,
   ) {
-    super(grammar, options);
+    super(grammar, options, false);
   }
 
   give(kind: PieceKind, piece: Chunk): void {
@@ -53,9 +53,13 @@ class SinkStream extends Stream {
     else this.sink.reasoning(this.number, piece);
   }
 
-  protected onPiece(kind: PieceKind, text: string): void {
+  onPiece(kind: PieceKind, text: string): void {
     if (this.inBytes) encoder ??= new TextEncoder();
     this.give(kind, this.inBytes ? (encoder as TextEncoder).encode(text) : text);
+  }
+
+  protected onShortPiece(kind: PieceKind, text: string): void {
+    this.onPiece(kind, text);
   }
 
   protected onStart(): void {
@@ -192,7 +196,7 @@ class Steps<F> implements Batch<Chunk, F> {
       const chunk = chunks[at];
       if (stream?.core !== core || !(inBytes ? chunk instanceof Uint8Array : typeof chunk === "string")) break;
       const { length } = chunk as Chunk;
-      if (length === 0 || length > LONGEST_SHORT_CHUNK) break;
+      if (length === 0 || length > Size.Short) break;
       if (typeof chunk === "string") for (let i = 0; i < length; i++) inputUnits[used + i] = chunk.charCodeAt(i);
       else for (let i = 0; i < length; i++) inputBytes[used + i] = (chunk as Uint8Array)[i] as number;
       used += length;
@@ -220,10 +224,12 @@ class Steps<F> implements Batch<Chunk, F> {
       const stream = this.streams[number];
       const result = core.words[slot + Slot.Result] as number;
       try {
-        if (result === Kind.Records) {
+        if (result > Kind.Delta) {
           const start = recordsFrom;
           recordsFrom = core.words[slot + Slot.Length] as number;
-          stream?.feedRecords(typeof chunk === "string" ? chunk : "", start, recordsFrom);
+          const text = typeof chunk === "string" ? chunk : "";
+          if (result === Kind.Records) stream?.feedRecords(text, start, recordsFrom);
+          else stream?.onPiece(result - Kind.Alone, stream.onlyText(text, start));
         } else if (result > Kind.None) stream?.give(result, chunk);
         else if (result === Slot.Unread) stream?.feed(chunk);
         else if (result === Slot.Trapped) throw core.explain(trap);

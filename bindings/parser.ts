@@ -1,8 +1,8 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 /** The streaming parser: chunks in, events out. */
-import { Kind } from "../assembly/layout.js";
+import { Kind, Size } from "../assembly/layout.js";
 import type { Grammar } from "./compiler/index.js";
-import { LONGEST_SHORT_CHUNK, type PieceKind, Stream } from "./engine/stream.js";
+import { type PieceKind, Stream } from "./engine/stream.js";
 import type { CallOutcome, Chunk, Event, FinishReason } from "./events.js";
 import type { ParserOptions } from "./options.js";
 
@@ -20,10 +20,12 @@ export interface Parser extends Disposable {
 class EventStream extends Stream {
   private events: Event[] = NO_EVENTS;
   private arguments = "";
+  /** The open call's, kept here so that a token touches one object less. */
+  private index = 0;
 
   push(chunk: Chunk): Event[] {
     const { ready, core } = this;
-    if (typeof chunk !== "string" || chunk.length > LONGEST_SHORT_CHUNK || chunk.length === 0 || ready === 0) {
+    if (typeof chunk !== "string" || chunk.length > Size.Short || chunk.length === 0 || ready === 0) {
       this.feed(chunk);
       return this.takeEvents();
     }
@@ -36,12 +38,15 @@ class EventStream extends Stream {
     } catch (error) {
       throw this.abandon(error);
     }
-    if (kind === Kind.Text) return [{ type: "text", text: chunk }];
-    if (kind === Kind.Reasoning) return [{ type: "reasoning", text: chunk }];
-    if (kind === Kind.Delta) {
-      this.arguments += chunk;
-      return [{ type: "tool-call-delta", index: this.calls.index, delta: chunk }];
+    if (units.length === 0) core.refresh();
+    let text = chunk;
+    if (kind > Kind.Alone) {
+      text = this.onlyText(chunk);
+      kind -= Kind.Alone;
     }
+    if (kind === Kind.Text) return [{ type: "text", text }];
+    if (kind === Kind.Reasoning) return [{ type: "reasoning", text }];
+    if (kind === Kind.Delta) return [{ type: "tool-call-delta", index: this.index, delta: text }];
     if (kind === Kind.Records) this.feedRecords(chunk);
     return this.takeEvents();
   }
@@ -52,12 +57,20 @@ class EventStream extends Stream {
   }
 
   protected onPiece(kind: PieceKind, text: string): void {
+    if (kind === Kind.Delta) this.arguments += text;
+    this.onShortPiece(kind, text);
+  }
+
+  protected override onKept(text: string): void {
+    this.arguments += text;
+  }
+
+  protected onShortPiece(kind: PieceKind, text: string): void {
     const { events } = this;
     const last = events.length > 0 ? events[events.length - 1] : undefined;
     if (kind === Kind.Delta) {
-      this.arguments += text;
       if (last?.type === "tool-call-delta") last.delta += text;
-      else this.add({ type: "tool-call-delta", index: this.calls.index, delta: text });
+      else this.add({ type: "tool-call-delta", index: this.index, delta: text });
       return;
     }
     const type = kind === Kind.Text ? "text" : "reasoning";
@@ -67,12 +80,15 @@ class EventStream extends Stream {
 
   protected onStart(): void {
     const { index, id, name } = this.calls;
+    this.index = index;
     this.add({ type: "tool-call-start", index, id, name });
   }
 
   protected onEnd(end: CallOutcome): void {
     const { index, id, name } = this.calls;
-    this.add({ type: "tool-call-end", index, id, name, arguments: this.arguments, ...end });
+    const { status, repaired } = end;
+    const event: Event = { type: "tool-call-end", index, id, name, arguments: this.arguments, status, repaired };
+    this.add(status === "complete" ? event : { ...event, ...end });
     this.arguments = "";
   }
 
@@ -96,4 +112,4 @@ class EventStream extends Stream {
 const NO_EVENTS: Event[] = [];
 
 export const parserFor = (grammar: Grammar, options: ParserOptions<unknown>): Parser =>
-  new EventStream(grammar, options) as EventStream & Disposable;
+  new EventStream(grammar, options, true) as EventStream & Disposable;

@@ -1,5 +1,5 @@
 /** Lays nodes out in the words that the core reads. */
-import { EdgeWord, NodeWord, On, Reads } from "../../assembly/layout.js";
+import { EdgeWord, NodeWord, On } from "../../assembly/layout.js";
 import { formatError } from "./format-error.js";
 import type { Node } from "./merge.js";
 import { AT_OPENING } from "./prose.js";
@@ -11,8 +11,6 @@ export interface Program {
   pointers: number[];
 }
 
-/** A value's stops include what a JSON string escapes, so that a chunk with no stop needs no rewriting. */
-const ESCAPED = [0x22, 0x5c, ...Array.from({ length: 0x20 }, (_, unit) => unit)];
 const NO_UNIT = 0xffff;
 
 export function assemble(nodes: readonly Node[]): Program {
@@ -37,7 +35,7 @@ export function assemble(nodes: readonly Node[]): Program {
   const pointers: number[] = [];
   nodes.forEach(({ reads, variant, edges }, index) => {
     const node = starts[index] as number;
-    const stops = reads === Reads.Value ? [...ESCAPED] : [];
+    const stops: number[] = [];
     let gap = 0;
     let markers = 0;
     edges.forEach((edge, at) => {
@@ -58,6 +56,8 @@ export function assemble(nodes: readonly Node[]): Program {
       if (!(edge.when & AT_OPENING)) stops.push(edge.text.charCodeAt(0));
     });
 
+    // With no edges, a node is only a set of stops; this one holds every unit.
+    if (edges.length === 0) stops.push(...Array(0x81).keys(), NO_UNIT);
     const wide = stops.filter((unit) => unit > 0x7f);
     for (const unit of stops) {
       const row = (node + NodeWord.Stops) * 4 + (unit & 15);

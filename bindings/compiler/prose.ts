@@ -5,7 +5,7 @@ import { BARE, buildCall, buildSection, openersOf } from "./calls.js";
 import { isBracket } from "./closers.js";
 import { formatError } from "./format-error.js";
 import { build, spellings } from "./patterns.js";
-import { act, amended, type Move, markers, State } from "./states.js";
+import { act, amended, type Move, markers, markerTexts, move, State } from "./states.js";
 
 const PLACES: Record<Exclude<Place, "header">, number> = {
   anywhere: When.CallsCount,
@@ -73,7 +73,14 @@ export function buildProse(format: Format, withCalls: boolean): State {
     header.add(start);
     prose.add([...start, ...amended(headers, 0, When.HeaderStart)]).variant |= Trait.Messages;
   }
-  return prose;
+  return prose.add([move(On.LineStart, "", lineStart(prose))]);
+}
+
+/** A state whose markers begin with what may begin a code fence or a bare call. A word may begin with anything. */
+function lineStart(prose: State): State {
+  const bare = prose.moves.filter(({ when }) => when & When.BareCallsCount && !(when & When.SegmentStart));
+  if (bare.some(({ on }) => on !== On.Marker)) return new State();
+  return new State(markers([" ", "`", "~", ...markerTexts(bare)], prose));
 }
 
 /** The markers that are whole in one token. */

@@ -27,7 +27,18 @@ export type Exports = {
   heldLength(stream: number): number;
 };
 
-const RETIRE_AT_BYTES = 8 << 20;
+/** Node's `Buffer` copies UTF-16 both ways at memory speed. The web's encoder knows only UTF-8. */
+interface NodeBuffer {
+  ucs2Write(text: string, offset: number, mostBytes: number): number;
+  ucs2Slice(from: number, to: number): string;
+}
+
+const nodeBuffers = () => {
+  const { Buffer } = globalThis as { Buffer?: { prototype: Partial<NodeBuffer>; from(...of: unknown[]): unknown } };
+  return Buffer?.prototype.ucs2Write && Buffer.prototype.ucs2Slice ? Buffer : undefined;
+};
+
+const RETIRE_AT_BYTES = 16 << 20;
 const UNITS_PER_PIECE = 4096;
 
 let module: WebAssembly.Module | undefined;
@@ -43,6 +54,7 @@ export class Core {
   units!: Uint16Array;
   inputUnits!: Uint16Array;
   inputBytes!: Uint8Array;
+  private buffer: NodeBuffer | undefined;
   private readonly programs = new WeakMap<Program, number>();
 
   constructor() {
@@ -68,18 +80,39 @@ export class Core {
     return address;
   }
 
+  /** Puts part of a long string in the input buffer as UTF-16, if the runtime can do that in one step. */
+  writeUnits(text: string): boolean {
+    this.buffer?.ucs2Write(text, this.inputUnits.byteOffset, Size.Input);
+    return this.buffer !== undefined;
+  }
+
   /** The `length` UTF-16 units from the index `start` in `units`. */
   text(start: number, length: number): string {
-    const { units } = this;
-    const from = String.fromCharCode;
-    if (length > 16) {
-      let text = "";
-      for (let at = start, end = start + length; at < end; at += UNITS_PER_PIECE)
-        text += from.apply(null, units.subarray(at, Math.min(at + UNITS_PER_PIECE, end)) as unknown as number[]);
-      return text;
+    const u = this.units;
+    const from = String.fromCharCode as (...units: (number | undefined)[]) => string;
+    const i = start;
+    // One call with a fixed number of arguments is several times quicker than a loop or a spread.
+    switch (length) {
+      case 0:
+        return "";
+      case 1:
+        return from(u[i]);
+      case 2:
+        return from(u[i], u[i + 1]);
+      case 3:
+        return from(u[i], u[i + 1], u[i + 2]);
+      case 4:
+        return from(u[i], u[i + 1], u[i + 2], u[i + 3]);
+      case 5:
+        return from(u[i], u[i + 1], u[i + 2], u[i + 3], u[i + 4]);
+      case 6:
+        return from(u[i], u[i + 1], u[i + 2], u[i + 3], u[i + 4], u[i + 5]);
     }
+    if (length <= 18) return this.text(start, 6) + this.text(start + 6, length - 6);
+    if (this.buffer) return this.buffer.ucs2Slice(start * 2, (start + length) * 2);
     let text = "";
-    for (let at = start; at < start + length; at++) text += from(units[at] as number);
+    for (let at = start, end = start + length; at < end; at += UNITS_PER_PIECE)
+      text += from.apply(null, u.subarray(at, Math.min(at + UNITS_PER_PIECE, end)) as unknown as number[]);
     return text;
   }
 
@@ -104,6 +137,7 @@ export class Core {
     this.units = new Uint16Array(buffer);
     this.inputUnits = new Uint16Array(buffer, input, Size.Input / 2);
     this.inputBytes = new Uint8Array(buffer, input, Size.Input);
+    this.buffer = nodeBuffers()?.from(buffer) as NodeBuffer | undefined;
     if (buffer.byteLength > RETIRE_AT_BYTES) this.retire();
   }
 }
@@ -122,6 +156,9 @@ function instantiate(): Exports {
 }
 
 function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
+  const buffers = nodeBuffers();
+  // Node 20's `atob` takes several milliseconds.
+  if (buffers) return buffers.from(base64, "base64") as Uint8Array<ArrayBuffer>;
   const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);

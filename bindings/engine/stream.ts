@@ -1,5 +1,5 @@
 /** One stream in the core: copies chunks in, reads the records back, and answers the core's asks. */
-import { Ending, Kind, Mailbox, Outcome, Record, Size } from "../../assembly/layout.js";
+import { Ending, Kind, Mailbox, Option, Outcome, Record, Size } from "../../assembly/layout.js";
 import type { Grammar } from "../compiler/index.js";
 import { describe, ToolsiftError } from "../errors.js";
 import type { CallOutcome, Status } from "../events.js";
@@ -9,8 +9,6 @@ import { type Core, currentCore } from "./core.js";
 import { describeProblem } from "./problems.js";
 import { chooses, flag, limitsOf, optionBits } from "./settings.js";
 
-/** Up to this length a `charCodeAt` loop is quicker than `encodeInto`. */
-export const LONGEST_SHORT_CHUNK = 40;
 /** A UTF-16 unit takes at most three bytes. */
 const UNITS_PER_PIECE = Size.Input / 3;
 const STATUSES: readonly Status[] = ["complete", "truncated", "malformed"];
@@ -34,10 +32,10 @@ export abstract class Stream {
   address: number;
   private raw = "";
 
-  constructor(grammar: Grammar, options: ParserOptions<unknown>) {
+  constructor(grammar: Grammar, options: ParserOptions<unknown>, keepsArguments: boolean) {
     const limits = limitsOf(options.limits);
     this.calls = new Calls(grammar, limits, options);
-    const bits = optionBits(options, grammar);
+    const bits = optionBits(options, grammar) | (keepsArguments ? Option.KeepArguments : 0);
     const program = grammar.program(flag(options.toolCalls, "toolCalls", true));
     const core = currentCore();
     this.core = core;
@@ -52,6 +50,10 @@ export abstract class Stream {
   }
 
   protected abstract onPiece(kind: PieceKind, text: string): void;
+  /** As `onPiece`, but if this is a delta, the core has kept it. */
+  protected abstract onShortPiece(kind: PieceKind, text: string): void;
+  /** Deltas that the core kept. */
+  protected onKept(_text: string): void {}
   protected abstract onStart(): void;
   protected abstract onEnd(end: CallOutcome): void;
 
@@ -104,6 +106,19 @@ export abstract class Stream {
     this.dispose();
   }
 
+  /** The text of the only record, or of the one at an offset. */
+  onlyText(chunk: string, at = this.core.words[this.core.mailbox + Mailbox.From] as number): string {
+    return this.textOf(((this.core.words[this.core.mailbox + Mailbox.Buffer] as number) + at) >>> 2, chunk, 0);
+  }
+
+  private textOf(record: number, chunk: string, offset: number): string {
+    const { core } = this;
+    const start = core.words[record + Record.Start] as number;
+    const length = core.words[record + Record.Length] as number;
+    if (start === Record.Inline) return core.text((record + Record.Words) * 2, length);
+    return chunk.slice(offset + start, offset + start + length);
+  }
+
   /** Frees a stream that an error has left half read, and returns what to throw. */
   protected abandon(error: unknown): unknown {
     this.dispose();
@@ -120,27 +135,31 @@ export abstract class Stream {
   private feedString(chunk: string): void {
     for (let from = 0, to = 0; from < chunk.length && this.address; from = to) {
       to = Math.min(from + UNITS_PER_PIECE, chunk.length);
-      // The encoder would replace half a surrogate pair at either edge.
-      if (to - from <= LONGEST_SHORT_CHUNK) this.feedUnits(chunk, from, to);
-      else if (isLowSurrogate(chunk.charCodeAt(from))) {
-        to = from + 1;
-        this.feedUnits(chunk, from, to);
-      } else {
-        if (isHighSurrogate(chunk.charCodeAt(to - 1))) to--;
-        encoder ??= new TextEncoder();
-        const { written } = encoder.encodeInto(chunk.slice(from, to), this.core.inputBytes);
-        this.core.exports.pushBytes(this.address, written, 1);
-        this.drain(chunk, from);
+      // The encoder would replace half a surrogate pair at either edge, so that goes in a short piece.
+      if (to - from > Size.Short) {
+        if (isLowSurrogate(chunk.charCodeAt(from))) to = from + 1;
+        else if (isHighSurrogate(chunk.charCodeAt(to - 1))) to--;
       }
+      this.feedPiece(chunk.slice(from, to), chunk, from);
     }
   }
 
-  private feedUnits(chunk: string, from: number, to: number): void {
-    const { inputUnits, exports } = this.core;
-    for (let at = from; at < to; at++) inputUnits[at - from] = chunk.charCodeAt(at);
-    const kind = exports.pushUnits(this.address, to - from);
-    if (kind === Kind.Records) this.drain(chunk, from);
-    else if (kind !== Kind.None) this.onPiece(kind as PieceKind, chunk.slice(from, to));
+  /** Spans are cut from the whole chunk, where `piece` starts at `offset`. */
+  private feedPiece(piece: string, chunk: string, offset: number): void {
+    const { core } = this;
+    let result: Kind;
+    if (piece.length <= Size.Short) {
+      for (let at = 0; at < piece.length; at++) core.inputUnits[at] = piece.charCodeAt(at);
+      result = core.exports.pushUnits(this.address, piece.length);
+    } else if (core.writeUnits(piece)) result = core.exports.pushUnits(this.address, piece.length);
+    else {
+      encoder ??= new TextEncoder();
+      result = core.exports.pushBytes(this.address, encoder.encodeInto(piece, core.inputBytes).written, 1);
+    }
+    core.refresh();
+    if (result === Kind.Records) this.drain(chunk, offset);
+    else if (result > Kind.Alone) this.onShortPiece(result - Kind.Alone, this.onlyText(piece));
+    else if (result !== Kind.None) this.onShortPiece(result as PieceKind, piece);
   }
 
   private feedBytes(chunk: Uint8Array): void {
@@ -179,19 +198,19 @@ export abstract class Stream {
   /** Returns the answer to the core's ask, or -1 if there is none. */
   private readRecords(chunk: string, offset: number, from: number, to: number): number {
     const { core, calls } = this;
+    const keptLength = core.words[core.mailbox + Mailbox.KeptLength] as number;
+    if (keptLength > 0) {
+      core.words[core.mailbox + Mailbox.KeptLength] = 0;
+      this.onKept(core.text((core.words[core.mailbox + Mailbox.Kept] as number) >>> 1, keptLength));
+    }
     let answer = -1;
     for (let at = from; at < to && this.address; ) {
       // Another parser may also have moved the buffer.
       const { words } = core;
       const record = ((words[core.mailbox + Mailbox.Buffer] as number) + at) >>> 2;
       const head = words[record + Record.Head] as number;
-      const start = words[record + Record.Start] as number;
-      const length = words[record + Record.Length] as number;
-      const isInline = start === Record.Inline;
-      const text = isInline
-        ? core.text((record + Record.Words) * 2, length)
-        : chunk.slice(offset + start, offset + start + length);
-      at += Record.Words * 4 + (isInline ? (length * 2 + 3) & ~3 : 0);
+      const text = this.textOf(record, chunk, offset);
+      at += Record.Words * 4 + (words[record + Record.Start] === Record.Inline ? (text.length * 2 + 3) & ~3 : 0);
 
       const kind: Kind = head & ((1 << Record.DetailShift) - 1);
       const detail = head >> Record.DetailShift;

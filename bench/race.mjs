@@ -16,14 +16,13 @@ export function summarise(samples) {
 }
 
 /**
- * One result over another. Where both ran in the same rounds, it is the median of each round's ratio, which a machine
- * whose speed drifts does not disturb.
+ * One result over another. Where both ran in every round, it is the median of each round's ratio, which a machine whose
+ * speed drifts does not disturb. A contender too slow for that leaves much garbage, which would count against the other
+ * in just the rounds that they share, so there it is the ratio of the medians.
  */
 export function ratio(result, other) {
-  const ratios = Object.entries(result.byRound ?? {})
-    .filter(([round]) => other.byRound?.[round])
-    .map(([round, value]) => value / other.byRound[round]);
-  return ratios.length >= FEWEST_ROUNDS ? summarise(ratios).value : result.value / other.value;
+  if (!result.everyRound || !other.everyRound) return result.value / other.value;
+  return summarise(result.samples.map((sample, round) => sample / other.samples[round])).value;
 }
 
 /**
@@ -47,17 +46,20 @@ export function race(entries, { pace, now }) {
       spentMs += elapsed;
     }
     const rounds = Math.max(FEWEST_ROUNDS, Math.min(pace.rounds, Math.floor(pace.budgetMs / runMs)));
-    return { entry, rounds, times: Math.ceil(pace.sampleMs / runMs), byRound: {} };
+    return { entry, rounds, times: Math.ceil(pace.sampleMs / runMs), samples: [] };
   });
 
   for (let round = 0; round < pace.rounds; round++)
     for (let turn = 0; turn < lanes.length; turn++) {
       // The order reverses each round, so that none always inherits the same garbage.
-      const { entry, rounds, times, byRound } = lanes[round % 2 ? lanes.length - 1 - turn : turn];
-      if (Object.keys(byRound).length * pace.rounds > round * rounds) continue;
-      byRound[round] = (time(() => entry.run(times)) * 1e6) / times / entry.units;
+      const { entry, rounds, times, samples } = lanes[round % 2 ? lanes.length - 1 - turn : turn];
+      if (samples.length * pace.rounds > round * rounds) continue;
+      samples.push((time(() => entry.run(times)) * 1e6) / times / entry.units);
     }
   return Object.fromEntries(
-    lanes.map(({ entry, byRound }) => [entry.name, { ...summarise(Object.values(byRound)), byRound }]),
+    lanes.map(({ entry, samples }) => [
+      entry.name,
+      { ...summarise(samples), samples, everyRound: samples.length === pace.rounds },
+    ]),
   );
 }

@@ -14,8 +14,8 @@ export function rowPrinter(section, title) {
     lastUnit = unit;
     const [first] = Object.values(results);
     const cells = Object.entries(results).map(([contender, result]) => {
-      const { value, spread, byRound } = result;
-      const times = byRound && result !== first ? `×${figure(ratio(result, first))}`.padEnd(7) : "";
+      const { value, spread, samples } = result;
+      const times = samples && result !== first ? `×${figure(ratio(result, first))}`.padEnd(7) : "";
       const range = spread === undefined ? "" : `(${Math.round(spread * 100)}%)`;
       return `${contender} ${figure(value).padStart(6)} ${range.padEnd(6)}${times}`;
     });

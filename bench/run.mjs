@@ -56,9 +56,7 @@ const jobs = (positionals.length > 0 ? positionals : offered).map((argument) => 
 const host = chromium ? await openChromium() : openNode();
 const machine = `${cpus()[0]?.model}, ${cpus().length} cores, ${process.platform} ${process.arch}`;
 console.log(`${host.runtime}; ${machine}`);
-console.log(
-  `Medians of ${cpu ? "CPU time" : "time passed"}; (interquartile range); × the row's first, round by round.`,
-);
+console.log(`Medians of ${cpu ? "CPU time" : "time passed"}; (interquartile range); × the row's first.`);
 
 const rows = [];
 for (const job of jobs) {

@@ -1,5 +1,5 @@
 // The sections, in the order that they run. Each is a file in sections/ whose default export takes a context and yields
-// rows: `{ name, unit, results: { [contender]: { value, spread?, byRound? } } }`.
+// rows: `{ name, unit, results: { [contender]: { value, spread?, samples? } } }`.
 import { PACES } from "./race.mjs";
 
 /** A portable section needs nothing of Node's, and so runs in a browser too. */

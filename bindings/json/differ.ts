@@ -32,7 +32,7 @@ export class Differ implements JsonDiffer {
   readonly builder = new Builder();
   private readonly core = currentCore();
   private readonly exports = this.core.exports as unknown as Exports;
-  private readonly knownKeys: string[] = keysByCore.get(this.core) ?? Array(KeySlot.Count + 1).fill("");
+  private readonly knownKeys: string[] = keysByCore.get(this.core) ?? Array(KeySlot.Count).fill("");
   /** Its address in the core, or 0 once it is freed. */
   private address = 0;
   private inString = false;
@@ -146,7 +146,8 @@ export class Differ implements JsonDiffer {
           patch = builder.close();
           break;
         case Step.Key:
-          builder.key = this.knownKeys[detail] = this.text();
+          builder.key = this.text();
+          if (detail !== KeySlot.None) this.knownKeys[detail] = builder.key;
           break;
         case Step.KnownKey:
           builder.key = this.knownKeys[detail] as string;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createParser, ToolsiftError } from "toolsift";
+import { createBatch, createParser, ToolsiftError } from "toolsift";
 import { createJsonDiffer, parsePartialJson } from "toolsift/json";
 import { describe, expect, test } from "vitest";
 import { bytesOf, chunkings, read } from "./support";
@@ -284,6 +284,29 @@ describe("misuse and isolation", () => {
       expect(codeOf(() => createJsonDiffer(options))).toBe("invalid-option");
     json.push("[]");
     expect(json.finish().status).toBe("complete");
+  });
+
+  test("a batch's sink may feed differs in the middle of a step", () => {
+    const differs = [];
+    const ignore = () => {};
+    const batch = createBatch({
+      text: ignore,
+      reasoning: ignore,
+      toolCallStart: (stream) => (differs[stream] = createJsonDiffer()),
+      toolCallDelta: (stream, _, delta) => differs[stream].push(delta),
+      toolCallEnd: ignore,
+    });
+    const values = ["one\n", "2 two"].map((word) => ({ [word]: word.repeat(9), n: [1, 2] }));
+    const outputs = values.map(
+      (value) => `<tool_call>{"name": "f", "arguments": ${JSON.stringify(value)}}</tool_call>`,
+    );
+    const streams = outputs.map(() => batch.open({ format: "hermes" }));
+    for (let at = 0; at < 150; at += 3)
+      batch.step(
+        streams,
+        outputs.map((output) => output.slice(at, at + 3)),
+      );
+    expect(streams.map((stream) => differs[stream].value)).toEqual(values);
   });
 
   test("a differ and a parser outlive the instance that abandoned differs fill", () => {

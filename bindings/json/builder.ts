@@ -17,7 +17,7 @@ interface Frame {
 }
 
 /** Past this depth a path is built only when it is read. Else a few bytes of input could cost kilobytes. */
-const DEEPEST_BUILT_PATH = 16;
+const DEEPEST_BUILT_PATH = 64;
 const LONGEST_LOOSE_STRING = 65_536;
 const PIECES_PER_BLOCK = 512;
 

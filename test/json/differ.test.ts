@@ -52,15 +52,15 @@ describe("patches", () => {
   });
 
   test("paths are right at every depth, even when read late", () => {
-    const text = `${'[0,{"k":'.repeat(20)}"ab"${"}]".repeat(20)}`;
+    const text = `${'[0,{"k":'.repeat(40)}"ab"${"}]".repeat(40)}`;
     const json = createJsonDiffer();
     const patches = [...text].flatMap((unit) => json.push(unit));
-    const path = Array(20).fill([1, "k"]).flat();
+    const path = Array(40).fill([1, "k"]).flat();
     expect(structuredClone(patches.filter(({ op }) => op === "append"))).toEqual([
       append(path, "a"),
       append(path, "b"),
     ]);
-    expect(readAnyway(text).value).toEqual(JSON.parse(text));
+    expect(read([...text]).replayed).toEqual(JSON.parse(text));
   });
 
   test("a deep path is not built until it is read", () => {

@@ -1,0 +1,116 @@
+import { jsonSchema, tool } from "ai";
+import { describe, expect, test } from "vitest";
+import { z } from "zod";
+import { coderCall, element, elementsCall, hermesCall, parameter, toolWith } from "./support/calls.ts";
+import { complete, inAnyChunking, text } from "./support/outcomes.ts";
+
+const argumentsOf = (input, options) => inAnyChunking(input, options).map((call) => JSON.parse(call.arguments));
+const read = (value, tools) => argumentsOf(coderCall(parameter("a", value)), { format: "qwen3_coder", tools })[0].a;
+
+const string = { type: "string" };
+const integer = { type: "integer" };
+
+describe("a tool's schema is found", () => {
+  const schema = { type: "object", properties: { a: string } };
+  const zod = z.object({ a: z.string() });
+
+  test.each([
+    ["OpenAI Chat", [{ type: "function", function: { name: "f", parameters: schema } }]],
+    ["OpenAI Responses", [{ type: "web_search" }, { type: "function", name: "f", parameters: schema }]],
+    ["Anthropic", [{ name: "f", input_schema: schema }]],
+    ["MCP", [{ name: "g" }, { name: "f", inputSchema: schema }]],
+    ["a record keyed by name", { g: {}, f: { parameters: schema } }],
+    ["the AI SDK's jsonSchema", { f: tool({ inputSchema: jsonSchema(schema) }) }],
+    ["the AI SDK with Zod", { f: tool({ inputSchema: zod }) }],
+    ["a list with Zod", [{ name: "f", parameters: zod }]],
+  ])("in the shape of %s", (_shape, tools) => {
+    expect(read("7", tools)).toBe("7");
+  });
+
+  test("through Zod's unions, optional values, transforms and recursion", () => {
+    const tree = z.lazy(() => z.union([z.string(), z.array(tree)]));
+    const values = (a) => ["7", "null", "[]"].map((value) => read(value, { f: { inputSchema: z.object({ a }) } }));
+    expect(values(z.string().nullish())).toEqual(["7", null, "[]"]);
+    expect(values(z.string().transform(Number))).toEqual(["7", "null", "[]"]);
+    expect(values(tree)).toEqual(["7", "null", []]);
+  });
+
+  test("nowhere, when Zod cannot convert it", () => {
+    expect(read("7", { f: { inputSchema: z.object({ a: z.string(), when: z.date() }) } })).toBe(7);
+  });
+
+  test("anew for each call", () => {
+    const tools = { f: { parameters: schema }, g: { parameters: { properties: { a: integer } } }, h: {} };
+    const input = ["f", "g", "f", "h"].map((name) => coderCall(parameter("a", 7), name)).join("");
+    expect(argumentsOf(input, { format: "qwen3_coder", tools })).toEqual([{ a: "7" }, { a: 7 }, { a: "7" }, { a: 7 }]);
+  });
+});
+
+describe("a tool is known", () => {
+  const segments = (name, tools) =>
+    inAnyChunking(hermesCall("{}", name), { format: "hermes", tools, unknownTools: "text" });
+
+  test("as an OpenAI custom tool", () => {
+    expect(segments("f", [{ type: "custom", custom: { name: "f" } }])).toMatchObject([complete("f", "{}")]);
+  });
+
+  test.each(["constructor", "__proto__", "toString"])("by no inherited name such as %s", (name) => {
+    expect(segments(name, { f: {} })).toEqual([text(hermesCall("{}", name))]);
+  });
+});
+
+describe("a bare value", () => {
+  test.each([
+    [integer, "2.0", 2],
+    [integer, "1.5e1", 15],
+    [integer, "100e-2", 1],
+    [integer, "15e-1", "15e-1"],
+    [integer, "2.5", "2.5"],
+    [{ type: "number" }, "2.5", 2.5],
+    [{ type: "boolean" }, "True", true],
+    [{ type: ["boolean", "string"] }, "True", "True"],
+    [{ type: ["boolean", "string"] }, "true", true],
+    [{ type: "array" }, "['x', None]", ["x", null]],
+    [{ type: "array" }, "{}", "{}"],
+    [{ type: "string", nullable: true }, "null", null],
+    [{ enum: ["1", "2"] }, "1", "1"],
+    [{ enum: ["1", null] }, "null", null],
+    [{ enum: [[1], 2.5] }, "[1]", [1]],
+    [{ const: "1" }, "1", "1"],
+    [{ anyOf: [string, { type: "null" }] }, "1", "1"],
+    [{ oneOf: [string, integer] }, "true", "true"],
+    [{ allOf: [{ type: ["string", "integer"] }, string] }, "1", "1"],
+    [{ allOf: [integer, string] }, "1", 1],
+    [{ type: "unheard-of" }, "1", 1],
+    [{ $ref: "other.json#/$defs/a" }, "1", 1],
+    [{ $ref: "#/missing/a" }, "1", 1],
+    [{ type: 5, enum: "x", anyOf: {}, allOf: [null], $ref: 3 }, "1", 1],
+    [true, "1", 1],
+  ])("with the schema %j, written %s, is %j", (schema, written, value) => {
+    expect(read(written, toolWith({ a: schema }))).toEqual(value);
+  });
+
+  test.each([
+    ["a/b~c", "a~1b~0c"],
+    ["a b", "a%20b"],
+    ["100%", "100%"],
+  ])("follows a $ref to %j", (name, step) => {
+    expect(read("7", toolWith({ a: { $ref: `#/$defs/${step}` } }, { $defs: { [name]: string } }))).toBe("7");
+  });
+
+  test("follows additionalProperties, only where no property is declared", () => {
+    expect(read("7", toolWith({}, { additionalProperties: string }))).toBe("7");
+    expect(read("7", toolWith({ a: integer }, { additionalProperties: string }))).toBe(7);
+  });
+
+  test("may have the type that any branch of the arguments gives it", () => {
+    const tools = toolWith({}, { anyOf: [{ properties: { a: string } }, { properties: { a: { type: "null" } } }] });
+    expect([read("7", tools), read("null", tools)]).toEqual(["7", null]);
+  });
+
+  test("in nested elements follows the schema at its own depth", () => {
+    const tools = toolWith({ a: integer, list: { type: "array", items: { properties: { a: string } } } });
+    const input = elementsCall(element("list", element("item", element("a", 7))) + element("a", 7));
+    expect(argumentsOf(input, { format: "minimax_m3", tools })).toEqual([{ list: [{ a: "7" }], a: 7 }]);
+  });
+});

@@ -94,7 +94,12 @@ export class Call {
     return this.stage >= Stage.Open;
   }
 
-  get reader(): Reader {
+  @inline get reader(): Reader {
+    return changetype<Reader>(this.literalReader);
+  }
+
+  /** Makes `reader`, if this is its first use. */
+  readyReader(): Reader {
     return (this.literalReader = this.made(this.literalReader));
   }
 

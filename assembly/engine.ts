@@ -8,7 +8,7 @@ import { Ending, Flag, Kind, On, Problem, Reads, Size } from "./layout";
 import { answerName, endCall, failCall, readRest } from "./lifecycle";
 import { readLiteral, settleLiteral } from "./literal";
 import { readMarkup, readWord } from "./markup";
-import { expectPassing, passesOnALook } from "./passing";
+import { expectPassing, passProse, passString } from "./passing";
 import { finishProse, readProse } from "./prose";
 import { beginRecords, endRecords } from "./records";
 import { NEVER_PASSES, Stream } from "./stream";
@@ -129,7 +129,10 @@ function skipToEnd(s: Stream): void {
 /** For a chunk that did not pass at a glance. */
 export function readUnits(s: Stream, units: usize, count: i32, fromString: bool): Kind {
   const short = count <= Size.Short;
-  if (short && passesOnALook(s, units, count)) return s.passes;
+  if (short && s.passes != NEVER_PASSES) {
+    const result = s.passes == Kind.Delta ? passString(s, units, count) : passProse(s, units, count);
+    if (result != NEVER_PASSES) return result;
+  }
   s.window.appendUnits(units, count);
   if (!fromString) s.window.chunkStart = s.window.length;
   // With its high surrogate held back, a span of all the rest is not the whole chunk.

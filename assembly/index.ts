@@ -54,6 +54,7 @@ export function finish(s: Stream, ending: Ending): Kind {
 
 /** The address and length of the input that is held. */
 export function heldText(s: Stream): usize {
+  s.window.takeCarry();
   return s.address(s.hold);
 }
 

@@ -1,4 +1,4 @@
 import { Size } from "./layout";
 
-/** Where the bindings put each chunk, for all streams. A vector load may run past its end. */
-export const INPUT = memory.data(Size.Input + 32, 16);
+/** Where the bindings put each chunk, for all streams. A unit may be put before it, and a load run past it. */
+export const INPUT = memory.data(Size.Input + 48, 16) + 16;

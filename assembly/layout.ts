@@ -25,6 +25,8 @@ export const enum Kind {
   Records,
   /** Added to the kind of a short chunk's only record, in place of `Records`. */
   Alone = 16,
+  /** No record: the chunk gives one delta, at `Mailbox.Rewritten`. Its length is above `Record.DetailShift`. */
+  Rewritten = 32,
 }
 
 /** A record is three 32-bit words, then its text if that is not a span of the chunk. */
@@ -49,7 +51,8 @@ export const enum Mailbox {
   /** The address and length of arguments that the core had kept, which come before those records. */
   Kept,
   KeptLength,
-  Words,
+  /** Text starts here. */
+  Rewritten,
 }
 
 /** The words of one chunk's entry in a step's table. The chunks lie one after another in the input buffer. */
@@ -327,7 +330,9 @@ export const enum NodeWord {
   Gap,
   Markers,
   Edges,
-  Words = 12,
+  /** Two words, with bit `unit & 63` set for each unit that may follow a stop in a marker. */
+  Seconds,
+  Words = 13,
   MostMarkers = 64,
 }
 

@@ -8,7 +8,7 @@ import { nameAcceptedInObject } from "./literal";
 import { Found, matchMarker } from "./matcher";
 import { Node } from "./program";
 import { emitSignal } from "./records";
-import { findStop, NO_UNIT } from "./stops";
+import { NO_UNIT } from "./stops";
 import { Stream } from "./stream";
 import { Tape } from "./tape";
 import { writeCutValue } from "./typing";
@@ -73,7 +73,7 @@ export function failCall(s: Stream, problem: Problem): void {
 export function readRest(s: Stream): bool {
   while (true) {
     if (!s.matched) {
-      s.pos = findStop(s.node, NO_UNIT, s.text, s.pos, s.end);
+      s.pos = s.node.findCandidate(NO_UNIT, s.text, s.pos, s.end);
       giveAsRaw(s, s.pos);
     }
     if (s.pos >= s.end) return false;

@@ -15,7 +15,7 @@ export function beginLiteral(s: Stream, flags: i32): void {
   const call = s.call;
   const node = s.node;
   const isObject = node.reads == Reads.CallObject;
-  call.reader.reset(node.variant, s.pos);
+  call.readyReader().reset(node.variant, s.pos);
   call.member = isObject ? Member.Skipped : Member.Arguments;
   call.metArguments = call.inBraces = false;
   call.start = s.pos;

@@ -1,7 +1,7 @@
 // A compiled format, as the bindings lay it out. The core only reads it.
-import { sameUnits } from "./characters";
+import { sameUnits, unitAt } from "./characters";
 import { Action, EdgeWord, Gap, NodeWord, On, Reads } from "./layout";
-import { Stops } from "./stops";
+import { findStop, Stops } from "./stops";
 
 @unmanaged
 export class Edge {
@@ -24,6 +24,19 @@ export class Node extends Stops {
   /** The marker edges come first. */
   markers: i32;
   edges: i32;
+
+  /** False only if no marker goes on with this unit after its first. */
+  @inline maySecond(unit: i32): bool {
+    return ((load<u64>(changetype<usize>(this), NodeWord.Seconds << 2) >> <u64>unit) & 1) != 0;
+  }
+
+  /** The next position at which a marker may begin, or `extra` stands. */
+  findCandidate(extra: i32, text: usize, from: i32, end: i32): i32 {
+    let at = findStop(this, extra, text, from, end);
+    while (at + 1 < end && unitAt(text, at) != extra && !this.maySecond(unitAt(text, at + 1)))
+      at = findStop(this, extra, text, at + 1, end);
+    return at;
+  }
 
   @inline edge(index: i32): Edge {
     assert(<u32>index < <u32>this.edges);

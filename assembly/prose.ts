@@ -5,7 +5,7 @@ import { afterCharacter, giveAsProse } from "./held";
 import { Ending, Flag, Gap, On, When } from "./layout";
 import { Found, matchMarker } from "./matcher";
 import { Edge } from "./program";
-import { findStop, NO_UNIT } from "./stops";
+import { NO_UNIT } from "./stops";
 import { Stream } from "./stream";
 
 /** Whether markers that running text never meets may come next. */
@@ -16,10 +16,10 @@ export function atOpening(s: Stream): bool {
 /** The next unit that may begin a marker, or a line break after which one may come. */
 export function findProseStop(s: Stream, text: usize, from: i32, end: i32): i32 {
   const node = s.node;
-  if (!s.watchesLines) return findStop(node, NO_UNIT, text, from, end);
-  let at = findStop(node, Char.LineFeed, text, from, end);
+  if (!s.watchesLines) return node.findCandidate(NO_UNIT, text, from, end);
+  let at = node.findCandidate(Char.LineFeed, text, from, end);
   while (at + 1 < end && !node.has(unitAt(text, at)) && !mattersAtLineStart(s, unitAt(text, at + 1)))
-    at = findStop(node, Char.LineFeed, text, at + 1, end);
+    at = node.findCandidate(Char.LineFeed, text, at + 1, end);
   return at;
 }
 

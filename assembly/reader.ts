@@ -334,7 +334,7 @@ export class Reader {
   }
 
   /** Where the run from `from` ends that can be handed out as it is written. */
-  plainEnd(text: usize, from: i32, end: i32): i32 {
+  private plainEnd(text: usize, from: i32, end: i32): i32 {
     let at = from;
     while (true) {
       at = findStringStop(this.quote, text, at, end);

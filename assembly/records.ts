@@ -1,7 +1,7 @@
 // What a call into the core gives back. Text that lies in the current chunk is named by its offsets, so that the
 // bindings slice the caller's own string; only what was held or rewritten is copied.
 import { addressOf } from "./characters";
-import { Kind, Mailbox, Record } from "./layout";
+import { Kind, Mailbox, Record, Size } from "./layout";
 import { copyUnits } from "./tape";
 
 const HEAD_BYTES = Record.Words << 2;
@@ -10,7 +10,8 @@ const MOST_IDLE_BYTES = 1 << 18;
 /** Amid rewritten text, a shorter span is cheaper to copy than to slice and join. */
 const LEAST_SPAN = 192;
 
-export const MAILBOX = memory.data(Mailbox.Words << 2, 4);
+export const MAILBOX = memory.data((Mailbox.Rewritten << 2) + (Size.Short + 1) * 12, 4);
+export const REWRITTEN = MAILBOX + (Mailbox.Rewritten << 2);
 
 let buffer: usize = 0;
 let capacity = 0;

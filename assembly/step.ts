@@ -1,12 +1,12 @@
 import { addressOf, isSurrogate } from "./characters";
 import { readUnits, run } from "./engine";
 import { INPUT } from "./input";
-import { Kind, Size, Slot } from "./layout";
+import { Kind, Record, Size, Slot } from "./layout";
 import { passesAtAGlance } from "./passing";
-import { keepRecords } from "./records";
+import { beginRecords, emitText, endRecords, keepRecords, REWRITTEN } from "./records";
 import { Stream } from "./stream";
 
-const DECODED = memory.data((Size.Short << 1) + 32, 16);
+const DECODED = memory.data((Size.Short << 1) + 48, 16) + 16;
 
 /** Reads one chunk for each of `count` slots, in one call. Their records follow one another. */
 export function pushStep(table: usize, count: i32, inBytes: bool): void {
@@ -25,6 +25,11 @@ export function pushStep(table: usize, count: i32, inBytes: bool): void {
         else {
           s.window.appendBytes(chunk, length, false);
           result = run(s, 0, true);
+        }
+        if (result & Kind.Rewritten) {
+          beginRecords(0, 0);
+          emitText(Kind.Delta, REWRITTEN, result >> Record.DetailShift);
+          result = endRecords(true);
         }
         if (result > Kind.Delta) store<i32>(slot, keepRecords(), Slot.Length << 2);
       }

@@ -9,7 +9,7 @@ import { Ending, Flag, Kind, Problem, Type, When } from "./layout";
 import { ask, failCall } from "./lifecycle";
 import { Found, matchMarker } from "./matcher";
 import { Edge } from "./program";
-import { findStop, NO_UNIT } from "./stops";
+import { NO_UNIT } from "./stops";
 import { Stream } from "./stream";
 import { Tape } from "./tape";
 import { beginProbe, mayBeTyped, writeIfTyped } from "./typing";
@@ -62,7 +62,7 @@ export function readValue(s: Stream): bool {
   const live = s.liveInCall;
   let found: i32 = Found.Maybe;
   while (true) {
-    if (!s.matched) s.pos = findStop(s.node, NO_UNIT, s.text, s.pos, s.end);
+    if (!s.matched) s.pos = s.node.findCandidate(NO_UNIT, s.text, s.pos, s.end);
     if (s.pos == s.end) break;
     found = matchMarker(s, live);
     if (found != Found.None || s.cutFlags) break;

@@ -12,6 +12,8 @@ const MOST_IDLE_CAPACITY = 64;
 export class Window extends Tape {
   /** Where the latest chunk starts, if it stands here unit for unit as the caller's string has it; else `length`. */
   chunkStart: i32 = 0;
+  /** A held unit that the per-token path has not put in the window. It comes before the next chunk. */
+  carry: i32 = 0;
   /** A high surrogate, or the bits so far of a UTF-8 sequence. */
   private partial: i32 = 0;
   private missingBytes: u8 = 0;
@@ -29,7 +31,7 @@ export class Window extends Tape {
   /** When nothing is held, the window reads the units where they lie, until `own`. */
   appendUnits(units: usize, count: i32): void {
     let at = findSurrogate(units, 0, count);
-    if (!this.length && at == count && !this.splitsCharacter) {
+    if (!this.length && !this.carry && at == count && !this.splitsCharacter) {
       this.parked = this.text;
       this.borrows = true;
       this.text = units;
@@ -103,7 +105,13 @@ export class Window extends Tape {
     if (this.capacity > MOST_IDLE_CAPACITY && this.length < this.capacity >> 3) this.resize(this.length << 1);
   }
 
+  takeCarry(): void {
+    if (this.carry) this.push(this.carry);
+    this.carry = 0;
+  }
+
   private begin(count: i32): void {
+    this.takeCarry();
     this.reserve(count + 2);
     this.chunkStart = this.length;
     this.replaced = false;

@@ -3,7 +3,7 @@ import { Kind, Mailbox, Size, Slot } from "../assembly/layout.js";
 import type { Grammar } from "./compiler/index.js";
 import type { Core } from "./engine/core.js";
 import { invalidOption } from "./engine/settings.js";
-import { type PieceKind, Stream } from "./engine/stream.js";
+import { kindOf, type PieceKind, Stream } from "./engine/stream.js";
 import { describe, ToolsiftError } from "./errors.js";
 import type { CallOutcome, Chunk, FinishReason } from "./events.js";
 import type { Format } from "./format.js";
@@ -229,7 +229,7 @@ class Steps<F> implements Batch<Chunk, F> {
           recordsFrom = core.words[slot + Slot.Length] as number;
           const text = typeof chunk === "string" ? chunk : "";
           if (result === Kind.Records) stream?.feedRecords(text, start, recordsFrom);
-          else stream?.onPiece(result - Kind.Alone, stream.onlyText(text, start));
+          else stream?.onPiece(kindOf(result), stream.shortText(result, text, start));
         } else if (result > Kind.None) stream?.give(result, chunk);
         else if (result === Slot.Unread) stream?.feed(chunk);
         else if (result === Slot.Trapped) throw core.explain(trap);

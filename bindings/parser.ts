@@ -2,7 +2,7 @@
 /** The streaming parser: chunks in, events out. */
 import { Kind, Size } from "../assembly/layout.js";
 import type { Grammar } from "./compiler/index.js";
-import { type PieceKind, Stream } from "./engine/stream.js";
+import { kindOf, type PieceKind, Stream } from "./engine/stream.js";
 import type { CallOutcome, Chunk, Event, FinishReason } from "./events.js";
 import type { ParserOptions } from "./options.js";
 
@@ -41,8 +41,8 @@ class EventStream extends Stream {
     if (units.length === 0) core.refresh();
     let text = chunk;
     if (kind > Kind.Alone) {
-      text = this.onlyText(chunk);
-      kind -= Kind.Alone;
+      text = this.shortText(kind, chunk);
+      kind = kindOf(kind);
     }
     if (kind === Kind.Text) return [{ type: "text", text }];
     if (kind === Kind.Reasoning) return [{ type: "reasoning", text }];

@@ -53,7 +53,12 @@ export function assemble(nodes: readonly Node[]): Program {
       if (edge.on !== On.Marker) return;
       if (++markers > NodeWord.MostMarkers)
         throw formatError(edge.field, `makes more than ${NodeWord.MostMarkers} markers that count in one place`);
-      if (!(edge.when & AT_OPENING)) stops.push(edge.text.charCodeAt(0));
+      if (edge.when & AT_OPENING) return;
+      stops.push(edge.text.charCodeAt(0));
+      const second = edge.text.charCodeAt(1);
+      const seconds = node + NodeWord.Seconds + ((second >> 5) & 1);
+      if (edge.text.length > 1) words[seconds] = (words[seconds] as number) | (1 << second);
+      else words.fill(-1, seconds, seconds + 2);
     });
 
     // With no edges, a node is only a set of stops; this one holds every unit.

@@ -15,6 +15,9 @@ const STATUSES: readonly Status[] = ["complete", "truncated", "malformed"];
 
 export type PieceKind = Kind.Text | Kind.Reasoning | Kind.Delta;
 
+/** The kind of a result above `Kind.Alone`. */
+export const kindOf = (result: Kind): PieceKind => (result & Kind.Rewritten ? Kind.Delta : result - Kind.Alone);
+
 let encoder: TextEncoder | undefined;
 
 const isBytes = (chunk: unknown): chunk is Uint8Array =>
@@ -60,7 +63,10 @@ export abstract class Stream {
   /** The input that has been pushed, and has not yet come out or proved to be markup. */
   get held(): string {
     const { address, core } = this;
-    return address ? core.text(core.exports.heldText(address) >>> 1, core.exports.heldLength(address)) : "";
+    if (!address) return "";
+    const start = core.exports.heldText(address) >>> 1;
+    core.refresh();
+    return core.text(start, core.exports.heldLength(address));
   }
 
   /** Abandons the stream. It is harmless to call this again, or after `finish`. */
@@ -106,9 +112,13 @@ export abstract class Stream {
     this.dispose();
   }
 
-  /** The text of the only record, or of the one at an offset. */
-  onlyText(chunk: string, at = this.core.words[this.core.mailbox + Mailbox.From] as number): string {
-    return this.textOf(((this.core.words[this.core.mailbox + Mailbox.Buffer] as number) + at) >>> 2, chunk, 0);
+  /** The text for a result above `Kind.Alone`. `at` is its record's offset. */
+  shortText(result: Kind, chunk: string, at?: number): string {
+    const { core } = this;
+    const { mailbox, words } = core;
+    if (result & Kind.Rewritten) return core.text((mailbox + Mailbox.Rewritten) * 2, result >> Record.DetailShift);
+    const offset = at ?? (words[mailbox + Mailbox.From] as number);
+    return this.textOf(((words[mailbox + Mailbox.Buffer] as number) + offset) >>> 2, chunk, 0);
   }
 
   private textOf(record: number, chunk: string, offset: number): string {
@@ -158,7 +168,7 @@ export abstract class Stream {
     }
     core.refresh();
     if (result === Kind.Records) this.drain(chunk, offset);
-    else if (result > Kind.Alone) this.onShortPiece(result - Kind.Alone, this.onlyText(piece));
+    else if (result > Kind.Alone) this.onShortPiece(kindOf(result), this.shortText(result, piece));
     else if (result !== Kind.None) this.onShortPiece(result as PieceKind, piece);
   }
 

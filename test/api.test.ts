@@ -3,7 +3,7 @@ import * as core from "toolsift/core";
 import { hermes } from "toolsift/formats";
 import { describe, expect, test } from "vitest";
 import { hermesCall } from "./support/calls.ts";
-import { bytesOf, fixedIds } from "./support/events.ts";
+import { bytesOf, eventsOf, fixedIds, pieces } from "./support/events.ts";
 import { complete, expectError, reasoning, text } from "./support/outcomes.ts";
 import { recordingSink } from "./support/sink.mjs";
 
@@ -92,6 +92,20 @@ describe("a call's id", () => {
       { index: 1, name: "g" },
     ]);
   });
+});
+
+test.each([1, 5, 16, 17, 40, 41])("a call's end repeats long arguments that came in chunks of %i", (size) => {
+  const json = JSON.stringify({
+    a: Array.from({ length: 1500 }, (_, at) => `${at}${"\n é"[at % 3]}`).join(""),
+    b: [1],
+  });
+  const events = eventsOf(pieces(hermesCall(json).repeat(2), size), { format: "hermes" });
+  expect(events.filter(({ type }) => type === "tool-call-end").map((end) => end.arguments)).toEqual([json, json]);
+});
+
+test("a call is not repaired when one way through its opener needs no repair", () => {
+  const open = ["<to {name}>", { oneOf: [{ missable: "<a>" }, { optional: "<b>" }] }, "<go>"];
+  expect(parse("<to f><go>", { format: { calls: [{ open }] } }).toolCalls).toMatchObject([{ repaired: false }]);
 });
 
 test("Symbol.dispose abandons the stream", () => {

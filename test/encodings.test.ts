@@ -4,6 +4,7 @@ import { parse } from "toolsift";
 import { describe, expect, test } from "vitest";
 import { coderCall, hermesCall, parameter } from "./support/calls.ts";
 import { bytesOf, fold, pieces, recordingBatch, segmentsOf } from "./support/events.ts";
+import { inFreshProcess } from "./support/fresh-process.ts";
 import { complete, inAnyChunking, text } from "./support/outcomes.ts";
 
 const hermes = { format: "hermes" };
@@ -114,4 +115,25 @@ test.each([
 ])("text keeps %s", (_what, input) => {
   expect(inAnyChunking(input, hermes)).toEqual([text(input)]);
   expect(parse(bytesOf(input), hermes).content).toBe(input);
+});
+
+test("long chunks are read alike in a runtime with no Buffer", () => {
+  const long = "x".repeat(50);
+  const outputs = [
+    [long + HIGH, LOW + long, `${LOW}${long}${HIGH}${long}\ufffd${HIGH}`],
+    [`${"東".repeat(16_383)}🌊${long}`],
+    [`${long}${HIGH}${long}`],
+    [coderCall(parameter("a", "é\n".repeat(5000)))],
+  ];
+  const source = `
+    const { stdout } = process;
+    delete globalThis.Buffer;
+    const { createParser } = await import("toolsift");
+    const { fold } = await import("./test/support/fold.mjs");
+    const segments = ${JSON.stringify(outputs)}.map((chunks) => {
+      const parser = createParser({ format: "hermes", generateId: () => "id0" });
+      return fold([...chunks.flatMap((chunk) => parser.push(chunk)), ...parser.finish()]);
+    });
+    stdout.write(JSON.stringify(segments));`;
+  expect(inFreshProcess(source)).toEqual(outputs.map((chunks) => segmentsOf(chunks, hermes)));
 });

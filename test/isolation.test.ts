@@ -158,6 +158,14 @@ describe.each([
   });
 });
 
+test("much text that waits to be read survives a callback whose own parser gives more", () => {
+  const escaped = (count, unit) => hermesCall(`{"a": "${unit.repeat(count)}"}`);
+  const generateId = () => parse(bytesOf(escaped(45_000, "\x01")), hermes).toolCalls[0].id;
+  expect(parse(escaped(10_000, "\t"), { format: "hermes", generateId }).segments).toMatchObject([
+    complete("f", JSON.stringify({ a: "\t".repeat(10_000) })),
+  ]);
+});
+
 describe.each([
   ["strings", output],
   ["bytes", bytesOf(output)],

@@ -2,7 +2,7 @@ import { defaultLimits, parse } from "toolsift";
 import { describe, expect, test } from "vitest";
 import { coderCall, element, elementsCall, gemmaCall, hermesCall, parameter, toolWith } from "./support/calls.ts";
 import { parsed } from "./support/cases.ts";
-import { pieces, segmentsOf } from "./support/events.ts";
+import { fold, pieces, recordingBatch, segmentsOf } from "./support/events.ts";
 import { complete, inAnyChunking, text } from "./support/outcomes.ts";
 
 const lateName = (value) => `<tool_call>{"arguments": {"a": "${value}"}, "name": "f"}</tool_call>`;
@@ -69,6 +69,13 @@ describe.each(settings("keyLength", 12))("a key of %i characters", (most, limits
     for (const more of [1, 50])
       expectPast("keyLength", inAnyChunking(write(key + "k".repeat(more)), { format, limits }));
   });
+});
+
+test("reading resumes where a key passes its limit, however much of the key has arrived", () => {
+  const input = `<tool_call>{"name": "f", "arguments": {"${"k".repeat(13)}</tool_call>Done.`;
+  const segments = inAnyChunking(input, { format: "hermes", limits: { keyLength: 12 } });
+  expectPast("keyLength", segments);
+  expect(segments.slice(1)).toEqual([text("Done.")]);
 });
 
 describe.each(settings("nameLength", 5))("a name of %i characters", (most, limits) => {
@@ -151,6 +158,11 @@ describe("held input", () => {
   test.each(["", "x"])("is never cut inside a surrogate pair, after %j", (shift) => {
     const input = lateName(shift + "🌊".repeat(1000));
     expect(inAnyChunking(input, { format: "hermes", limits })).toEqual([text(input)]);
+    // A parser would join the halves into one event, but a sink sees each piece.
+    const { batch, events } = recordingBatch();
+    const stream = batch.open({ format: "hermes", limits });
+    for (const chunk of pieces(input, 1000)) batch.step([stream], [chunk]);
+    expect(fold(events[stream])).toEqual([text(input)]);
   });
 
   test("does not count text or string values, which stream", () => {

@@ -1,8 +1,8 @@
 // The core's exports. Each call returns before any caller's code runs, so no stream is ever "current".
 import { readUnits, run } from "./engine";
+import { Glance } from "./glance";
 import { INPUT } from "./input";
 import { Ending, Kind } from "./layout";
-import { passesAtAGlance } from "./passing";
 import { Node } from "./program";
 import { MAILBOX } from "./records";
 import { Stream } from "./stream";
@@ -33,7 +33,7 @@ export function freeStream(s: Stream): void {
 
 /** Reads `count` UTF-16 units from the input buffer. Returns as `endRecords` does. */
 export function pushUnits(s: Stream, count: i32): Kind {
-  return passesAtAGlance(s, INPUT, count) ? s.passes : readUnits(s, INPUT, count, true);
+  return Glance.passes(s, INPUT, count) ? s.passes : readUnits(s, INPUT, count, true);
 }
 
 /** Reads `count` UTF-8 bytes from the input buffer. */

@@ -7,11 +7,10 @@ import { Kind, Reads, Record, Syntax, When } from "./layout";
 import { inPlainString } from "./literal";
 import { mattersAtLineStart } from "./prose";
 import { REWRITTEN } from "./records";
-import { HIGH_NIBBLE_BITS, STRING_STOPS } from "./stops";
+import { STRING_STOPS } from "./stops";
 import { NEVER_PASSES, Stream } from "./stream";
 
 const FIRST_SURROGATE = 0xd800;
-const GLANCE = 16;
 
 /** Nothing is held. Notes which chunks could now pass. */
 export function expectPassing(s: Stream): void {
@@ -43,30 +42,6 @@ function addStop(s: Stream, unit: i32): void {
 function allowGlance(s: Stream): void {
   const startsLine = s.passes != Kind.Delta && s.watchesLines && !s.fences!.idle;
   s.passBelow = startsLine ? 0 : min(s.node.wideFrom, FIRST_SURROGATE);
-}
-
-/** Tests up to sixteen units at once. A loop would mispredict its end on nearly every token. */
-export function passesAtAGlance(s: Stream, units: usize, count: i32): bool {
-  const first = v128.load(units);
-  const second = v128.load(units, 16);
-  // Saturating maps each unit beyond ASCII to DEL or to no ASCII at all.
-  const bytes = i8x16.narrow_i16x8_s(first, second);
-  const nibble = i8x16.splat(15);
-  const rows = i8x16.swizzle(s.passStops, v128.and(bytes, nibble));
-  const columns = i8x16.swizzle(v128.load(HIGH_NIBBLE_BITS), v128.and(i16x8.shr_u(bytes, 4), nibble));
-  const below = i16x8.splat(<i16>s.passBelow);
-  const wide = i8x16.narrow_i16x8_s(i16x8.ge_u(first, below), i16x8.ge_u(second, below));
-  const plain = i8x16.bitmask(i8x16.eq(v128.or(v128.and(rows, columns), wide), i8x16.splat(0)));
-  if (ctz(~plain) < count) return false;
-  const kept = s.kept;
-  if (s.passes != Kind.Delta) s.lastUnit = unitAt(units, count - 1);
-  else if (kept) {
-    if (kept.length + GLANCE > kept.capacity) return false;
-    v128.store(addressOf(kept.text, kept.length), first);
-    v128.store(addressOf(kept.text, kept.length), second, 16);
-    kept.length += count;
-  }
-  return true;
 }
 
 /** Lets through stops that begin no marker, and line breaks with nothing of interest after them. */

@@ -1,8 +1,8 @@
 import { addressOf, isSurrogate } from "./characters";
 import { readUnits, run } from "./engine";
+import { Glance } from "./glance";
 import { INPUT } from "./input";
 import { Kind, Record, Size, Slot } from "./layout";
-import { passesAtAGlance } from "./passing";
 import { beginRecords, emitText, endRecords, keepRecords, REWRITTEN } from "./records";
 import { Stream } from "./stream";
 
@@ -18,7 +18,7 @@ export function pushStep(table: usize, count: i32, inBytes: bool): void {
     if (s.asked == Kind.None) {
       const units = inBytes ? DECODED : chunk;
       const unitCount = inBytes ? (s.window.splitsCharacter ? 0 : decodeWhole(chunk, length)) : length;
-      if (unitCount && passesAtAGlance(s, units, unitCount)) result = s.passes;
+      if (unitCount && Glance.passes(s, units, unitCount)) result = s.passes;
       else {
         store<i32>(slot, Slot.Trapped, Slot.Result << 2);
         if (unitCount) result = readUnits(s, units, unitCount, !inBytes);

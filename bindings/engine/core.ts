@@ -144,7 +144,7 @@ export class Core {
 
 function instantiate(): Exports {
   try {
-    module ??= typeof wasm === "string" ? new WebAssembly.Module(decodeBase64(wasm)) : wasm;
+    module ??= typeof wasm === "string" ? new WebAssembly.Module(decodeHex(wasm)) : wasm;
     return instantiateSync<Exports>(module).instance.exports as Exports;
   } catch (error) {
     throw module && error instanceof RangeError
@@ -155,14 +155,11 @@ function instantiate(): Exports {
   }
 }
 
-function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
+function decodeHex(hex: string): Uint8Array<ArrayBuffer> {
   const buffers = nodeBuffers();
-  // Node 20's `atob` takes several milliseconds.
-  if (buffers) return buffers.from(base64, "base64") as Uint8Array<ArrayBuffer>;
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-  return bytes;
+  if (buffers) return buffers.from(hex, "hex") as Uint8Array<ArrayBuffer>;
+  const digitAt = (at: number) => (hex.charCodeAt(at) + (hex.charCodeAt(at) >> 6) * 9) & 15;
+  return new Uint8Array(hex.length / 2).map((_, at) => (digitAt(at * 2) << 4) | digitAt(at * 2 + 1));
 }
 
 function whyUnavailable(error: unknown): string {

@@ -17,6 +17,8 @@ export function follow(s: Stream, edge: Edge): void {
   const source = s.node;
   const wordStart = s.fitted;
   if (edge.target.reads != Reads.Prose && !s.hasCall) s.call = new Call(s.nestingLimit, s.keyLimit);
+  s.overlap =
+    source.reads == Reads.Prose && !(flags & Flag.Peek) && !(edge.when & When.FenceCallsCount) ? edge.length : 0;
   if (flags & Flag.CommitGap) {
     s.fitted = s.pos;
     letGo(s, s.pos);

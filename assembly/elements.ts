@@ -50,9 +50,11 @@ export function closeElement(s: Stream): void {
   letGo(s, s.pos);
 }
 
-/** In a leaf, another element's closing tag is data. */
+/** In a leaf, another element's closing tag is data, or in a nested one, the end of text mixed with children. */
 export function checkElement(s: Stream): void {
-  if (!namesLatestElement(s.call)) resumeValue(s);
+  if (namesLatestElement(s.call)) return;
+  if (s.call.writer.depth > 1) failCall(s, Problem.UnexpectedText);
+  else resumeValue(s);
 }
 
 export function popElement(call: Call): void {

@@ -73,6 +73,7 @@ function read(s: Stream): bool {
 
 function overflow(s: Stream): void {
   s.moveTo(s.pos);
+  s.overlap = 0;
   if (s.node.reads == Reads.Prose) giveAsProse(s, s.pos);
   else if (s.call.exists) failCall(s, Problem.HeldLimit);
   else release(s);
@@ -106,11 +107,13 @@ function finishCall(s: Stream, inMarkup: bool): void {
     settleLiteral(s);
     // The call object's own brace is missing.
     if (s.ending == Ending.Stop) call.repaired = true;
-  } else if (call.progress == Progress.AfterValue && s.cutFlags && !inMarkup) call.progress = Progress.Unfinished;
+  } else if (call.progress == Progress.AfterValue && s.cutFlags & Flag.Parameter && !inMarkup)
+    call.progress = Progress.Unfinished;
   const ended = call.progress == Progress.ArgumentsEnded;
   const restIsText = ended && !inMarkup && s.node.reads == Reads.Markup;
   if (!restIsText) {
-    if (call.progress == Progress.Unfinished || s.node.reads == Reads.Rest) giveAsRaw(s, s.end);
+    if (call.progress == Progress.Unfinished || s.node.reads == Reads.Rest || (s.cutFlags && !inMarkup))
+      giveAsRaw(s, s.end);
     else letGo(s, s.end);
   }
   endCall(s, s.ending);

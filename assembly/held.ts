@@ -48,6 +48,7 @@ export function startSegment(s: Stream): void {
  * not fit: going back to the opener would be quadratic, and would revive calls quoted in its strings.
  */
 export function release(s: Stream): void {
+  if (s.overlap) s.fitted = afterCharacter(s, s.fitted - s.overlap);
   s.lastUnit = 0;
   s.state &= ~AT_START;
   giveAsProse(s, s.fitted);

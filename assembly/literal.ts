@@ -125,7 +125,7 @@ function beginMember(s: Stream): void {
       else startCall(s);
     }
     call.metArguments = true;
-  }
+  } else if (edge.action == Action.AskName) failCall(s, Problem.UnexpectedText);
 }
 
 /** The value of a name or id key. */
@@ -148,8 +148,12 @@ function takeWord(s: Stream, token: Token): void {
   if (isName) {
     if (token == Token.EndString) askName(s, s.node, call.flags);
     else release(s);
-  } else if (token == Token.Number) emitSignal(Kind.Id, 0, s.address(reader.from), reader.pos - reader.from);
+    return;
+  }
+  if (token == Token.Number) emitSignal(Kind.Id, 0, s.address(reader.from), reader.pos - reader.from);
   else if (token == Token.EndString && word.length <= s.nameLimit << 1) emitSignal(Kind.Id, 0, word.text, word.length);
+  call.flags &= ~Flag.AwaitsId;
+  startCall(s);
 }
 
 export function nameAcceptedInObject(s: Stream): void {

@@ -17,7 +17,7 @@ export const enum Token {
   BeginArray,
   /** Of an object or array. */
   End,
-  /** In `key`, decoded. Its colon has been read. */
+  /** In `key`, decoded. A quoted key is whole at its closing quote, any other at its colon. */
   Key,
   BeginString,
   /** String content from `from` to `pos`: as JSON would write it, or as it is under `decodes`. */
@@ -45,6 +45,7 @@ export const enum At {
   FirstKey,
   NextKey,
   AfterKey,
+  AfterQuotedKey,
   AfterValue,
   // Whitespace is content from here on.
   InString,
@@ -162,7 +163,7 @@ export class Reader {
     if (pos == end) return Token.More;
     const unit = unitAt(text, pos);
     const at = this.at;
-    if (at == At.AfterKey) return this.afterKey(unit);
+    if (at == At.AfterKey || at == At.AfterQuotedKey) return this.afterKey(unit);
     if (at != At.Value && this.depth && unit == this.closers.last) {
       const trailingComma = at == At.NextItem || at == At.NextKey;
       if (!trailingComma || this.allows(this.has(Syntax.Python))) return this.close();
@@ -193,7 +194,8 @@ export class Reader {
     const fits = this.inKeywords
       ? unit == Char.Equals || (unit == Char.Colon && this.has(Syntax.Delimited))
       : unit == Char.Colon;
-    return fits ? this.advance(1, At.Value, Token.Key) : this.fail(Problem.ExpectedColon);
+    if (!fits) return this.fail(Problem.ExpectedColon);
+    return this.advance(1, At.Value, this.at == At.AfterKey ? Token.Key : Token.Again);
   }
 
   private opensString(unit: i32): bool {
@@ -238,7 +240,7 @@ export class Reader {
       this.decodes = decodes;
       if (token == Token.Span) key.append(addressOf(text, this.from), this.pos - this.from);
       else if (token == Token.Point) key.push(this.point);
-      else if (token == Token.EndString) this.at = At.AfterKey;
+      else if (token == Token.EndString) return this.advance(0, At.AfterQuotedKey, Token.Key);
       else return token;
     } else {
       const unit = unitAt(text, this.pos);
@@ -359,7 +361,8 @@ export class Reader {
       if (closes == Match.Maybe) return Token.More;
       if (closes == Match.Yes) return this.advance(this.triple ? 3 : 1, At.AfterValue, Token.EndString);
     } else if (unit < Char.Space) {
-      if (!this.has(Syntax.Python | Syntax.Repairs)) return this.fail(Problem.ControlCharacter);
+      const allowed = this.has(Syntax.Python) || (this.has(Syntax.Repairs) && isSpace(unit));
+      if (!allowed) return this.fail(Problem.ControlCharacter);
       if (!this.has(Syntax.Python) || (gapOf(unit) == Gap.Breaks && !this.triple)) this.repaired = true;
     }
     this.point = unit;

@@ -36,6 +36,8 @@ export class Stream {
   node: Node;
   /** The whitespace between `fitted` and `pos`. */
   gap: Gap = Gap.None;
+  /** The length of the opener, while it is all that has fitted. Another may begin inside it, as in `>>>>`. */
+  overlap: i32 = 0;
   /** How many units from `pos` the markers in `alive` have matched, and the longest marker that is whole. */
   matched: i32 = 0;
   alive: u64 = 0;

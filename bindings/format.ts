@@ -107,7 +107,7 @@ export type Place = "anywhere" | "segment" | "bare" | "bare-segment" | "bare-out
 export interface Placed {
   /** Default: `"anywhere"`. */
   readonly where?: Place;
-  /** Counts only when `tools` is given. */
+  /** Counts only when `tools` is given, and the first name is in it. */
   readonly needsTools?: boolean;
 }
 
@@ -145,7 +145,7 @@ export interface Tags {
 /** Output that is a run of messages. It starts inside a header, and each end-of-turn token ends a message. */
 export interface Messages {
   /** Opens a header. The prompt holds the first. */
-  readonly start: string;
+  readonly start: Marker;
   readonly headers: readonly { readonly header: Pattern; readonly holds: "text" | "reasoning" | "calls" }[];
 }
 

@@ -95,13 +95,18 @@ function tagged(body: TaggedBody, closers: Closers, field: string): Move[] {
   const afterValue = new State(markers(close, parameters, { flags: Flag.Commit }));
   const value = new State([], Reads.Value);
 
+  const openers = markerTexts(build(body.open, parameters, context).moves);
+  const closedBefore = (markup: State) =>
+    new State(endsAhead([...openers, ...closers.tokens.flat(), ...closers.followers], markup));
+
   const beginValue = { action: Action.BeginValue, gap: Gap.None };
   const valueStart = (dropsBreak?: boolean) => {
     const state = new State([otherwise(value, 0, Action.BeginValue)]);
     if (dropsBreak) state.add(markers(["\n"], value, beginValue));
     if (body.verbatim) {
-      const atClose = new State(markers([body.verbatim.close], afterValue));
-      const verbatim = new State(markers([body.verbatim.close], new State(endsValue(close, atClose))), Reads.Value);
+      const unwrapped = new State(markers([body.verbatim.close], afterValue));
+      const ahead = new State(markers(close, closedBefore(unwrapped)));
+      const verbatim = new State(markers([body.verbatim.close], ahead), Reads.Value);
       state.add(markers([body.verbatim.open], verbatim, { ...beginValue, flags: Flag.PreferString }));
     }
     return act(Action.BeginParameter, state);
@@ -116,9 +121,7 @@ function tagged(body: TaggedBody, closers: Closers, field: string): Move[] {
   parameters.add(open).add(closers.moves(0));
   afterValue.add(amended(parameters.moves, Flag.Repair));
 
-  const closed = new State(
-    endsAhead([...markerTexts(open), ...closers.tokens.flat(), ...closers.followers], afterValue),
-  );
+  const closed = closedBefore(afterValue);
   const nextParameter = build(body.open, act(Action.EndValueIfDeclared, afterValue), context).moves;
   value.add(withPrefixes(body.padded ? ["", "\n"] : [""], markers(close, closed, { field: `${field}.close` })));
   // A value that lacks its closer loses one line break.

@@ -12,6 +12,7 @@ export interface Scope {
   endOfTurn: readonly string[];
   /** The first tokens of the calls and sections that count anywhere. */
   openers: readonly string[];
+  reasoningClosers: readonly string[];
 }
 
 /** How sure an opener makes a call. */
@@ -63,9 +64,12 @@ function prepareCall(call: Call, around: Surroundings, field: string): (entry: E
     const tentative = bodies.length > 0 && (call.tentative || (flags & Flag.NeedsArguments) !== 0);
     const afterName = (next: State, nameEnds: readonly string[]) => {
       if (tentative) return next;
-      const ends = inHeader ? [...nameEnds, " ", "\n"] : nameEnds;
+      const ends = inHeader ? [...nameEnds, " ", "\n", "<"] : nameEnds;
       const others = next.moves.filter(({ text }) => !ends.includes(text.charAt(0)));
-      return asks([...others, ...markers(ends, next, { gap: Gap.Spaces })], next, flags);
+      const state = asks([...others, ...markers(ends, next, { gap: Gap.Spaces })], next, flags);
+      // Any tag ends a bare name, but an opener that reasoning only mentions must not swallow that reasoning's end.
+      const noCall = ends.length > 0 ? around.reasoningClosers : [];
+      return state.add(markers(noCall, new State(), { flags: Flag.Peek, weak: true }));
     };
     const next = has("call-object")
       ? new State(amended(begins, flags | (call.tentative ? Flag.NeedsArguments : 0)))
@@ -104,8 +108,8 @@ function callRun(section: Section, first: Entry, later: Entry, scope: Scope, fie
   const joiners = spellings(section.joiner);
   const between = new State();
   const around: Surroundings = {
+    ...scope,
     after: between,
-    endOfTurn: scope.endOfTurn,
     openers: [...section.calls.flatMap(openersOf), ...scope.openers],
     sectionClosers: closers.flat(),
     separators: [...separators, ...joiners],
@@ -126,6 +130,8 @@ function callRun(section: Section, first: Entry, later: Entry, scope: Scope, fie
   let ends = [toText];
   for (const texts of [...closers].reverse()) {
     const next = ends.length > 1 ? new State(ends) : scope.prose;
+    // A bracket too many is passed over on the way to an outer closer.
+    if (next !== scope.prose) next.add(markers(texts, new State(ends), { weak: true }));
     ends = markers(texts, next, { flags: markup, field: `${field}.close` }).concat(ends);
   }
   const calls = openCalls(later);

@@ -11,6 +11,7 @@ export interface Surroundings {
   openers: readonly string[];
   sectionClosers: readonly string[];
   separators: readonly string[];
+  reasoningClosers: readonly string[];
 }
 
 const ENDS = Flag.EndArguments | Flag.Commit;
@@ -25,6 +26,8 @@ export class Closers {
   readonly followers: readonly string[];
   /** `closing[i]` expects the closer at `i`. */
   private readonly closing: State[];
+  /** After the last closer, where a stray repeat of any of them is still markup. */
+  private readonly closed: State;
 
   constructor(
     readonly tokens: readonly (readonly string[])[],
@@ -33,6 +36,9 @@ export class Closers {
   ) {
     const { after, openers, sectionClosers, endOfTurn } = around;
     this.followers = [...openers, ...sectionClosers, ...endOfTurn].filter((text) => !isBracket(text));
+    const repeats = tokens.flat().filter((text) => !isBracket(text) && !this.followers.includes(text));
+    this.closed = repeats.length > 0 ? new State([otherwise(after)]) : after;
+    if (repeats.length > 0) this.closed.add(markers(repeats, this.closed, { flags: Flag.Commit, weak: true }));
     this.closing = tokens.map(() => new State());
     this.closing.forEach((state, at) => {
       if (at === 0) return;
@@ -53,8 +59,9 @@ export class Closers {
       const next = this.closing[from + skipped + 1];
       const flags = ENDS | Flag.SureWhenCut | (skipped ? Flag.Repair : 0) | (next ? 0 : Flag.EndCall);
       return texts.map((text) => {
-        const action = !next && endOfTurn.includes(text) ? Action.EndTurn : Action.None;
-        return move(On.Marker, text, next ?? after, { flags, action, field: this.field });
+        const endsTurn = !next && endOfTurn.includes(text);
+        const action = endsTurn ? Action.EndTurn : Action.None;
+        return move(On.Marker, text, next ?? (endsTurn ? after : this.closed), { flags, action, field: this.field });
       });
     });
     const outer = [...sectionClosers, ...(missing ? [] : separators)];

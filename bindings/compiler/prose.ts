@@ -1,7 +1,7 @@
 /** The state of text and reasoning, from which every other is reached. */
 import { Action, Flag, On, Reads, Trait, When } from "../../assembly/layout.js";
 import type { Format, Marker, Pattern, Place } from "../format.js";
-import { BARE, buildCall, buildSection, openersOf } from "./calls.js";
+import { BARE, buildCall, buildSection, openersOf, type Scope } from "./calls.js";
 import { isBracket } from "./closers.js";
 import { formatError } from "./format-error.js";
 import { build, spellings } from "./patterns.js";
@@ -39,7 +39,16 @@ export function buildProse(format: Format, withCalls: boolean): State {
   });
 
   const anywhere = calls.filter(({ where = "anywhere" }) => where === "anywhere").flatMap(openersOf);
-  const openers = [...new Set(anywhere), ...(messages ? [messages.start] : [])].filter((text) => !isBracket(text));
+  const ignored = format.ignore?.filter(({ where = "anywhere" }) => where === "anywhere") ?? [];
+  const scope: Scope = {
+    prose,
+    endOfTurn: [...endOfTurn, ...ignored.flatMap(({ marker }) => spellings(marker))],
+    // Between a call's tokens, whitespace is passed over before a marker is looked for.
+    openers: [...new Set([...anywhere, ...spellings(messages?.start)].map((text) => text.trimStart()))].filter(
+      (text) => text !== "" && !isBracket(text),
+    ),
+    reasoningClosers: format.reasoning?.flatMap(({ close }) => spellings(close)) ?? [],
+  };
   calls.forEach((call, at) => {
     const field = `calls[${at}]`;
     const { where = "anywhere" } = call;
@@ -47,8 +56,9 @@ export function buildProse(format: Format, withCalls: boolean): State {
       if (where === "header") addHeader(call.open ?? [], Action.TextMessage, `${field}.open`);
       return;
     }
-    const entry = /^bare|fence/.test(where) ? BARE : { flags: 0, inHeader: where === "header" };
-    const scope = { prose, endOfTurn, openers };
+    const entry = /^bare|fence/.test(where)
+      ? BARE
+      : { flags: call.needsTools ? Flag.Listed : 0, inHeader: where === "header" };
     const { outer, inner } =
       "calls" in call ? buildSection(call, entry, scope, field) : buildCall(call, entry, scope, field);
     const tools = call.needsTools ? When.Tools : When.Always;
@@ -62,6 +72,9 @@ export function buildProse(format: Format, withCalls: boolean): State {
       if (moves.some(({ on, when }) => on !== On.Marker && !(when & AT_OPENING)))
         throw formatError(`${field}.open`, `must start with literal markup where it is ${JSON.stringify(where)}`);
       prose.add(moves);
+      // A reasoning message holds calls only under `callsInReasoning`, and only those that a marker opens.
+      const marked = where === "message" ? outer.filter(({ text }) => !isBracket(text)) : [];
+      prose.add(amended(marked, 0, When.CallsCount | When.InReasoning | tools));
     }
     if (where === "bare") prose.variant |= Trait.LineCalls;
     if (where === "fence") prose.variant |= Trait.FenceCalls;
@@ -69,7 +82,7 @@ export function buildProse(format: Format, withCalls: boolean): State {
 
   if (messages) {
     const header = new State(headers);
-    const start = markers([messages.start], header, { flags: HEADER, field: "messages.start" });
+    const start = markers(spellings(messages.start), header, { flags: HEADER, field: "messages.start" });
     header.add(start);
     prose.add([...start, ...amended(headers, 0, When.HeaderStart)]).variant |= Trait.Messages;
   }

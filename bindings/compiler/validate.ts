@@ -193,7 +193,7 @@ const format = object(
     wrappers: tags,
     ignore: list(object({ marker }, { where: among("anywhere", "segment", "output") })),
     messages: object({
-      start: token,
+      start: marker,
       headers: list(object({ header: holding(undefined), holds: among("text", "reasoning", "calls") })),
     }),
     calls: list((value, field) => (isObject(value) && "calls" in value ? section : call(PLACED))(value, field)),

@@ -22,6 +22,7 @@ export class Calls {
 
   private readonly tools: Tools | undefined;
   private readonly echoesUnknown: boolean;
+  private readonly coerces: boolean;
   private readonly generateId: ParserOptions["generateId"];
   private schema: unknown = undefined;
   private path: SchemaPath | undefined = undefined;
@@ -34,6 +35,7 @@ export class Calls {
     this.tools = options.tools ?? undefined;
     if (this.tools !== undefined) checkTools(this.tools);
     this.echoesUnknown = chooses(options.unknownTools, "unknownTools", "call", "text");
+    this.coerces = options.coerce === true;
     this.generateId = options.generateId ?? undefined;
     if (this.generateId !== undefined && typeof this.generateId !== "function")
       throw invalidOption("generateId", "a function", this.generateId);
@@ -78,7 +80,8 @@ export class Calls {
     this.statedType = undefined;
     const spellings = this.grammar.statedTypes;
     if (stated === undefined || spellings.some(({ none }) => none?.includes(stated))) return allowed;
-    return spellings.some(({ string }) => string.includes(stated)) ? Type.String : STATED_JSON;
+    if (!spellings.some(({ string }) => string.includes(stated))) return STATED_JSON;
+    return this.coerces && !(allowed & Type.String) ? allowed : Type.String;
   }
 
   awaits(depth: number, key: string): boolean {

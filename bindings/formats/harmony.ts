@@ -10,9 +10,9 @@ const filler = ["<|channel|>", "<|constrain|>", toItself, "{skip}"];
 const channel = (name: Pattern): Pattern => [{ optional: toItself }, "<|channel|>", name, { anyOf: filler }];
 
 /** The recipient stands before the channel or after it, and makes a call on any channel. */
-const addressedTo = (recipient: string): Pattern => [
+const addressedTo = (...recipients: string[]): Pattern => [
   { optional: channel({ oneOf: ["{skip=analysis}", "{skip}"] }) },
-  `to=${recipient}`,
+  { oneOf: recipients.map((recipient) => `to=${recipient}`) },
   { anyOf: [...filler, "to={skip}"] },
   "<|message|>",
 ];
@@ -28,10 +28,10 @@ export const openai: Format = {
   callsInReasoning: true,
   endOfTurn: terminators,
   messages: {
-    start: "<|start|>assistant",
+    start: { oneOf: ["<|start|>assistant", "<|start|>"] },
     headers: [
       { header: [channel("{skip=analysis}"), "<|message|>"], holds: "reasoning" },
-      { header: [channel("{skip}"), "<|message|>"], holds: "text" },
+      { header: [{ optional: channel("{skip}") }, "<|message|>"], holds: "text" },
     ],
   },
   calls: [
@@ -39,7 +39,7 @@ export const openai: Format = {
     // The built-in Python tool takes raw code.
     {
       where: "header",
-      open: addressedTo("{name=python}"),
+      open: addressedTo("{name=python}", "{name=functions.python}"),
       body: [{ type: "json" }, { type: "raw", key: "code" }],
       close: { oneOf: terminators },
     },

@@ -1,6 +1,7 @@
-import type { Format, Pattern } from "../format.js";
+import type { Call, Format, Pattern } from "../format.js";
 
 /** A header may name its author or tool before the token that gives its kind. */
+const call: Call = { body: { type: "call-object", argumentKeys: ["args"] }, close: "<|end_message|>" };
 const header = (kind: string): Pattern => [{ optional: "{skip}" }, `<|content_${kind}|>`];
 
 /** Thinking Machines Inkling. Source: a translation of the model's renderer, and vLLM's parser. */
@@ -26,5 +27,9 @@ export const inkling: Format = {
       { header: header("invoke_tool_json"), holds: "calls" },
     ],
   },
-  calls: [{ where: "message", body: { type: "call-object", argumentKeys: ["args"] }, close: "<|end_message|>" }],
+  // A call's kind token may also cut another message short.
+  calls: [
+    { where: "message", ...call },
+    { open: "<|content_invoke_tool_json|>", ...call },
+  ],
 };

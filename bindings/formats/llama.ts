@@ -17,7 +17,11 @@ export const llama3Json: Format = {
   specialTokens: ["<|python_tag|>"],
   reasoning: think,
   endOfTurn: llamaEndOfTurn,
-  calls: [{ where: "bare", ...objects }, { open: "<|python_tag|>", ...objects }, functionTag],
+  calls: [
+    { where: "bare", ...objects },
+    { open: "<|python_tag|>", ...objects },
+    { calls: [functionTag], separator: ";" },
+  ],
 };
 
 /** Functionary v3.1. Source: its chat template. */

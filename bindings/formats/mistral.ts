@@ -1,5 +1,5 @@
 import type { Format } from "../format.js";
-import { callObject, list, sampleArguments, think } from "./shared.js";
+import { list, sampleArguments, think } from "./shared.js";
 
 /** Mistral, Ministral, Magistral and Devstral. Source: their chat templates and `mistral-common`. */
 export const mistral: Format = {
@@ -12,7 +12,7 @@ export const mistral: Format = {
   endOfTurn: ["</s>"],
   calls: [
     // Tokenizers before v11.
-    list(callObject, "[TOOL_CALLS]"),
+    list({ body: { type: "call-object", idKeys: ["id"] } }, "[TOOL_CALLS]"),
     // Only v11 writes an id. Some servers strip `[ARGS]`.
     {
       open: ["[TOOL_CALLS]", "{name}", { optional: "[CALL_ID]{id}" }, { optional: "[ARGS]" }],

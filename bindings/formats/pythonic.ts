@@ -5,6 +5,7 @@ import { llamaEndOfTurn } from "./llama.js";
 import { bracketless, callObject, list, sampleThink, tags, think, thinkTokens } from "./shared.js";
 
 const pythonCall: Call = { open: "{name}", body: { type: "python" } };
+const joined = { calls: [pythonCall], separator: ";", joiner: "," };
 const sampleCall = 'get_weather(city="Oslo")';
 
 const llama: Format = {
@@ -14,9 +15,11 @@ const llama: Format = {
   calls: [
     { where: "bare", ...list(pythonCall) },
     // Without brackets, only a tool's name tells a call from prose.
-    { where: "bare-segment", needsTools: true, calls: [pythonCall], separator: ";", joiner: "," },
+    { where: "bare-segment", needsTools: true, ...joined },
     list(pythonCall, "<|python_tag|>"),
     list(pythonCall, "<|python_start|>", "<|python_end|>"),
+    { ...bracketless(pythonCall, "<|python_start|>", "<|python_end|>"), needsTools: true },
+    { open: "<|python_tag|>", needsTools: true, ...joined },
   ],
 };
 

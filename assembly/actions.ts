@@ -4,7 +4,7 @@ import { Char, isSpace, sameUnits } from "./characters";
 import { checkElement, closeElement, openElement } from "./elements";
 import { letGo, release, startSegment } from "./held";
 import { Action, Ending, Flag, Kind, On, Problem, Reads, When } from "./layout";
-import { askName, endCall, failCall, startCall } from "./lifecycle";
+import { askName, endCall, failCall, noteId, startCall } from "./lifecycle";
 import { beginLiteral } from "./literal";
 import { Edge } from "./program";
 import { emitSignal } from "./records";
@@ -65,7 +65,7 @@ export function follow(s: Stream, edge: Edge): void {
       keepWord(s, wordStart, (flags & Flag.Entities) != 0);
       break;
     case Action.NoteId:
-      emitSignal(Kind.Id, 0, s.address(wordStart), s.pos - wordStart);
+      noteId(s, s.address(wordStart), s.pos - wordStart);
       break;
     case Action.NoteType:
       s.call.statesType = true;

@@ -52,6 +52,7 @@ export class Call {
   rest: Node = changetype<Node>(0);
   repaired: bool = false;
   statesType: bool = false;
+  hasId: bool = false;
   /** The name is unknown, and the call is to come out as text. */
   echoes: bool = false;
 
@@ -86,7 +87,7 @@ export class Call {
   private sideTape: Tape | null = null;
 
   constructor(
-    private nestingLimit: i32,
+    public nestingLimit: i32,
     private keyLimit: i32,
   ) {}
 
@@ -130,7 +131,7 @@ export class Call {
     this.problem = Problem.None;
     this.value = InValue.No;
     this.state = 0;
-    this.repaired = this.statesType = this.unwraps = this.elementEmpty = false;
+    this.repaired = this.hasId = this.statesType = this.unwraps = this.elementEmpty = false;
     const tape = this.sideTape;
     if (tape) tape.length = 0;
   }

@@ -4,7 +4,7 @@ import { Progress } from "./call";
 import { isHighSurrogate } from "./characters";
 import { giveAsProse, giveAsRaw, letGo, release, startSegment } from "./held";
 import { keepArguments } from "./kept";
-import { Ending, Flag, Kind, On, Problem, Reads, Size } from "./layout";
+import { Ending, Flag, Kind, On, Option, Problem, Reads, Size } from "./layout";
 import { answerName, endCall, failCall, readRest } from "./lifecycle";
 import { readLiteral, settleLiteral } from "./literal";
 import { readMarkup, readWord } from "./markup";
@@ -12,7 +12,7 @@ import { expectPassing, passProse, passString } from "./passing";
 import { finishProse, readProse } from "./prose";
 import { beginRecords, endRecords } from "./records";
 import { NEVER_PASSES, Stream } from "./stream";
-import { answerDeclared, readValue } from "./value";
+import { answerDeclared, closeCutValue, readValue } from "./value";
 
 /** `answer` is for the ask that stopped the last run, if one did. `short` is for `endRecords`. */
 export function run(s: Stream, answer: i32, short: bool): Kind {
@@ -109,6 +109,7 @@ function finishCall(s: Stream, inMarkup: bool): void {
     if (s.ending == Ending.Stop) call.repaired = true;
   } else if (call.progress == Progress.AfterValue && s.cutFlags & Flag.Parameter && !inMarkup)
     call.progress = Progress.Unfinished;
+  if (s.ending == Ending.Cut && s.has(Option.CloseTruncated)) closeCutValue(s);
   const ended = call.progress == Progress.ArgumentsEnded;
   const restIsText = ended && !inMarkup && s.node.reads == Reads.Markup;
   if (!restIsText) {

@@ -1,6 +1,7 @@
 // The only ways in which held input is let go: as text or reasoning, as markup, or as a call's raw rest.
 import { isHighSurrogate } from "./characters";
 import { Kind, When } from "./layout";
+import { forgetCall } from "./lifecycle";
 import { emitText } from "./records";
 import { Stream } from "./stream";
 
@@ -55,5 +56,5 @@ export function release(s: Stream): void {
   s.moveTo(s.fitted);
   s.node = s.prose;
   s.echoes = s.inHeader = s.calledInSection = false;
-  s.call.reset();
+  forgetCall(s);
 }

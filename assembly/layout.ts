@@ -17,7 +17,7 @@ export const enum Kind {
   // An ask is always the last record. The core waits for `answer`.
   /** Detail: 1 if the name must be in `tools`. Answer: a `Verdict`. */
   AskName,
-  /** Detail: the depth times two, plus one for an array's item. Answer: `Type` bits. */
+  /** Detail: `Key` bits. Answer: `Type` bits. */
   AskTypes,
   /** Is the key declared, and not yet given? Detail: as `AskTypes`. Answer: 0 or 1. */
   AskDeclared,
@@ -100,6 +100,15 @@ export const enum Problem {
   HeldLimit,
   NestingLimit,
   KeyLimit,
+}
+
+/** What an ask says of a key. */
+export const enum Key {
+  IsItem = 1,
+  /** The latest `Kind.StatedType` is this key's. */
+  StatesType = 2,
+  /** Times the depth, which is 1 among the arguments themselves. */
+  Depth = 4,
 }
 
 export const enum Verdict {
@@ -249,6 +258,7 @@ export const enum When {
   /** The call came without its wrapper. */
   Unwrapped = 32768,
   CleanStop = 65536,
+  InParens = 131072,
 }
 
 export const enum Flag {

@@ -11,12 +11,22 @@ import { emitSignal } from "./records";
 import { NO_UNIT } from "./stops";
 import { Stream } from "./stream";
 import { Tape } from "./tape";
-import { writeCutValue } from "./typing";
 
 /** Stops the core until the bindings answer. No caller's code ever runs inside a call into the core. */
 export function ask(s: Stream, kind: Kind, detail: i32, word: Tape): void {
   emitSignal(kind, detail, word.text, word.length);
   s.asked = kind;
+}
+
+export function noteId(s: Stream, text: usize, count: i32): void {
+  emitSignal(Kind.Id, 0, text, count);
+  s.call.hasId = true;
+}
+
+/** An id that no call used must not pass to the next. */
+export function forgetCall(s: Stream): void {
+  if (s.call.hasId) emitSignal(Kind.Id, 0);
+  s.call.reset();
 }
 
 export function askName(s: Stream, source: Node, flags: i32): void {
@@ -99,14 +109,10 @@ export function endCall(s: Stream, ending: Ending): void {
     else call.problem = Problem.Unfinished;
   }
   if (call.problem) outcome = Outcome.Malformed;
-  else if (call.progress != Progress.Unfinished) call.writer.end();
-  else if (s.has(Option.CloseTruncated)) {
-    if (call.value == InValue.Probing) writeCutValue(s);
-    call.writer.end();
-  }
+  else if (call.progress != Progress.Unfinished || s.has(Option.CloseTruncated)) call.writer.end();
   if (outcome == Outcome.Complete && call.repaired) outcome |= Outcome.Repaired;
   if (!s.echoes) emitSignal(Kind.End, outcome | (call.problem << Outcome.ProblemShift));
   // A section that holds a real call is markup to its end.
   else if (s.calledInSection) s.echoes = false;
-  call.reset();
+  forgetCall(s);
 }

@@ -4,9 +4,8 @@ import { InValue, Member, Progress, Stage } from "./call";
 import { addressOf } from "./characters";
 import { letGo, release } from "./held";
 import { Action, Ending, Flag, Kind, On, Option, Problem, Reads, Syntax, Type, When } from "./layout";
-import { askName, failCall, openCall, startCall } from "./lifecycle";
+import { askName, failCall, noteId, openCall, startCall } from "./lifecycle";
 import { At, Reader, Token } from "./reader";
-import { emitSignal } from "./records";
 import { Stream } from "./stream";
 import { writeCoerced } from "./typing";
 import { askTypes, beginValue } from "./value";
@@ -16,6 +15,7 @@ export function beginLiteral(s: Stream, flags: i32): void {
   const node = s.node;
   const isObject = node.reads == Reads.CallObject;
   call.readyReader().reset(node.variant, s.pos);
+  call.reader.nestingLimit = s.nestingLimit + (isObject ? 1 : 0);
   call.member = isObject ? Member.Skipped : Member.Arguments;
   call.metArguments = call.inBraces = false;
   call.start = s.pos;
@@ -31,10 +31,12 @@ export function readLiteral(s: Stream): bool {
   const call = s.call;
   const node = s.node;
   const reader = call.reader;
+  // `closeTruncated` keeps a number that the cut may have shortened, as it does a string.
+  const ending = s.endingInView && s.has(Option.CloseTruncated) ? Ending.Stop : s.endingInView;
   while (s.node == node && s.asked == Kind.None) {
     if (call.unwraps && readUnwrapped(s)) continue;
     reader.pos = s.pos;
-    const token = reader.next(s.text, s.end, s.endingInView);
+    const token = reader.next(s.text, s.end, ending);
     s.fitted = s.pos = reader.pos;
     if (token == Token.More) return false;
     if (token == Token.Failed) failLiteral(s);
@@ -150,8 +152,8 @@ function takeWord(s: Stream, token: Token): void {
     else release(s);
     return;
   }
-  if (token == Token.Number) emitSignal(Kind.Id, 0, s.address(reader.from), reader.pos - reader.from);
-  else if (token == Token.EndString && word.length <= s.nameLimit << 1) emitSignal(Kind.Id, 0, word.text, word.length);
+  if (token == Token.Number) noteId(s, s.address(reader.from), reader.pos - reader.from);
+  else if (token == Token.EndString && word.length <= s.nameLimit << 1) noteId(s, word.text, word.length);
   call.flags &= ~Flag.AwaitsId;
   startCall(s);
 }
@@ -218,6 +220,7 @@ function takeArgument(s: Stream, reader: Reader, token: Token, text: usize): voi
     else if (!coerces || call.types & Type.String) call.types = Type.String;
     s.node = s.node.required(isBare ? On.BareValue : On.DelimitedValue).target;
     call.progress = Progress.Unfinished;
+    call.state = reader.inParens ? call.state | When.InParens : call.state & ~When.InParens;
     beginValue(s, Flag.None, isBare);
   } else {
     writer.token(reader, token, text);

@@ -9,12 +9,12 @@ import { NO_UNIT } from "./stops";
 import { Stream } from "./stream";
 
 /** Whether markers that running text never meets may come next. */
-export function atOpening(s: Stream): bool {
+function atOpening(s: Stream): bool {
   return s.is(When.SegmentStart | When.HeaderStart) || (s.lastUnit == Char.LineFeed && s.watchesLines);
 }
 
 /** The next unit that may begin a marker, or a line break after which one may come. */
-export function findProseStop(s: Stream, text: usize, from: i32, end: i32): i32 {
+function findProseStop(s: Stream, text: usize, from: i32, end: i32): i32 {
   const node = s.node;
   if (!s.watchesLines) return node.findCandidate(NO_UNIT, text, from, end);
   let at = node.findCandidate(Char.LineFeed, text, from, end);

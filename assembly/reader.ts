@@ -95,7 +95,7 @@ export class Reader {
   repaired: bool = false;
 
   constructor(
-    private nestingLimit: i32,
+    public nestingLimit: i32,
     private keyLimit: i32,
   ) {}
 
@@ -151,9 +151,13 @@ export class Reader {
     return true;
   }
 
+  get inParens(): bool {
+    return this.closers.last == Char.CloseParen;
+  }
+
   /** Inside `(key=value)`. */
   private get inKeywords(): bool {
-    return this.depth == 1 && this.has(Syntax.Keywords) && this.closers.last == Char.CloseParen;
+    return this.depth == 1 && this.has(Syntax.Keywords) && this.inParens;
   }
 
   private betweenTokens(text: usize, end: i32, ending: Ending): Token {
@@ -166,7 +170,7 @@ export class Reader {
     if (at == At.AfterKey || at == At.AfterQuotedKey) return this.afterKey(unit);
     if (at != At.Value && this.depth && unit == this.closers.last) {
       const trailingComma = at == At.NextItem || at == At.NextKey;
-      if (!trailingComma || this.allows(this.has(Syntax.Python))) return this.close();
+      if (!trailingComma || this.allows(this.has(Syntax.Python) && !this.has(Syntax.Delimited))) return this.close();
     }
     if (at == At.AfterValue) return this.afterValue(unit);
     return at >= At.FirstKey ? this.beginKey(text, end, unit) : this.beginValue(text, end, ending, unit);

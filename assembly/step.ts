@@ -17,7 +17,7 @@ export function pushStep(table: usize, count: i32, inBytes: bool): void {
     let result: i32 = Slot.Unread;
     if (s.asked == Kind.None) {
       const units = inBytes ? DECODED : chunk;
-      const unitCount = inBytes ? (s.window.splitsCharacter ? 0 : decodeWhole(chunk, length)) : length;
+      const unitCount = inBytes ? decodeWhole(chunk, length) : length;
       if (unitCount && Glance.passes(s, units, unitCount)) result = s.passes;
       else {
         store<i32>(slot, Slot.Trapped, Slot.Result << 2);

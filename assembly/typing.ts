@@ -4,10 +4,10 @@ import { Call, InValue } from "./call";
 import { Ending, Syntax, Type } from "./layout";
 import { isInteger } from "./numbers";
 import { Reader, Token } from "./reader";
-import { Stream } from "./stream";
 
 export function beginProbe(call: Call, pos: i32, readsPython: bool): void {
   call.probe.reset(readsPython || !(call.types & Type.String) ? Syntax.Python : Syntax.Json, pos);
+  call.probe.nestingLimit = call.nestingLimit - call.writer.depth;
   call.typed = false;
 }
 
@@ -26,14 +26,8 @@ export function mayBeTyped(call: Call, text: usize, end: i32, ending: Ending): b
 /** Writes the value from `start` to `end` if it is of an allowed type other than string. */
 export function writeIfTyped(call: Call, text: usize, start: i32, end: i32): bool {
   if (!mayBeTyped(call, text, end, Ending.Stop) || !call.probe.done) return false;
-  writeLiteral(call, text, start, end, Ending.Stop);
+  writeLiteral(call, text, start, end);
   return true;
-}
-
-/** For `closeTruncated`: what there is of an array or object. */
-export function writeCutValue(s: Stream): void {
-  const call = s.call;
-  if (call.typed) writeLiteral(call, s.text, call.start, call.dataEnd, Ending.Cut);
 }
 
 /** Writes the string in `word`, without its quotes if it fits. */
@@ -48,7 +42,9 @@ export function writeCoerced(call: Call): void {
   call.writer.endString();
 }
 
-function writeLiteral(call: Call, text: usize, start: i32, end: i32, ending: Ending): void {
+/** Writes as much of a literal as there is. */
+export function writeLiteral(call: Call, text: usize, start: i32, end: i32): void {
+  const ending = Ending.Stop;
   const probe = call.probe;
   const singly = probe.singly;
   probe.reset(probe.syntax, start);

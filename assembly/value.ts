@@ -5,18 +5,19 @@ import { InValue, Progress } from "./call";
 import { isSpace } from "./characters";
 import { popElement } from "./elements";
 import { afterCharacter, letGo } from "./held";
-import { Ending, Flag, Kind, Problem, Type, When } from "./layout";
+import { Ending, Flag, Key, Kind, Problem, Type, When } from "./layout";
 import { ask, failCall } from "./lifecycle";
 import { Found, matchMarker } from "./matcher";
 import { Edge } from "./program";
 import { NO_UNIT } from "./stops";
 import { Stream } from "./stream";
 import { Tape } from "./tape";
-import { beginProbe, mayBeTyped, writeIfTyped } from "./typing";
+import { beginProbe, mayBeTyped, writeCoerced, writeIfTyped, writeLiteral } from "./typing";
 
 function askAboutKey(s: Stream, kind: Kind, key: Tape, isItem: bool): void {
-  s.call.statesType = false;
-  ask(s, kind, (s.call.writer.depth << 1) | (isItem ? 1 : 0), key);
+  const call = s.call;
+  ask(s, kind, call.writer.depth * Key.Depth + (call.statesType ? Key.StatesType : 0) + (isItem ? Key.IsItem : 0), key);
+  call.statesType = false;
 }
 
 /** Finds the types that the next value may have. */
@@ -127,6 +128,24 @@ export function endValue(s: Stream, flags: i32): void {
   if (flags & Flag.Element) popElement(call);
   s.moveTo(call.dataEnd);
   letGo(s, s.pos);
+}
+
+/** For `closeTruncated`: writes what there is of a value that was held for its type. */
+export function closeCutValue(s: Stream): void {
+  const call = s.call;
+  if (call.value == InValue.Coercing) {
+    writeCoerced(call);
+    letGo(s, s.pos);
+  } else if (call.value == InValue.Probing) {
+    if (!writeIfTyped(call, s.text, call.start, call.dataEnd)) {
+      if (call.typed) writeLiteral(call, s.text, call.start, call.dataEnd);
+      else if (call.types & Type.String && call.dataEnd > call.start) {
+        beginStreaming(s);
+        stream(s, call.start);
+      } else return;
+    }
+    letGo(s, call.dataEnd);
+  }
 }
 
 function writeHeld(s: Stream, flags: i32): bool {

@@ -2,7 +2,7 @@ import { createParser, defaultLimits, formatNames, getFormat, parse, ToolsiftErr
 import * as core from "toolsift/core";
 import { hermes } from "toolsift/formats";
 import { describe, expect, test } from "vitest";
-import { hermesCall } from "./support/calls.ts";
+import { hermesCall, toolWith } from "./support/calls.ts";
 import { bytesOf, eventsOf, fixedIds, pieces } from "./support/events.ts";
 import { complete, expectError, reasoning, text } from "./support/outcomes.ts";
 import { recordingSink } from "./support/sink.mjs";
@@ -146,4 +146,15 @@ describe("toolsift/core", () => {
     expect(core.ToolsiftError).toBe(ToolsiftError);
     expect(core.defaultLimits).toBe(defaultLimits);
   });
+});
+
+test.each([
+  ["an object that was no call", '{"tool_call_id": "x"}'],
+  ["a call to an unknown tool", '{"tool_call_id": "x", "tool_name": "g", "parameters": {}}'],
+])("a call does not take the id of %s before it", (_what, earlier) => {
+  const input = [earlier, '{"tool_name": "f", "parameters": {}}'].map(
+    (each) => `<|START_ACTION|>[${each}]<|END_ACTION|>`,
+  );
+  const options = { format: "cohere_command3", tools: toolWith({}), unknownTools: "text" };
+  expect(parse(input.join(""), options).toolCalls.map(({ id }) => id)).toEqual([expect.stringMatching(/^call_/)]);
 });

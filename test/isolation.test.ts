@@ -253,3 +253,21 @@ test("one step feeds streams on an old and a new instance", () => {
   for (const stream of streams) batch.finish(stream);
   expect(events.map(fold)).toMatchObject([segments, segments, segments]);
 });
+
+test("a trap in the caller's own WebAssembly is not taken for the core's", () => {
+  const trap = new WebAssembly.RuntimeError("unreachable");
+  const generateId = () => {
+    throw trap;
+  };
+  expect(thrownBy(() => parse(hermesCall("{}"), { format: "hermes", generateId }))).toBe(trap);
+});
+
+test("a sink hears no more of a stream that generateId has disposed", () => {
+  const { batch, events } = recordingBatch();
+  const generateId = () => {
+    batch.dispose(0);
+    return "id";
+  };
+  batch.step([batch.open({ format: "hermes", generateId })], ['<tool_call>{"name": "f"']);
+  expect(events).toEqual([]);
+});

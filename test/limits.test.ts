@@ -218,3 +218,19 @@ describe("a schema", () => {
     expect(typed(toolWith({}, { ...link(0), ...chain(31, fan, { properties: { a: string } }) }))).toBe("7");
   });
 });
+
+describe("nesting is the depth of the arguments, in every format", () => {
+  const status = (input, format, limits) => parse(input, { format, limits }).toolCalls[0].status;
+
+  test("it does not count the call object", () => {
+    expect(status(hermesCall('{"a": [1]}'), "hermes", { nesting: 2 })).toBe("complete");
+  });
+
+  test("it counts the arguments' own braces around a bare value", () => {
+    const [call] = parse(coderCall(parameter("a", "[[1]]")), {
+      format: "qwen3_coder",
+      limits: { nesting: 2 },
+    }).toolCalls;
+    expect(call.arguments).not.toBe('{"a":[[1]]}');
+  });
+});

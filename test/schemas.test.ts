@@ -1,4 +1,5 @@
 import { jsonSchema, tool } from "ai";
+import { parse } from "toolsift";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { coderCall, element, elementsCall, hermesCall, parameter, toolWith } from "./support/calls.ts";
@@ -113,4 +114,13 @@ describe("a bare value", () => {
     const input = elementsCall(element("list", element("item", element("a", 7))) + element("a", 7));
     expect(argumentsOf(input, { format: "minimax_m3", tools })).toEqual([{ list: [{ a: "7" }], a: 7 }]);
   });
+});
+
+test("a type stated in a tag that a value quotes does not hold for the next value", () => {
+  const tag = (rest) => `<｜DSML｜parameter name=${rest}>`;
+  const close = "</｜DSML｜parameter>";
+  const parameters = `${tag('"a" string="true"')}x ${tag('"z" string="true"')} y${close}${tag('"n"')}7${close}`;
+  const input = `<｜DSML｜tool_calls><｜DSML｜invoke name="f">${parameters}</｜DSML｜invoke></｜DSML｜tool_calls>`;
+  const tools = toolWith({ a: { type: "string" }, n: { type: "integer" } });
+  expect(JSON.parse(parse(input, { format: "deepseek_v4", tools }).toolCalls[0].arguments).n).toBe(7);
 });

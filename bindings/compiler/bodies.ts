@@ -78,7 +78,8 @@ function delimited({ quote }: DelimitedBody, closers: Closers, field: string): M
   const bare = new State(
     [
       ...endsValue([quote], atQuote, Flag.PreferString | Flag.Repair),
-      ...endsValue([",", "}", "]", ")", ...closers.tokens.flat()], object),
+      ...endsValue([",", "}", "]", ...closers.tokens.flat()], object),
+      ...amended(endsValue([")"], object), 0, When.InParens),
       ...endsValue(closers.followers, object, Flag.TypedOnly),
       endsAtCleanStop(object, Flag.TypedOnly),
     ],

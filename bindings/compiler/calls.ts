@@ -55,7 +55,8 @@ function prepareCall(call: Call, around: Surroundings, field: string): (entry: E
     )
     .filter((each) => !each.weak || bodies.length === 1);
   const malformed = move(On.Malformed, "", closers.rest, { weak: true });
-  const body = bodies.length > 0 ? new State([...begins, ...closers.moves(0)]) : closers.withoutArguments();
+  const body =
+    bodies.length > 0 ? new State(has("raw") ? begins : [...begins, ...closers.moves(0)]) : closers.withoutArguments();
   body.exclusive = true;
   const asks = (moves: readonly Move[], to: State, flags: number) =>
     new State([...peeks(moves, to, Action.AskName, flags), malformed]);

@@ -1,5 +1,5 @@
 /** How a call ends: its closers, the repairs of rule 9 that stand in for them, and the rest of a malformed one. */
-import { Action, Flag, Gap, On, Reads, When } from "../../assembly/layout.js";
+import { Flag, Gap, On, Reads, When } from "../../assembly/layout.js";
 import { amended, type Move, markers, move, otherwise, State } from "./states.js";
 
 /** The markup around a call. */
@@ -58,11 +58,12 @@ export class Closers {
     const own = this.tokens.slice(from).flatMap((texts, skipped) => {
       const next = this.closing[from + skipped + 1];
       const flags = ENDS | Flag.SureWhenCut | (skipped ? Flag.Repair : 0) | (next ? 0 : Flag.EndCall);
-      return texts.map((text) => {
-        const endsTurn = !next && endOfTurn.includes(text);
-        const action = endsTurn ? Action.EndTurn : Action.None;
-        return move(On.Marker, text, next ?? (endsTurn ? after : this.closed), { flags, action, field: this.field });
-      });
+      // A closer that also ends the turn is left for prose to read.
+      return texts.map((text) =>
+        !next && endOfTurn.includes(text)
+          ? move(On.Marker, text, after, { flags: flags | Flag.Peek, field: this.field })
+          : move(On.Marker, text, next ?? this.closed, { flags, field: this.field }),
+      );
     });
     const outer = [...sectionClosers, ...(missing ? [] : separators)];
     return [

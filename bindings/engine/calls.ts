@@ -1,5 +1,5 @@
 /** Answers what the core asks about a stream's calls, from its format, tools and options. */
-import { Type, Verdict } from "../../assembly/layout.js";
+import { Key, Type, Verdict } from "../../assembly/layout.js";
 import type { Grammar } from "../compiler/index.js";
 import type { NameAffix } from "../format.js";
 import type { Limits, ParserOptions, Tools } from "../options.js";
@@ -11,14 +11,16 @@ import { checkTools, findTool, schemaOf } from "./tools.js";
 /** A type stated in the markup, other than string, allows any JSON. */
 const STATED_JSON = (Type.Any & ~Type.String) | Type.Quoted;
 
+const depthIn = (about: number): number => Math.floor(about / Key.Depth);
+
 export class Calls {
   /** The number, name and id of the latest call. */
   index = -1;
   name = "";
   id = "";
-  /** What the markup has said since the last answer. */
+  /** What the markup said last. */
   modelId: string | undefined = undefined;
-  statedType: string | undefined = undefined;
+  statedType = "";
 
   private readonly tools: Tools | undefined;
   private readonly echoesUnknown: boolean;
@@ -73,19 +75,20 @@ export class Calls {
     }
   }
 
-  typesOf(depth: number, key: string, isItem: boolean): number {
-    const allowed = this.schema ? this.schemaPath.enter(depth, key, isItem) : Type.Any;
+  /** `about` holds `Key` bits. */
+  typesOf(key: string, about: number): number {
+    const allowed = this.schema ? this.schemaPath.enter(depthIn(about), key, (about & Key.IsItem) !== 0) : Type.Any;
+    if (!(about & Key.StatesType)) return allowed;
     // A bracketed part, as in `array[string]`, says nothing more.
-    const stated = this.statedType?.split("[", 1)[0]?.trim();
-    this.statedType = undefined;
+    const stated = this.statedType.replace(/\[.*/, "").trim();
     const spellings = this.grammar.statedTypes;
-    if (stated === undefined || spellings.some(({ none }) => none?.includes(stated))) return allowed;
+    if (spellings.some(({ none }) => none?.includes(stated))) return allowed;
     if (!spellings.some(({ string }) => string.includes(stated))) return STATED_JSON;
     return this.coerces && !(allowed & Type.String) ? allowed : Type.String;
   }
 
-  awaits(depth: number, key: string): boolean {
-    return this.schemaPath.awaits(depth, key);
+  awaits(key: string, about: number): boolean {
+    return this.schemaPath.awaits(depthIn(about), key);
   }
 
   private get schemaPath(): SchemaPath {

@@ -34,6 +34,8 @@ export abstract class Stream {
   /** 0 once it is freed. */
   address: number;
   private raw = "";
+  /** The caller's code may be running, so an error is not the core's. */
+  private callsOut = false;
 
   constructor(grammar: Grammar, options: ParserOptions<unknown>, keepsArguments: boolean) {
     const limits = limitsOf(options.limits);
@@ -132,7 +134,7 @@ export abstract class Stream {
   /** Frees a stream that an error has left half read, and returns what to throw. */
   protected abandon(error: unknown): unknown {
     this.dispose();
-    return this.core.explain(error);
+    return this.callsOut ? error : this.core.explain(error);
   }
 
   private enter(): void {
@@ -168,8 +170,12 @@ export abstract class Stream {
     }
     core.refresh();
     if (result === Kind.Records) this.drain(chunk, offset);
-    else if (result > Kind.Alone) this.onShortPiece(kindOf(result), this.shortText(result, piece));
-    else if (result !== Kind.None) this.onShortPiece(result as PieceKind, piece);
+    else if (result !== Kind.None) {
+      this.callsOut = true;
+      if (result > Kind.Alone) this.onShortPiece(kindOf(result), this.shortText(result, piece));
+      else this.onShortPiece(result as PieceKind, piece);
+      this.callsOut = false;
+    }
   }
 
   private feedBytes(chunk: Uint8Array): void {
@@ -193,7 +199,9 @@ export abstract class Stream {
       // A callback may use another parser, whose records must not overwrite these.
       if (end > floor) core.words[core.mailbox + Mailbox.From] = end;
       try {
+        this.callsOut = true;
         answer = this.readRecords(chunk, offset, start, end);
+        this.callsOut = false;
       } finally {
         core.words[core.mailbox + Mailbox.From] = floor;
       }
@@ -231,15 +239,15 @@ export abstract class Stream {
       else if (kind === Kind.Start) this.startCall();
       else if (kind === Kind.End) this.endCall(detail);
       else if (kind === Kind.AskName) answer = calls.judgeName(wellFormed(text), detail === 1);
-      else if (kind === Kind.AskTypes) answer = calls.typesOf(detail >> 1, text, (detail & 1) === 1);
-      else answer = Number(calls.awaits(detail >> 1, text));
+      else if (kind === Kind.AskTypes) answer = calls.typesOf(text, detail);
+      else answer = Number(calls.awaits(text, detail));
     }
     return this.address ? answer : -1;
   }
 
   private startCall(): void {
     this.calls.start();
-    this.onStart();
+    if (this.address) this.onStart();
   }
 
   private endCall(outcome: number): void {

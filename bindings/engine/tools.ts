@@ -25,7 +25,8 @@ export function checkTools(tools: unknown): asserts tools is Tools {
     }
     return;
   }
-  if (!isObject(tools)) throw invalid(`tools must be a list, or an object keyed by name, but is ${describe(tools)}`);
+  if (!isObject(tools) || Symbol.iterator in tools)
+    throw invalid(`tools must be a list, or an object keyed by name, but is ${describe(tools)}`);
   for (const name in tools) {
     const tool = tools[name];
     if (!isObject(tool) || Array.isArray(tool))

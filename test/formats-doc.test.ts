@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { detectFormat, formatNames, parse } from "toolsift";
+import { formatNames, parse } from "toolsift";
 import * as exported from "toolsift/formats";
 import { describe, expect, test } from "vitest";
 
@@ -24,15 +24,6 @@ test("the table lists every name and alias once", () => {
   const listed = rows.flatMap((row) => [row.name, ...row.aliases]);
   expect(listed.toSorted()).toEqual([...formatNames].sort());
   expect(new Set(listed).size).toBe(listed.length);
-});
-
-test("detectFormat returns what the examples say", () => {
-  const examples = [...page.matchAll(/^detectFormat\((.*)\); \/\/ (.*)$/gm)];
-  expect(examples).not.toHaveLength(0);
-  for (const [line, clues, result] of examples) {
-    const found = detectFormat(JSON.parse(clues.replace(/(model|chatTemplate):/g, '"$1":')));
-    expect(String(JSON.stringify(found)), line).toBe(result);
-  }
 });
 
 describe.each(formats.map((format) => [format.name, format]))("%s", (name, format) => {

@@ -19,7 +19,8 @@ function* chunkings(input) {
 }
 
 describe("a written case", () => {
-  test.each(cases)("$id", (each) => {
+  // Vitest shortens a `$id` title, and `-t` could then not pick a case.
+  test.each(cases.map((each) => [each.id, each]))("%s", (_id, each) => {
     const segments = whole(each);
     if (each.segments) expectSegments(segments, each);
     for (const chunks of chunkings(each.input)) {

@@ -1,5 +1,7 @@
 /** `toolsift/core`: the parser without the built-in formats, for bundles that need only one. */
-import { type Batch, batchFor, type Sink } from "./batch.js";
+import { ByteSteps } from "./batch/bytes.js";
+import { StringSteps } from "./batch/strings.js";
+import type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";
 import { type Grammar, grammarOf } from "./compiler/index.js";
 import { invalidOption } from "./engine/settings.js";
 import { ToolsiftError } from "./errors.js";
@@ -33,7 +35,7 @@ export const parse = (output: Chunk, options: ParserOptions<Format>, reason?: Fi
   parseWith(createParser(options), output, reason);
 
 /** Parses many outputs, a step at a time, into `sink`. */
-export const createBatch = (sink: Sink<string>): Batch<string, Format> => batchFor(sink, false, grammarFor);
+export const createBatch = (sink: Sink): Batch<Format> => new StringSteps(sink, grammarFor);
 
 /** As `createBatch`, with UTF-8 in and out. */
-export const createByteBatch = (sink: Sink<Uint8Array>): Batch<Uint8Array, Format> => batchFor(sink, true, grammarFor);
+export const createByteBatch = (sink: ByteSink): ByteBatch<Format> => new ByteSteps(sink, grammarFor);

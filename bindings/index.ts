@@ -1,4 +1,6 @@
-import { type Batch, batchFor, type Sink } from "./batch.js";
+import { ByteSteps } from "./batch/bytes.js";
+import { StringSteps } from "./batch/strings.js";
+import type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";
 import type { Chunk, FinishReason, ParseResult } from "./events.js";
 import { parseWith } from "./fold.js";
 import { withPartialArguments } from "./json/partial-arguments.js";
@@ -21,7 +23,7 @@ export const parse = (output: Chunk, options: ParserOptions, reason?: FinishReas
   parseWith(createParser(options), output, reason);
 
 /** Parses many outputs, a step at a time, into `sink`. */
-export const createBatch = (sink: Sink<string>): Batch<string> => batchFor(sink, false, grammarFor);
+export const createBatch = (sink: Sink): Batch => new StringSteps(sink, grammarFor);
 
 /** As `createBatch`, with UTF-8 in and out. */
-export const createByteBatch = (sink: Sink<Uint8Array>): Batch<Uint8Array> => batchFor(sink, true, grammarFor);
+export const createByteBatch = (sink: ByteSink): ByteBatch => new ByteSteps(sink, grammarFor);

@@ -20,8 +20,6 @@ export interface Parser extends Disposable {
 class EventStream extends Stream {
   private events: Event[] = NO_EVENTS;
   private arguments = "";
-  /** The open call's, kept here so that a token touches one object less. */
-  private index = 0;
 
   push(chunk: Chunk): Event[] {
     const { ready, core } = this;
@@ -80,7 +78,6 @@ class EventStream extends Stream {
 
   protected onStart(): void {
     const { index, id, name } = this.calls;
-    this.index = index;
     this.add({ type: "tool-call-start", index, id, name });
   }
 

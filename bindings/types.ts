@@ -1,5 +1,5 @@
 /** The public types, which both `toolsift` and `toolsift/core` export. */
-export type { Batch, Sink } from "./batch.js";
+export type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";
 export type { ErrorCode } from "./errors.js";
 export type * from "./events.js";
 export type * from "./format.js";

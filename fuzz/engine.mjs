@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fold } from "../test/support/fold.mjs";
-import { recordingSink } from "../test/support/sink.mjs";
+import { recordingSink, takingLists } from "../test/support/sink.mjs";
 import { checkAccounting, withTracers } from "./accounting.mjs";
 import { corpus } from "./corpus.mjs";
 import { mutate } from "./mutate.mjs";
@@ -59,7 +59,7 @@ function checkStatus({ status, arguments: text, problem }, options, finish) {
   }
 }
 
-const batches = [createBatch, createByteBatch].map((create) => {
+const batches = [createBatch, (sink) => takingLists(createByteBatch(sink))].map((create) => {
   const { sink, events } = recordingSink();
   return { batch: create(sink), events };
 });

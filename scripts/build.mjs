@@ -24,13 +24,21 @@ const entryPoints = Object.values(manifest.exports)
 
 const shared = { bundle: true, format: "esm", target: "es2022", charset: "utf8", outdir: dist, logLevel: "warning" };
 
+/**
+ * One character for each byte, which gzips 3 KB smaller than base64. Adding 41 makes the commonest bytes printable;
+ * `bytesOf` in bindings/engine/core.ts takes it away.
+ */
+const asText = (bytes) =>
+  Buffer.from(bytes.map((byte) => byte + 41))
+    .toString("latin1")
+    .replace(/[^ -~]|["\\]/g, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
+
 /** One loader per way that a runtime accepts WASM; `imports` in package.json picks among them. */
 function writeLoaders(wasm) {
   const folder = join(dist, "wasm");
   mkdirSync(folder, { recursive: true });
   copyFileSync(wasm, join(folder, "core.wasm"));
-  // Hex keeps bytes aligned, so it gzips 2 KB smaller than base64.
-  writeFileSync(join(folder, "inline.js"), `export default "${readFileSync(wasm, "hex")}";\n`);
+  writeFileSync(join(folder, "inline.js"), `export default "${asText(readFileSync(wasm))}";\n`);
   writeFileSync(join(folder, "workerd.js"), 'export { default } from "./core.wasm";\n');
   writeFileSync(join(folder, "edge-light.js"), 'export { default } from "./core.wasm?module";\n');
 }

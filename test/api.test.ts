@@ -128,12 +128,12 @@ describe("toolsift/core", () => {
   });
 
   test.each([
-    ["createBatch", core.createBatch, "Hi"],
-    ["createByteBatch", core.createByteBatch, bytesOf("Hi")],
-  ])("has %s", (_name, create, chunk) => {
+    ["createBatch", core.createBatch, [["Hi"]]],
+    ["createByteBatch", core.createByteBatch, [bytesOf("Hi"), [2]]],
+  ])("has %s", (_name, create, chunks) => {
     const { sink, events } = recordingSink();
     const batch = create(sink);
-    batch.step([batch.open(options)], [chunk]);
+    batch.step([batch.open(options)], ...chunks);
     expect(events).toEqual([[text("Hi")]]);
   });
 

@@ -1,4 +1,4 @@
-import { createBatch } from "toolsift";
+import { createBatch, createByteBatch } from "toolsift";
 import { describe, expect, test } from "vitest";
 import { hermesCall } from "./support/calls.ts";
 import { bytesOf, fixedIds, fold, pieces, recordingBatch } from "./support/events.ts";
@@ -14,10 +14,49 @@ test("a sink needs all five methods", () => {
   expectError(() => createBatch(), "invalid-option", "sink.text");
 });
 
+test("a step of strings refuses lists of different lengths before it reads any", () => {
+  const { batch, events } = recordingBatch();
+  const streams = [batch.open(hermes), batch.open(hermes)];
+  expectError(() => batch.step(streams, ["a"]), "invalid-chunk", "two lists of one length");
+  expectError(() => batch.step(streams, "ab"), "invalid-chunk", "two lists of one length");
+  expect(events).toEqual([]);
+});
+
+test("a step of strings refuses a wrong chunk, spares the others, and leaves that stream open", () => {
+  const { batch, events } = recordingBatch();
+  const streams = [batch.open(hermes), batch.open(hermes)];
+  expectError(() => batch.step(streams, [bytesOf("a"), "b"]), "invalid-chunk", "This batch takes strings");
+  batch.step([0], ["c"]);
+  expect(events).toEqual([[text("c")], [text("b")]]);
+});
+
+test.each([
+  ["too few ends", bytesOf("ab"), [1]],
+  ["ends that fall", bytesOf("ab"), [2, 1]],
+  ["an end past the bytes", bytesOf("ab"), [1, 3]],
+  ["an end that is no offset", bytesOf("ab"), [0.5, 2]],
+  ["a string", "ab", [1, 2]],
+])("a step of bytes refuses %s before it reads any", (_what, bytes, ends) => {
+  const { sink, events } = recordingSink();
+  const batch = createByteBatch(sink);
+  const streams = [batch.open(hermes), batch.open(hermes)];
+  expectError(() => batch.step(streams, bytes, ends), "invalid-chunk", "at which its chunk ends");
+  expect(events).toEqual([]);
+});
+
+test("bytes that pass whole reach the sink where they lie", () => {
+  const pieces = [];
+  const batch = createByteBatch({ ...recordingSink().sink, text: (...piece) => pieces.push(piece) });
+  const bytes = bytesOf("Hi, 東京");
+  batch.step([batch.open(hermes), 0], bytes, [2, bytes.length]);
+  expect(pieces[1]).toEqual([0, bytes, 2, bytes.length]);
+  expect(pieces[1][1]).toBe(bytes);
+});
+
 describe.each([
-  ["strings", (chunk) => chunk, bytesOf],
-  ["bytes", bytesOf, (chunk) => chunk],
-])("a batch of %s", (form, own, other) => {
+  ["strings", (chunk) => chunk],
+  ["bytes", bytesOf],
+])("a batch of %s", (form, own) => {
   function opened(count, onEvent?) {
     const { batch, events } = recordingBatch(form === "bytes", onEvent);
     return { batch, events, streams: Array.from({ length: count }, () => batch.open(hermes)) };
@@ -37,7 +76,7 @@ describe.each([
     ]);
   });
 
-  test.each([1, 4, 40, 41])("takes a whole output in one step, in chunks of %i", (size) => {
+  test.each([1, 4, 32, 33])("takes a whole output in one step, in chunks of %i", (size) => {
     const { batch, events } = opened(1);
     const chunks = pieces(own(`Hi${hermesCall('{"a": "東"}')}${hermesCall("{}", "g")}bye`), size);
     batch.step(new Uint32Array(chunks.length), chunks);
@@ -46,7 +85,7 @@ describe.each([
 
   test("takes more streams in a step than cross into the core at once", () => {
     const { batch, events, streams } = opened(2000);
-    const contents = streams.map((stream) => `${stream}`.padEnd(40, "."));
+    const contents = streams.map((stream) => `${stream}`.padEnd(32, "."));
     for (let round = 0; round < 2; round++) batch.step(streams, contents.map(own));
     expect(events.map(fold)).toEqual(contents.map((content) => [text(content + content)]));
   });
@@ -83,13 +122,6 @@ describe.each([
     expect([0, 1, 2].map(() => batch.open(hermes)).sort()).toEqual([0, 2, 3]);
   });
 
-  test("refuses lists of different lengths before it reads any", () => {
-    const { batch, events } = opened(2);
-    expectError(() => batch.step([0, 1], [own("a")]), "invalid-chunk", "two lists of one length");
-    expectError(() => batch.step(0, own("a")), "invalid-chunk", "two lists of one length");
-    expect(events).toEqual([]);
-  });
-
   test.each([9, -1, 0.5, "length", undefined])("refuses the stream %s, and spares the others", (stream) => {
     const { batch, events } = opened(2);
     expectError(() => batch.step([0, stream, 1], ["a", "b", "c"].map(own)), "finished", "is not open in this batch");
@@ -97,13 +129,11 @@ describe.each([
     expect(events).toEqual([[text("a")], [text("c")]]);
   });
 
-  test("refuses a wrong chunk or finish reason, and leaves that stream open", () => {
-    const { batch, events } = opened(2);
-    expectError(() => batch.step([0, 1], [other("a"), own("b")]), "invalid-chunk", `This batch takes ${form}`);
-    expectError(() => batch.step([0], [null]), "invalid-chunk", "null");
+  test("refuses a wrong finish reason, and leaves that stream open", () => {
+    const { batch, events } = opened(1);
     expectError(() => batch.finish(0, "done"), "invalid-option", "finish reason");
     batch.step([0], [own("c")]);
-    expect(events).toEqual([[text("c")], [text("b")]]);
+    expect(events).toEqual([[text("c")]]);
   });
 
   test("throws the first of a step's errors, and frees each stream that failed", () => {

@@ -1,9 +1,9 @@
 // The batch calls as entries in a race, over the same steps as interleaved.mjs.
 import { createBatch, createByteBatch } from "toolsift";
+import { packed } from "../../test/support/sink.mjs";
 import { expectSame, outcomeOf } from "../outcome.mjs";
 
 const decoder = new TextDecoder();
-const asText = (piece) => (typeof piece === "string" ? piece : decoder.decode(piece));
 
 /** Reads the length of each piece. While `logs` is set, it also writes each stream's events down for the check. */
 class Sink {
@@ -12,12 +12,12 @@ class Sink {
 
   text(stream, text) {
     this.length ^= text.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "text", text: asText(text) });
+    if (this.logs !== null) this.logs.get(stream).push({ type: "text", text: text });
   }
 
   reasoning(stream, text) {
     this.length ^= text.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "reasoning", text: asText(text) });
+    if (this.logs !== null) this.logs.get(stream).push({ type: "reasoning", text: text });
   }
 
   toolCallStart(stream, _index, _id, name) {
@@ -26,7 +26,7 @@ class Sink {
 
   toolCallDelta(stream, _index, delta) {
     this.length ^= delta.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "tool-call-delta", delta: asText(delta) });
+    if (this.logs !== null) this.logs.get(stream).push({ type: "tool-call-delta", delta });
   }
 
   toolCallEnd(stream, _index, { status }) {
@@ -34,12 +34,27 @@ class Sink {
   }
 }
 
-function entry(name, create, replies, steps) {
-  const sink = new Sink();
-  const batch = create(sink);
+class ByteSink extends Sink {
+  text(stream, bytes, from, to) {
+    this.length ^= to - from;
+    if (this.logs !== null) super.text(stream, decoder.decode(bytes.subarray(from, to)));
+  }
+
+  reasoning(stream, bytes, from, to) {
+    this.length ^= to - from;
+    if (this.logs !== null) super.reasoning(stream, decoder.decode(bytes.subarray(from, to)));
+  }
+
+  toolCallDelta(stream, index, bytes, from, to) {
+    this.length ^= to - from;
+    if (this.logs !== null) super.toolCallDelta(stream, index, decoder.decode(bytes.subarray(from, to)));
+  }
+}
+
+function entry(name, batch, sink, replies, steps, feedSteps) {
   const open = () => replies.map(({ options }) => batch.open(options));
   const feed = (streams) => {
-    for (const chunks of steps) batch.step(streams, chunks);
+    feedSteps(streams);
     for (const stream of streams) batch.finish(stream, "stop");
   };
   return {
@@ -59,12 +74,21 @@ function entry(name, create, replies, steps) {
   };
 }
 
-export const textBatch = (replies, steps) => entry("batch", createBatch, replies, steps);
+export function textBatch(replies, steps) {
+  const sink = new Sink();
+  const batch = createBatch(sink);
+  return entry("batch", batch, sink, replies, steps, (streams) => {
+    for (const chunks of steps) batch.step(streams, chunks);
+  });
+}
 
-/** Each token's bytes exist once, as in a server's vocabulary. */
+/** A step's bytes lie in one buffer, as a native detokenizer would hand them over. Packing them is not timed. */
 export function byteBatch(replies, steps) {
   const encoder = new TextEncoder();
-  const vocabulary = new Map([...new Set(steps.flat())].map((token) => [token, encoder.encode(token)]));
-  const byteSteps = steps.map((chunks) => chunks.map((token) => vocabulary.get(token)));
-  return entry("byte batch", createByteBatch, replies, byteSteps);
+  const byteSteps = steps.map((chunks) => packed(chunks.map((token) => encoder.encode(token))));
+  const sink = new ByteSink();
+  const batch = createByteBatch(sink);
+  return entry("byte batch", batch, sink, replies, steps, (streams) => {
+    for (const step of byteSteps) batch.step(streams, step[0], step[1]);
+  });
 }

@@ -66,6 +66,13 @@ export class Core {
     if (this.words.length === 0) this.renewViews();
   }
 
+  /** Memory grows by doubling, so an instance retires just before it would outgrow its limit. */
+  created(address: number): number {
+    if (address >>> 0 > RETIRE_AT_BYTES - (RETIRE_AT_BYTES >> 4)) this.retire();
+    this.refresh();
+    return address;
+  }
+
   /** The address of a compiled format in this instance. */
   load(program: Program): number {
     let address = this.programs.get(program);
@@ -144,7 +151,7 @@ export class Core {
 
 function instantiate(): Exports {
   try {
-    module ??= typeof wasm === "string" ? new WebAssembly.Module(decodeHex(wasm)) : wasm;
+    module ??= typeof wasm === "string" ? new WebAssembly.Module(bytesOf(wasm)) : wasm;
     return instantiateSync<Exports>(module).instance.exports as Exports;
   } catch (error) {
     throw module && error instanceof RangeError
@@ -155,11 +162,11 @@ function instantiate(): Exports {
   }
 }
 
-function decodeHex(hex: string): Uint8Array<ArrayBuffer> {
-  const buffers = nodeBuffers();
-  if (buffers) return buffers.from(hex, "hex") as Uint8Array<ArrayBuffer>;
-  const digitAt = (at: number) => (hex.charCodeAt(at) + (hex.charCodeAt(at) >> 6) * 9) & 15;
-  return new Uint8Array(hex.length / 2).map((_, at) => (digitAt(at * 2) << 4) | digitAt(at * 2 + 1));
+/** Undoes `asText` in scripts/build.mjs. */
+function bytesOf(text: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at) - 41;
+  return bytes;
 }
 
 function whyUnavailable(error: unknown): string {

@@ -20,7 +20,7 @@ export const kindOf = (result: Kind): PieceKind => (result & Kind.Rewritten ? Ki
 
 let encoder: TextEncoder | undefined;
 
-const isBytes = (chunk: unknown): chunk is Uint8Array =>
+export const isBytes = (chunk: unknown): chunk is Uint8Array =>
   ArrayBuffer.isView(chunk) && (chunk as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
 
 const isHighSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0xd800;
@@ -30,6 +30,8 @@ export abstract class Stream {
   /** The stream's address in the core while it can take input; 0 while it is being read, and once it is freed. */
   protected ready: number;
   readonly core: Core;
+  /** The open call's number. It is here too so that a token touches one object less. */
+  index = 0;
   protected readonly calls: Calls;
   /** 0 once it is freed. */
   address: number;
@@ -50,8 +52,7 @@ export abstract class Stream {
     } catch (error) {
       throw core.explain(error);
     }
-    this.ready = this.address;
-    core.refresh();
+    this.ready = core.created(this.address);
   }
 
   protected abstract onPiece(kind: PieceKind, text: string): void;
@@ -247,6 +248,7 @@ export abstract class Stream {
 
   private startCall(): void {
     this.calls.start();
+    this.index = this.calls.index;
     if (this.address) this.onStart();
   }
 

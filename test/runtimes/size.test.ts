@@ -21,7 +21,7 @@ async function bundle(contents, options = {}) {
 
 /** Text that only one part of the package holds. */
 const signs = {
-  core: "0061736d",
+  core: /"\)(\\x8[aA]|\x8a)/,
   differ: '"append"',
   parser: "callsInFences",
   hermes: "[Calling tool:",

@@ -1,6 +1,6 @@
 import { createBatch, createByteBatch, createParser } from "toolsift";
 import { fold } from "./fold.mjs";
-import { recordingSink } from "./sink.mjs";
+import { recordingSink, takingLists } from "./sink.mjs";
 
 export { fold };
 
@@ -24,5 +24,5 @@ export const segmentsOf = (chunks, options, reason?) => fold(eventsOf(chunks, op
 /** A batch whose sink gathers each stream's events. */
 export function recordingBatch(inBytes = false, onEvent?) {
   const { sink, events } = recordingSink(onEvent);
-  return { batch: (inBytes ? createByteBatch : createBatch)(sink), events };
+  return { batch: inBytes ? takingLists(createByteBatch(sink)) : createBatch(sink), events };
 }

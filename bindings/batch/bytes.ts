@@ -1,0 +1,85 @@
+import { Kind, Size, Slot } from "../../assembly/layout.js";
+import type { Core } from "../engine/core.js";
+import { isBytes, type PieceKind } from "../engine/stream.js";
+import { ToolsiftError } from "../errors.js";
+import { MOST_SLOTS, type SinkStream, Steps } from "./steps.js";
+import type { ByteBatch, ByteSink } from "./types.js";
+
+const REUSED_BYTES = 1024;
+
+export class ByteSteps<F> extends Steps<ByteSink, F> implements ByteBatch<F> {
+  protected readonly inBytes = 1;
+  private readonly encoder = new TextEncoder();
+  /** Holds a short piece that the core rewrote. */
+  private readonly reused = new Uint8Array(REUSED_BYTES);
+  private bytes: Uint8Array = this.reused;
+  private ends: ArrayLike<number> = [];
+
+  step(streams: ArrayLike<number>, bytes: Uint8Array, ends: ArrayLike<number>): void {
+    if (
+      typeof streams?.length !== "number" ||
+      streams.length !== ends?.length ||
+      !isBytes(bytes) ||
+      !rises(ends, bytes)
+    )
+      throw new ToolsiftError(
+        "invalid-chunk",
+        "A step takes a list of streams, a Uint8Array, and for each stream the offset in it at which its chunk ends.",
+      );
+    this.enter();
+    this.bytes = bytes;
+    this.ends = ends;
+    this.feed(streams);
+  }
+
+  give(stream: SinkStream, kind: PieceKind, text: string): void {
+    const bytes = text.length * 3 <= REUSED_BYTES ? this.reused : new Uint8Array(text.length * 3);
+    this.giveBytes(stream, kind, bytes, 0, this.encoder.encodeInto(text, bytes).written);
+  }
+
+  protected giveChunk(stream: SinkStream, kind: PieceKind, at: number): void {
+    this.giveBytes(stream, kind, this.bytes, this.startOf(at), this.ends[at] as number);
+  }
+
+  protected chunkAt(at: number): Uint8Array {
+    return this.bytes.subarray(this.startOf(at), this.ends[at]);
+  }
+
+  protected fill(core: Core, table: number, numbers: ArrayLike<number>, from: number): number {
+    const { streams, ends } = this;
+    const { words } = core;
+    const most = Math.min(numbers.length, from + MOST_SLOTS);
+    let end = this.startOf(from);
+    let at = from;
+    for (let slot = table; at < most; at++, slot += Slot.Words) {
+      const stream = streams[numbers[at] as number];
+      const length = (ends[at] as number) - end;
+      if (stream?.core !== core || length === 0 || length > Size.Short) break;
+      words[slot + Slot.Stream] = stream.address;
+      words[slot + Slot.Length] = length;
+      end += length;
+    }
+    core.inputBytes.set(this.bytes.subarray(this.startOf(from), end));
+    return at;
+  }
+
+  private startOf(at: number): number {
+    return at === 0 ? 0 : (this.ends[at - 1] as number);
+  }
+
+  private giveBytes(stream: SinkStream, kind: PieceKind, bytes: Uint8Array, from: number, to: number): void {
+    if (kind === Kind.Text) this.sink.text(stream.number, bytes, from, to);
+    else if (kind === Kind.Delta) this.sink.toolCallDelta(stream.number, stream.index, bytes, from, to);
+    else this.sink.reasoning(stream.number, bytes, from, to);
+  }
+}
+
+function rises(ends: ArrayLike<number>, bytes: Uint8Array): boolean {
+  let last = 0;
+  for (let at = 0; at < ends.length; at++) {
+    const end = ends[at] as number;
+    if (end >>> 0 !== end || end < last) return false;
+    last = end;
+  }
+  return last <= bytes.length;
+}

@@ -88,7 +88,7 @@ describe("the API page", () => {
   });
 
   test("lists the types", () => {
-    const exported = [...declared("types").matchAll(/export type (?:\*|\{(.*)\}) from "\.\/(\w+)\.js"/g)].flatMap(
+    const exported = [...declared("types").matchAll(/export type (?:\*|\{(.*)\}) from "\.\/(.+)\.js"/g)].flatMap(
       ([, names, file]) => names?.match(/\w+/g) ?? captures(declared(file), /export (?:type|interface) (\w+)/g),
     );
     const listed = rows("Types").flatMap(([cell]) => spansIn(cell));

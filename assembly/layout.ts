@@ -157,7 +157,7 @@ export const enum Option {
 /** What the literal reader accepts beyond strict JSON. */
 export const enum Syntax {
   Json = 0,
-  /** The slips of rule 9. */
+  /** The slips that count as repairs. */
   Repairs = 1,
   /** Python's quotes, escapes, keywords, numbers, tuples and trailing commas. */
   Python = 2,

@@ -1,4 +1,4 @@
-// A call from its name to its end: rules 4, 9 and 10.
+// A call from its name to its end, whether it is whole, repaired, malformed or cut.
 import { follow } from "./actions";
 import { InValue, Progress, Stage } from "./call";
 import { afterCharacter, giveAsRaw, letGo, release } from "./held";

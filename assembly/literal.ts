@@ -1,4 +1,4 @@
-// Arguments that are one literal, alone or in a call object that also holds the name: rule 6.
+// Arguments that are one literal, alone or in a call object that also holds the name.
 import { follow } from "./actions";
 import { InValue, Member, Progress, Stage } from "./call";
 import { addressOf } from "./characters";

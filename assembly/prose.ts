@@ -1,4 +1,4 @@
-// Text and reasoning: rules 11 to 14. Held here are a marker in progress, and whitespace at a segment's start.
+// Text and reasoning. Held here are a marker in progress, and whitespace at a segment's start.
 import { follow } from "./actions";
 import { Char, fitsWord, gapOf, isLetter, unitAt } from "./characters";
 import { afterCharacter, giveAsProse } from "./held";

@@ -1,4 +1,4 @@
-// The type of a value that is written as bare text: rule 8. A probe reads it as a literal while it is held. If it
+// The type of a value that is written as bare text. A probe reads it as a literal while it is held. If it
 // proves to be one, of an allowed type, it is read again and written.
 import { Call, InValue } from "./call";
 import { Ending, Syntax, Type } from "./layout";

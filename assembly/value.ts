@@ -1,4 +1,4 @@
-// A value written as bare text, up to a marker: rules 7 and 8. A marker in it only starts a look ahead through the
+// A value written as bare text, up to a marker. A marker in it only starts a look ahead through the
 // graph, which ends the value or resumes it one character on.
 import { follow } from "./actions";
 import { InValue, Progress } from "./call";

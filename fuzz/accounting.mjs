@@ -1,4 +1,4 @@
-// Rule 3: no input character is lost or sent twice.
+// Checks that no input character is lost or sent twice.
 import assert from "node:assert/strict";
 
 const FIRST_TRACER = 0xe000;

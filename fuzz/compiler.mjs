@@ -1,4 +1,4 @@
-// A damaged format is refused by the name of a field, or else gives a parser that keeps the contract.
+// A damaged format is refused by the name of a field, or else gives a parser that keeps its guarantees.
 import assert from "node:assert/strict";
 import { corpus, tokensOf } from "./corpus.mjs";
 import { checkOutput, makeOutput } from "./engine.mjs";

@@ -58,7 +58,7 @@ function callObject(body: CallObjectBody, closers: Closers, field: string): Move
 const endsValue = (texts: readonly string[], to: State, flags = 0): Move[] =>
   markers(texts, to, { action: Action.EndValue, flags, weak: true });
 
-/** Rule 7's look ahead: one of `texts`, or the end of the output, ends the value. */
+/** The look ahead after a marker in a value: one of `texts`, or the end of the output, ends the value. */
 const endsAhead = (texts: readonly string[], to: State, flags = 0): Move[] => [
   ...endsValue(texts, to, flags),
   move(On.End, "", to, { action: Action.EndValue, flags }),

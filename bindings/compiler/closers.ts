@@ -1,4 +1,4 @@
-/** How a call ends: its closers, the repairs of rule 9 that stand in for them, and the rest of a malformed one. */
+/** How a call ends: its closers, the repairs that stand in for them, and the rest of a malformed one. */
 import { Flag, Gap, On, Reads, When } from "../../assembly/layout.js";
 import { amended, type Move, markers, move, otherwise, State } from "./states.js";
 

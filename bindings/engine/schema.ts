@@ -1,4 +1,4 @@
-/** The types that a tool's schema allows for each value: rule 8. A schema is read only as far as keys arrive. */
+/** The types that a tool's schema allows for each value. A schema is read only as far as keys arrive. */
 import { Type } from "../../assembly/layout.js";
 import { isObject, jsonSchemaOf } from "./tools.js";
 

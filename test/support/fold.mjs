@@ -1,4 +1,4 @@
-/** Folds events into segments, and throws if they break rule 2. */
+/** Folds events into segments, and throws if they are out of order. */
 export function fold(events) {
   const segments = [];
   let calls = 0;

@@ -110,8 +110,10 @@ function finishCall(s: Stream, inMarkup: bool): void {
   } else if (call.progress == Progress.AfterValue && s.cutFlags & Flag.Parameter && !inMarkup)
     call.progress = Progress.Unfinished;
   if (s.ending == Ending.Cut && s.has(Option.CloseTruncated)) closeCutValue(s);
-  const ended = call.progress == Progress.ArgumentsEnded;
-  const restIsText = ended && !inMarkup && s.node.reads == Reads.Markup;
+  // A complete call has no raw rest, so the start of another's opener must come out as text.
+  const completes =
+    call.progress == Progress.ArgumentsEnded || (call.progress == Progress.AfterValue && s.ending == Ending.Stop);
+  const restIsText = completes && !inMarkup && s.node.reads == Reads.Markup;
   if (!restIsText) {
     if (call.progress == Progress.Unfinished || s.node.reads == Reads.Rest || (s.cutFlags && !inMarkup))
       giveAsRaw(s, s.end);

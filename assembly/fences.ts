@@ -1,5 +1,5 @@
 import { Char, isSpace, unitAt } from "./characters";
-import { findStop, NO_STOPS } from "./stops";
+import { findLineFeed } from "./stops";
 
 const enum InLine {
   Indent,
@@ -50,7 +50,7 @@ export class Fences {
 
   read(text: usize, from: i32, to: i32): void {
     for (let at = from; at < to; at++) {
-      if (this.idle) at = findStop(NO_STOPS, Char.LineFeed, text, at, to);
+      if (this.idle) at = findLineFeed(text, at, to);
       if (at == to) return;
       const unit = unitAt(text, at);
       if (unit == Char.LineFeed) this.endLine();

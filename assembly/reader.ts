@@ -5,7 +5,7 @@ import { addressOf, Char, gapOf, isIdentifier, isSpace, sameUnits, unitAt } from
 import { Escape, escapeLength, readEscape, simpleEscape } from "./escapes";
 import { Ending, Gap, Problem, Syntax } from "./layout";
 import { endsNumber, InNumber, nextInNumber } from "./numbers";
-import { findStringStop } from "./stops";
+import { findStringStop, skipCommonEscapes } from "./stops";
 import { Tape } from "./tape";
 
 export const enum Token {
@@ -343,6 +343,7 @@ export class Reader {
   private plainEnd(text: usize, from: i32, end: i32): i32 {
     let at = from;
     while (true) {
+      if (!this.decodes) at = skipCommonEscapes(this.quote, text, at, end);
       at = findStringStop(this.quote, text, at, end);
       if (at + 1 >= end || this.decodes || unitAt(text, at) != Char.Backslash) return at;
       const letter = unitAt(text, at + 1);

@@ -1,4 +1,4 @@
-// The skip loops: find the next unit that needs a closer look, eight at a time. They may read past `end`.
+// The skip loops: find the next unit that needs a closer look, sixteen at a time. They may read past `end`.
 import { addressOf, Char } from "./characters";
 
 /** A set of code units. It may hold more than was asked for: a false stop only costs time. */
@@ -19,7 +19,8 @@ export class Stops {
 /** For `extra`, when there is none: a noncharacter. */
 export const NO_UNIT = 0xffff;
 
-export const NO_STOPS = changetype<Stops>(memory.data<u32>([0, 0, 0, 0, 0xffff, 0], 16));
+/** Units that one step tests. */
+export const BLOCK = 16;
 
 /** What a JSON string must escape: control characters, `"` and `\`. */
 export const STRING_STOPS = changetype<Stops>(
@@ -28,50 +29,101 @@ export const STRING_STOPS = changetype<Stops>(
 
 export const HIGH_NIBBLE_BITS = memory.data<u8>([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], 16);
 
+// biome-ignore lint/complexity/noStaticOnlyClass: Biome cannot parse `@inline` on a function, and a call spills vectors.
+export class Block {
+  /** Saturating maps each unit beyond ASCII to DEL or to no ASCII at all. */
+  @inline static bytesAt(text: usize, at: i32): v128 {
+    return i8x16.narrow_i16x8_s(v128.load(addressOf(text, at)), v128.load(addressOf(text, at), 16));
+  }
+
+  @inline static equalTo(bytes: v128, unit: i32): v128 {
+    return i8x16.eq(bytes, i8x16.splat(<i8>unit));
+  }
+
+  /** A bit for each unit that is in `STRING_STOPS`, or is `quote`. */
+  @inline static stringStops(bytes: v128, quote: i32): i32 {
+    const quotes = v128.or(Block.equalTo(bytes, Char.Quote), Block.equalTo(bytes, quote));
+    const controls = i8x16.le_u(bytes, i8x16.splat(<i8>(Char.Space - 1)));
+    return i8x16.bitmask(v128.or(v128.or(quotes, controls), Block.equalTo(bytes, Char.Backslash)));
+  }
+}
+
 /** The first index from `from` of a unit in `stops` or equal to `extra`, or `end`. */
 export function findStop(stops: Stops, extra: i32, text: usize, from: i32, end: i32): i32 {
   const ascii = stops.ascii;
   const highBits = v128.load(HIGH_NIBBLE_BITS);
   const wideFrom = i16x8.splat(<i16>stops.wideFrom);
   const wideSpan = i16x8.splat(<i16>stops.wideSpan);
-  const extras = i16x8.splat(<i16>extra);
-  const byteMost = i16x8.splat(0xff);
-  const lowNibble = i16x8.splat(15);
-  for (let at = from; at < end; at += 8) {
-    const units = v128.load(addressOf(text, at));
-    const bytes = i16x8.min_u(units, byteMost);
-    const rows = i8x16.swizzle(ascii, v128.and(bytes, lowNibble));
-    const columns = i8x16.swizzle(highBits, i16x8.shr_u(bytes, 4));
-    const inAscii = i16x8.gt_s(v128.and(v128.and(rows, columns), byteMost), i16x8.splat(0));
-    const inWide = i16x8.le_u(i16x8.sub(units, wideFrom), wideSpan);
-    const hits = i16x8.bitmask(v128.or(v128.or(inAscii, inWide), i16x8.eq(units, extras)));
-    if (hits) return min(at + ctz(hits), end);
+  const extras = i8x16.splat(<i8>extra);
+  const nibble = i8x16.splat(15);
+  for (let at = from; at < end; at += BLOCK) {
+    const first = v128.load(addressOf(text, at));
+    const second = v128.load(addressOf(text, at), 16);
+    const bytes = i8x16.narrow_i16x8_s(first, second);
+    const rows = i8x16.swizzle(ascii, v128.and(bytes, nibble));
+    const columns = i8x16.swizzle(highBits, v128.and(i16x8.shr_u(bytes, 4), nibble));
+    const inWide = i8x16.narrow_i16x8_s(
+      i16x8.le_u(i16x8.sub(first, wideFrom), wideSpan),
+      i16x8.le_u(i16x8.sub(second, wideFrom), wideSpan),
+    );
+    const hits = v128.or(v128.or(v128.and(rows, columns), inWide), i8x16.eq(bytes, extras));
+    if (v128.any_true(hits)) return min(at + ctz(~i8x16.bitmask(i8x16.eq(hits, i8x16.splat(0)))), end);
   }
   return end;
 }
 
-/** A bit for each of eight units that is in `STRING_STOPS`, or is `quote`. */
-export function stringStopsAt(address: usize, quote: i32): i32 {
-  const units = v128.load(address);
-  const quotes = v128.or(i16x8.eq(units, i16x8.splat(<i16>Char.Quote)), i16x8.eq(units, i16x8.splat(<i16>quote)));
-  const controls = i16x8.le_u(units, i16x8.splat(<i16>(Char.Space - 1)));
-  return i16x8.bitmask(v128.or(v128.or(quotes, controls), i16x8.eq(units, i16x8.splat(<i16>Char.Backslash))));
+export function findLineFeed(text: usize, from: i32, end: i32): i32 {
+  for (let at = from; at < end; at += BLOCK) {
+    const hits = i8x16.bitmask(Block.equalTo(Block.bytesAt(text, at), Char.LineFeed));
+    if (hits) return min(at + ctz(hits), end);
+  }
+  return end;
 }
 
 /** As `findStop` with `STRING_STOPS`, in half the instructions. */
 export function findStringStop(quote: i32, text: usize, from: i32, end: i32): i32 {
-  for (let at = from; at < end; at += 8) {
-    const hits = stringStopsAt(addressOf(text, at), quote);
+  for (let at = from; at < end; at += BLOCK) {
+    const hits = Block.stringStops(Block.bytesAt(text, at), quote);
     if (hits) return min(at + ctz(hits), end);
   }
   return end;
+}
+
+const EVEN_BITS = 0x55555555;
+
+/**
+ * Skips whole blocks of a string's content, with the escapes `\n`, `\t`, `\"` and `\\` in them. Stopping at each escape
+ * costs a mispredicted branch, which doubles the cost of source code. Returns a position that is not inside an escape.
+ */
+export function skipCommonEscapes(quote: i32, text: usize, from: i32, end: i32): i32 {
+  let at = from;
+  /** 1 if the block's first unit is an escape's letter. */
+  let carried = 0;
+  for (; at + BLOCK <= end; at += BLOCK) {
+    const bytes = Block.bytesAt(text, at);
+    const backslashes = i8x16.bitmask(Block.equalTo(bytes, Char.Backslash));
+    const runs = backslashes & ~carried;
+    const starts = runs & ~(runs << 1);
+    // Adding a run's first bit carries to just past it. The unit there is escaped if the run's length is odd.
+    const pastEven = (runs + (starts & EVEN_BITS)) & ~EVEN_BITS;
+    const pastOdd = (runs + (starts & ~EVEN_BITS)) & EVEN_BITS;
+    const letters = ((pastEven | pastOdd) & ~runs) | carried;
+    const controls = v128.or(Block.equalTo(bytes, Char.N), Block.equalTo(bytes, Char.T));
+    const common = backslashes | i8x16.bitmask(v128.or(controls, Block.equalTo(bytes, Char.Quote)));
+    const misfits = ((letters & ~common) | (Block.stringStops(bytes, quote) & ~letters & ~backslashes)) & 0xffff;
+    if (misfits) return at + ctz(misfits) - ((letters >> ctz(misfits)) & 1);
+    carried = letters >> BLOCK;
+  }
+  return at - carried;
 }
 
 export function findSurrogate(text: usize, from: i32, end: i32): i32 {
   const mask = i16x8.splat(<i16>0xf800);
   const surrogates = i16x8.splat(<i16>0xd800);
-  for (let at = from; at < end; at += 8) {
-    const hits = i16x8.bitmask(i16x8.eq(v128.and(v128.load(addressOf(text, at)), mask), surrogates));
+  for (let at = from; at < end; at += BLOCK) {
+    const first = i16x8.eq(v128.and(v128.load(addressOf(text, at)), mask), surrogates);
+    const second = i16x8.eq(v128.and(v128.load(addressOf(text, at), 16), mask), surrogates);
+    const hits = i8x16.bitmask(i8x16.narrow_i16x8_s(first, second));
     if (hits) return min(at + ctz(hits), end);
   }
   return end;

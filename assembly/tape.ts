@@ -1,7 +1,7 @@
 import { addressOf, sameUnits, unitAt } from "./characters";
 
 /** A vector load may run this far past the last unit. */
-const PADDING_BYTES = 16;
+const PADDING_BYTES = 32;
 const LEAST_CAPACITY = 14;
 
 /** A growable run of UTF-16 code units. It takes no memory for them until it holds some. */

@@ -5,11 +5,11 @@ import { LONGEST_ESCAPE, writeEscape } from "./escapes";
 import { Kind } from "./layout";
 import { Reader, Token } from "./reader";
 import { emitText, emitUnit, lengthen, roomFor } from "./records";
-import { findStringStop, stringStopsAt } from "./stops";
+import { BLOCK, Block, findStringStop } from "./stops";
 import { Tape } from "./tape";
 
 /** Text is escaped this many units at a time, into room for the worst case. */
-const BLOCK = 256;
+const PIECE = 256;
 
 @unmanaged
 export class Writer {
@@ -83,18 +83,23 @@ export class Writer {
     assert(from >= 0 && from <= to);
     if (this.kind == Kind.None) return;
     if (findStringStop(Char.Quote, text, from, to) == to) emitText(this.kind, addressOf(text, from), to - from);
-    else for (let at = from; at < to; at += BLOCK) this.escapeBlock(text, at, min(at + BLOCK, to));
+    else for (let at = from; at < to; at += PIECE) this.escapePiece(text, at, min(at + PIECE, to));
   }
 
-  private escapeBlock(text: usize, from: i32, to: i32): void {
-    const start = roomFor(this.kind, (to - from) * LONGEST_ESCAPE + 8);
+  private escapePiece(text: usize, from: i32, to: i32): void {
+    const start = roomFor(this.kind, (to - from) * LONGEST_ESCAPE + BLOCK);
     let out = start;
-    for (let at = from; at < to; ) {
-      v128.store(out, v128.load(addressOf(text, at)));
-      const plain = min(ctz(stringStopsAt(addressOf(text, at), Char.Quote) | 0x100), to - at);
-      at += plain;
-      out = addressOf(out, plain);
-      if (plain < 8 && at < to) out = writeEscape(out, unitAt(text, at++));
+    for (let block = from; block < to; block += BLOCK) {
+      const count = min(to - block, BLOCK);
+      let stops = Block.stringStops(Block.bytesAt(text, block), Char.Quote) | (1 << count);
+      for (let at = 0; at < count; stops &= stops - 1) {
+        const stop = ctz(stops);
+        v128.store(out, v128.load(addressOf(text, block + at)));
+        v128.store(out, v128.load(addressOf(text, block + at), 16), 16);
+        out = addressOf(out, stop - at);
+        if (stop < count) out = writeEscape(out, unitAt(text, block + stop));
+        at = stop + 1;
+      }
     }
     lengthen(<i32>(out - start) >> 1);
   }

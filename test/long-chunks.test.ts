@@ -1,0 +1,31 @@
+// Long chunks are scanned in blocks, which a chunk of one character never reaches.
+import { describe, expect, test } from "vitest";
+import { coderCall, hermesCall, parameter } from "./support/calls.ts";
+import { pieces, segmentsOf } from "./support/events.ts";
+
+const OFFSETS = Array.from({ length: 35 }, (_, offset) => offset);
+const placed = (middle, offset) => `${"x".repeat(offset)}${middle}${"y".repeat(40)}`;
+
+describe("at every offset in a block", () => {
+  test.each(['"', "n", "r", "u00e9", "q", "\n", "/", "'", "é"])("backslashes before %j are paired", (after) => {
+    for (const offset of OFFSETS)
+      for (const run of [0, 1, 2, 3, 4, 16, 17]) {
+        const content = placed("\\".repeat(run) + after, offset);
+        for (const [input, format] of [
+          [hermesCall(`{"s": "${content}"}`), "hermes"],
+          [`[f(s='${content}')]`, "pythonic"],
+        ]) {
+          const expected = segmentsOf(pieces(input, 1), { format });
+          for (const size of [40, input.length]) expect(segmentsOf(pieces(input, size), { format })).toEqual(expected);
+        }
+      }
+  });
+
+  test.each(['"', "\\", "\n\n", "\x01", '"\t"', "\x7f", "\uffff", "🌊"])("%j in a bare value is kept", (middle) => {
+    for (const offset of OFFSETS) {
+      const value = `a${placed(middle, offset)}`;
+      const [call] = segmentsOf([coderCall(parameter("s", value))], { format: "qwen3_coder" });
+      expect(JSON.parse(call.arguments)).toEqual({ s: value });
+    }
+  });
+});

@@ -6,6 +6,7 @@ import { Ending, Kind } from "./layout";
 import { Node } from "./program";
 import { MAILBOX } from "./records";
 import { Stream } from "./stream";
+import { PADDING_BYTES } from "./tape";
 
 export { createDiffer, differBytes, differEnd, differNext, differUnits, freeDiffer } from "./differ";
 export { pushStep } from "./step";
@@ -20,7 +21,7 @@ export function mailbox(): usize {
 
 /** Room for a compiled format. It is never freed. */
 export function allocate(bytes: usize): usize {
-  return heap.alloc(bytes);
+  return heap.alloc(bytes + PADDING_BYTES);
 }
 
 export function createStream(program: Node, options: i32, held: i32, nesting: i32, name: i32, key: i32): Stream {

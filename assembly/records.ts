@@ -2,7 +2,7 @@
 // bindings slice the caller's own string; only what was held or rewritten is copied.
 import { addressOf } from "./characters";
 import { Kind, Mailbox, Record, Size } from "./layout";
-import { copyUnits } from "./tape";
+import { copyUnits, PADDING_BYTES } from "./tape";
 
 const HEAD_BYTES = Record.Words << 2;
 const LEAST_BYTES = 4096;
@@ -69,7 +69,7 @@ export function keepRecords(): i32 {
 }
 
 function resize(bytes: i32): void {
-  const next = heap.alloc(bytes);
+  const next = heap.alloc(bytes + PADDING_BYTES);
   memory.copy(next, buffer, length);
   heap.free(buffer);
   buffer = next;

@@ -1,7 +1,7 @@
 import { addressOf, sameUnits, unitAt } from "./characters";
 
-/** A vector load may run this far past the last unit. */
-const PADDING_BYTES = 32;
+/** Vectors may be loaded and stored this far past the last unit, so every buffer of text has this much to spare. */
+export const PADDING_BYTES = 32;
 const LEAST_CAPACITY = 14;
 
 /** A growable run of UTF-16 code units. It takes no memory for them until it holds some. */
@@ -79,8 +79,12 @@ export class Tape {
   }
 }
 
-/** Copies forwards. `memory.copy` leaves WASM for the host, which costs more than a short loop. */
+/** May overwrite padding. For a token, `memory.copy` would leave WASM for the host, and a loop mispredict its end. */
 export function copyUnits(to: usize, from: usize, count: i32): void {
-  if (count > 24) memory.copy(to, from, (<usize>count) << 1);
-  else for (let i = 0; i < count; i++) store<u16>(addressOf(to, i), unitAt(from, i));
+  if (count << 1 > PADDING_BYTES) memory.copy(to, from, (<usize>count) << 1);
+  else if (count) {
+    const second = v128.load(from, 16);
+    v128.store(to, v128.load(from));
+    v128.store(to, second, 16);
+  }
 }

@@ -91,17 +91,18 @@ export class Window extends Tape {
   }
 
   /** Drops the first `count` units once that is no dearer than keeping the rest was. Returns how many it dropped. */
-  trim(count: i32): i32 {
+  @inline trim(count: i32): i32 {
     if (this.borrows) {
       this.text = addressOf(this.text, count);
       this.length -= count;
-    } else if (count < this.length - count) return 0;
+    } else if (count == this.length) this.length = 0;
+    else if (count < this.length - count) return 0;
     else this.shift(count);
     return count;
   }
 
   /** Gives back the room that a long chunk or hold took. */
-  shrink(): void {
+  @inline shrink(): void {
     if (this.capacity > MOST_IDLE_CAPACITY && this.length < this.capacity >> 3) this.resize(this.length << 1);
   }
 

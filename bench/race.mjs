@@ -56,10 +56,33 @@ export function race(entries, { pace, now }) {
       if (samples.length * pace.rounds > round * rounds) continue;
       samples.push((time(() => entry.run(times)) * 1e6) / times / entry.units);
     }
-  return Object.fromEntries(
+  return resultsOf(lanes, pace);
+}
+
+/** As `race`, for entries whose `check()` and `run()` may be asynchronous. `run` does its work once. */
+export async function raceAwaiting(entries, { pace, now }) {
+  const sample = async ({ run, units }, leastMs) => {
+    const start = now();
+    let runs = 0;
+    for (; now() - start < leastMs; runs++) await run();
+    return ((now() - start) * 1e6) / runs / units;
+  };
+  for (const entry of entries) {
+    await entry.check();
+    // Streams and promises are much code, which takes long to be compiled well.
+    await sample(entry, pace.warmUpMs * 10);
+  }
+  const lanes = entries.map((entry) => ({ entry, samples: [] }));
+  for (let round = 0; round < pace.rounds; round++)
+    for (const { entry, samples } of round % 2 ? lanes.toReversed() : lanes)
+      samples.push(await sample(entry, pace.sampleMs * 4));
+  return resultsOf(lanes, pace);
+}
+
+const resultsOf = (lanes, pace) =>
+  Object.fromEntries(
     lanes.map(({ entry, samples }) => [
       entry.name,
       { ...summarise(samples), samples, everyRound: samples.length === pace.rounds },
     ]),
   );
-}

@@ -45,7 +45,8 @@ const TARGETS = [
   target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),
   target("MB left after long service", "service", /./, ["left"], { most: 32 }),
   target("respond over a plain proxy", "respond", /./, [/^respond/, "plain proxy"], { most: 1 }),
-  target("The differ's lead on each peer", "json", /./, [/^(?!toolsift)/, "toolsift"], { least: 5 }),
+  target("The differ's lead on each peer", "json", /KB/, [/^(?!toolsift)/, "toolsift"], { least: 5 }),
+  target("The differ at 4 MB over 4 KB", "json", /by size/, ["4 MB", "4 KB"], { most: 1.3 }),
 ];
 
 /** A contender given as a pattern stands for each one that matches. */

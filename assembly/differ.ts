@@ -11,6 +11,7 @@ import { Window } from "./window";
 
 /** No JavaScript engine holds a longer string. */
 const KEY_LIMIT = 1 << 30;
+const MOST_COPIED_SINGLY = 8;
 const SLOT_UNITS = 32;
 /** Short keys met lately, each after its length. The bindings keep the string of each. */
 const KNOWN_KEYS = memory.data(KeySlot.Count * SLOT_UNITS * 2, 2);
@@ -33,6 +34,14 @@ export class Differ {
   window: Window = new Window();
 
   constructor(public reader: Reader) {}
+
+  @inline dropRead(): void {
+    const reader = this.reader;
+    const count = this.window.trim(reader.pos - reader.pending);
+    reader.pos -= count;
+    this.dropped += count;
+    this.window.shrink();
+  }
 }
 
 export function createDiffer(syntax: Syntax, nesting: i32): Differ {
@@ -56,16 +65,19 @@ export function differUnits(d: Differ, count: i32): Step {
     d.dropped += count;
     return Step.Passed;
   }
-  dropRead(d);
+  d.dropRead();
   if (window.splitsCharacter) window.close();
   window.chunkStart = window.length;
-  window.append(INPUT, count);
+  window.reserve(count);
+  // Loading a vector waits for the stores that have just filled it, which costs about 4% on small objects.
+  if (count > MOST_COPIED_SINGLY) window.append(INPUT, count);
+  else for (let at = 0; at < count; at++) window.put(unitAt(INPUT, at));
   return differNext(d);
 }
 
 /** Takes `count` UTF-8 bytes from the input buffer. */
 export function differBytes(d: Differ, count: i32): Step {
-  dropRead(d);
+  d.dropRead();
   d.window.appendBytes(INPUT, count, false);
   return differNext(d);
 }
@@ -86,23 +98,18 @@ export function differEnd(d: Differ, ending: Ending): Step {
   return differNext(d);
 }
 
-function dropRead(d: Differ): void {
-  const reader = d.reader;
-  const count = d.window.trim(reader.pos - reader.pending);
-  reader.pos -= count;
-  d.dropped += count;
-  d.window.shrink();
-}
-
 export function differNext(d: Differ): Step {
   const reader = d.reader;
   const window = d.window;
-  const step = stepOf(d, reader.next(window.text, window.length, d.ending));
-  const kind = step & StepBits.Mask;
-  const usedUp = reader.pos == window.length;
-  d.passes = usedUp && (kind == Step.BeginString || kind == Step.Text) && !window.splitsCharacter;
+  const token = reader.next(window.text, window.length, d.ending);
+  d.passes = false;
   d.repaired = reader.repaired;
-  return usedUp || kind == Step.More || kind == Step.Failed ? step | StepBits.Last : step;
+  if (token == Token.More) return Step.More | StepBits.Last;
+  const step = stepOf(d, token);
+  const kind = step & StepBits.Mask;
+  if (reader.pos < window.length && kind != Step.Failed) return step;
+  d.passes = (kind == Step.BeginString || kind == Step.Text) && !window.splitsCharacter;
+  return step | StepBits.Last;
 }
 
 function stepOf(d: Differ, token: Token): Step {
@@ -137,10 +144,9 @@ function stepOf(d: Differ, token: Token): Step {
       return Step.True;
     case Token.False:
       return Step.False;
-    case Token.Null:
-      return Step.Null;
     default:
-      return Step.More;
+      assert(token == Token.Null);
+      return Step.Null;
   }
 }
 

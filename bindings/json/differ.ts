@@ -123,7 +123,11 @@ export class Differ implements JsonDiffer {
     const units = this.core.inputUnits;
     for (let at = 0; at < text.length; at++) units[at] = text.charCodeAt(at);
     const step = this.exports.differUnits(this.address, text.length);
-    return step === Step.Passed ? collect(patches, this.builder.append(text)) : this.read(step, text, patches);
+    if (step === Step.Passed) return collect(patches, this.builder.append(text));
+    if (step !== (Step.More | StepBits.Last)) return this.read(step, text, patches);
+    // Half the tokens of small objects complete nothing.
+    this.core.refresh();
+    return patches;
   }
 
   private read(first: Step, chunk: string, earlier: Patches): Patches {

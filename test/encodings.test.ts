@@ -122,7 +122,10 @@ test("long chunks are read alike in a runtime with no Buffer", () => {
   const outputs = [
     [long + HIGH, LOW + long, `${LOW}${long}${HIGH}${long}\ufffd${HIGH}`],
     [`${"東".repeat(16_383)}🌊${long}`],
+    // ASCII in the middle sends a chunk through the encoder, however wide the rest is.
+    [`${"東".repeat(8192)}x${"東".repeat(8190)}🌊${long}`],
     [`${long}${HIGH}${long}`],
+    [`${long}${HIGH}${long}${long}`],
     [coderCall(parameter("a", "é\n".repeat(5000)))],
   ];
   const source = `

@@ -87,10 +87,16 @@ export class Core {
     return address;
   }
 
-  /** Puts part of a long string in the input buffer as UTF-16, if the runtime can do that in one step. */
+  /**
+   * Puts text in the input buffer as UTF-16, unless the encoder would be quicker. That is so only for long ASCII, which
+   * one sample stands for: Chinese takes several times as long through UTF-8.
+   */
   writeUnits(text: string): boolean {
-    this.buffer?.ucs2Write(text, this.inputUnits.byteOffset, Size.Input);
-    return this.buffer !== undefined;
+    const { length } = text;
+    if (length > Size.Short && this.buffer) this.buffer.ucs2Write(text, this.inputUnits.byteOffset, Size.Input);
+    else if (length > Size.Short && text.charCodeAt(length >> 1) < 0x80) return false;
+    else for (let at = 0, units = this.inputUnits; at < length; at++) units[at] = text.charCodeAt(at);
+    return true;
   }
 
   /** The `length` UTF-16 units from the index `start` in `units`. */

@@ -161,10 +161,7 @@ export abstract class Stream {
   private feedPiece(piece: string, chunk: string, offset: number): void {
     const { core } = this;
     let result: Kind;
-    if (piece.length <= Size.Short) {
-      for (let at = 0; at < piece.length; at++) core.inputUnits[at] = piece.charCodeAt(at);
-      result = core.exports.pushUnits(this.address, piece.length);
-    } else if (core.writeUnits(piece)) result = core.exports.pushUnits(this.address, piece.length);
+    if (core.writeUnits(piece)) result = core.exports.pushUnits(this.address, piece.length);
     else {
       encoder ??= new TextEncoder();
       result = core.exports.pushBytes(this.address, encoder.encodeInto(piece, core.inputBytes).written, 1);

@@ -107,8 +107,10 @@ function finishCall(s: Stream, inMarkup: bool): void {
     settleLiteral(s);
     // The call object's own brace is missing.
     if (s.ending == Ending.Stop) call.repaired = true;
-  } else if (call.progress == Progress.AfterValue && s.cutFlags & Flag.Parameter && !inMarkup)
-    call.progress = Progress.Unfinished;
+  } else if (call.progress == Progress.AfterValue) {
+    // No closer of a call holds a word, so a tag that does belongs to the arguments.
+    if (s.node.reads == Reads.Word || (s.cutFlags & Flag.Parameter && !inMarkup)) call.progress = Progress.Unfinished;
+  }
   if (s.ending == Ending.Cut && s.has(Option.CloseTruncated)) closeCutValue(s);
   // A complete call has no raw rest, so the start of another's opener must come out as text.
   const completes =

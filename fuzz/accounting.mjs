@@ -14,10 +14,18 @@ export function withTracers(random, input) {
   return text;
 }
 
+/** `raw` is one unbroken span, so it also holds a name that a call object gives after its faulty arguments. */
+const nameOutsideRaw = ({ name, raw = "" }) => (/,.*/s.exec(raw)?.[0].includes(name) ? "" : name);
+
 export function checkAccounting(input, segments, { format, skips, droppable }, options) {
   const written = input.match(TRACERS) ?? [];
   const given = segments
-    .flatMap((each) => [each.text, format.nameIsId ? each.id : [each.name, each.id], each.arguments, each.raw])
+    .flatMap((each) => [
+      each.text,
+      format.nameIsId ? each.id : [nameOutsideRaw(each), each.id],
+      each.arguments,
+      each.raw,
+    ])
     .join("")
     .match(TRACERS);
   assert.equal(new Set(given).size, given?.length ?? 0, "a character came out twice");

@@ -40,6 +40,13 @@ export class Block {
     return i8x16.eq(bytes, i8x16.splat(<i8>unit));
   }
 
+  /** Not zero for each byte that is in `ascii`, a set as in `Stops`. `highBits` is loaded from `HIGH_NIBBLE_BITS`. */
+  @inline static among(bytes: v128, ascii: v128, highBits: v128): v128 {
+    const nibble = i8x16.splat(15);
+    const rows = i8x16.swizzle(ascii, v128.and(bytes, nibble));
+    return v128.and(rows, i8x16.swizzle(highBits, v128.and(i16x8.shr_u(bytes, 4), nibble)));
+  }
+
   /** A bit for each unit that is in `STRING_STOPS`, or is `quote`. */
   @inline static stringStops(bytes: v128, quote: i32): i32 {
     const quotes = v128.or(Block.equalTo(bytes, Char.Quote), Block.equalTo(bytes, quote));
@@ -55,18 +62,15 @@ export function findStop(stops: Stops, extra: i32, text: usize, from: i32, end: 
   const wideFrom = i16x8.splat(<i16>stops.wideFrom);
   const wideSpan = i16x8.splat(<i16>stops.wideSpan);
   const extras = i8x16.splat(<i8>extra);
-  const nibble = i8x16.splat(15);
   for (let at = from; at < end; at += BLOCK) {
     const first = v128.load(addressOf(text, at));
     const second = v128.load(addressOf(text, at), 16);
     const bytes = i8x16.narrow_i16x8_s(first, second);
-    const rows = i8x16.swizzle(ascii, v128.and(bytes, nibble));
-    const columns = i8x16.swizzle(highBits, v128.and(i16x8.shr_u(bytes, 4), nibble));
     const inWide = i8x16.narrow_i16x8_s(
       i16x8.le_u(i16x8.sub(first, wideFrom), wideSpan),
       i16x8.le_u(i16x8.sub(second, wideFrom), wideSpan),
     );
-    const hits = v128.or(v128.or(v128.and(rows, columns), inWide), i8x16.eq(bytes, extras));
+    const hits = v128.or(v128.or(Block.among(bytes, ascii, highBits), inWide), i8x16.eq(bytes, extras));
     if (v128.any_true(hits)) return min(at + ctz(~i8x16.bitmask(i8x16.eq(hits, i8x16.splat(0)))), end);
   }
   return end;

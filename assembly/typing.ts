@@ -44,12 +44,11 @@ export function writeCoerced(call: Call): void {
 
 /** Writes as much of a literal as there is. */
 export function writeLiteral(call: Call, text: usize, start: i32, end: i32): void {
-  const ending = Ending.Stop;
   const probe = call.probe;
   const singly = probe.singly;
   probe.reset(probe.syntax, start);
   probe.singly = singly;
-  for (let token = probe.next(text, end, ending); token > Token.Failed; token = probe.next(text, end, ending))
+  for (let token = probe.next(text, end, Ending.Stop); token > Token.Failed; token = probe.next(text, end, Ending.Stop))
     call.writer.token(probe, token, text);
   if (probe.repaired) call.repaired = true;
 }

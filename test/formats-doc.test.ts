@@ -1,24 +1,18 @@
-import { readFileSync } from "node:fs";
 import { formatNames, parse } from "toolsift";
 import * as exported from "toolsift/formats";
 import { describe, expect, test } from "vitest";
+import { rowsIn } from "./support/markdown.ts";
 
 const formats = Object.values(exported);
-const page = readFileSync(new URL("../docs/formats.md", import.meta.url), "utf8");
 
 const unquote = (cell) => cell.replace(/^`+|`+$/g, "");
-const rows = page
-  .split("\n")
-  .filter((line) => line.startsWith("| `"))
-  .map((line) => line.split(/(?<!\\)\|/).map((cell) => cell.trim()))
-  .filter((cells) => cells.length === 7)
-  .map(([, name, aliases, models, checked, sample]) => ({
-    name: unquote(name),
-    aliases: aliases ? aliases.split(", ").map(unquote) : [],
-    models,
-    checked,
-    sample: unquote(sample).replaceAll("\\|", "|").replaceAll("\\n", "\n"),
-  }));
+const rows = rowsIn("docs/formats.md", "Name").map(([name, aliases, models, checked, sample]) => ({
+  name: unquote(name),
+  aliases: aliases ? aliases.split(", ").map(unquote) : [],
+  models,
+  checked,
+  sample: unquote(sample).replaceAll("\\n", "\n"),
+}));
 
 test("the table lists every name and alias once", () => {
   const listed = rows.flatMap((row) => [row.name, ...row.aliases]);

@@ -12,12 +12,12 @@ class Sink {
 
   text(stream, text) {
     this.length ^= text.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "text", text: text });
+    if (this.logs !== null) this.logs.get(stream).push({ type: "text", text });
   }
 
   reasoning(stream, text) {
     this.length ^= text.length;
-    if (this.logs !== null) this.logs.get(stream).push({ type: "reasoning", text: text });
+    if (this.logs !== null) this.logs.get(stream).push({ type: "reasoning", text });
   }
 
   toolCallStart(stream, _index, _id, name) {

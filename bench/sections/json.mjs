@@ -5,8 +5,7 @@ import { parse as parseRiver } from "jsonriver";
 import { parse as parsePartial } from "partial-json";
 import { createJsonDiffer } from "toolsift/json";
 import { raceAwaiting } from "../race.mjs";
-
-const SIZES = { "4 KB": 4e3, "40 KB": 4e4, "400 KB": 4e5, "4 MB": 4e6 };
+import { ARGUMENT_SIZES } from "../workloads/index.mjs";
 
 const words = "amber birch cedar delta ember fjord grove haven inlet juniper kestrel".split(" ");
 const word = (n) => words[n % words.length];
@@ -102,7 +101,7 @@ export default async function* json(context) {
   const row = async (name, entries) => ({ name, unit: "ns a token", results: await raceAwaiting(entries, context) });
   for (const [title, workload] of Object.entries(WORKLOADS)) {
     const bySize = [];
-    for (const [label, size] of Object.entries(SIZES)) {
+    for (const [label, size] of Object.entries(ARGUMENT_SIZES)) {
       const tokens = await tokensOf(context.tokenize, workload, size);
       const entries = [toolsift, ...PEERS.filter(({ largestSize }) => size <= largestSize)].map((contender) =>
         entryOf(contender, tokens),

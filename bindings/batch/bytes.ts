@@ -1,6 +1,7 @@
 import { Kind, Size, Slot } from "../../assembly/layout.js";
+import { isBytes } from "../engine/chunks.js";
 import type { Core } from "../engine/core.js";
-import { isBytes, type PieceKind } from "../engine/stream.js";
+import type { PieceKind } from "../engine/stream.js";
 import { ToolsiftError } from "../errors.js";
 import { MOST_SLOTS, type SinkStream, Steps } from "./steps.js";
 import type { ByteBatch, ByteSink } from "./types.js";

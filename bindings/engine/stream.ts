@@ -1,10 +1,11 @@
 /** One stream in the core: copies chunks in, reads the records back, and answers the core's asks. */
 import { Ending, Kind, Mailbox, Option, Outcome, Record, Size } from "../../assembly/layout.js";
 import type { Grammar } from "../compiler/index.js";
-import { describe, ToolsiftError } from "../errors.js";
+import { ToolsiftError } from "../errors.js";
 import type { CallOutcome, Status } from "../events.js";
 import type { ParserOptions } from "../options.js";
 import { Calls } from "./calls.js";
+import { checkChunk } from "./chunks.js";
 import { type Core, currentCore } from "./core.js";
 import { describeProblem } from "./problems.js";
 import { chooses, flag, limitsOf, optionBits } from "./settings.js";
@@ -19,9 +20,6 @@ export type PieceKind = Kind.Text | Kind.Reasoning | Kind.Delta;
 export const kindOf = (result: Kind): PieceKind => (result & Kind.Rewritten ? Kind.Delta : result - Kind.Alone);
 
 let encoder: TextEncoder | undefined;
-
-export const isBytes = (chunk: unknown): chunk is Uint8Array =>
-  ArrayBuffer.isView(chunk) && (chunk as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
 
 const isHighSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0xd800;
 const isLowSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0xdc00;
@@ -80,8 +78,7 @@ export abstract class Stream {
 
   /** Reads any chunk. */
   feed(chunk: unknown): void {
-    if (typeof chunk !== "string" && !isBytes(chunk))
-      throw new ToolsiftError("invalid-chunk", `A chunk must be a string or a Uint8Array, but is ${describe(chunk)}.`);
+    checkChunk(chunk);
     this.enter();
     try {
       if (typeof chunk === "string") this.feedString(chunk);

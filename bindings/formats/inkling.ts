@@ -1,7 +1,7 @@
 import type { Call, Format, Pattern } from "../format.js";
 
-/** A header may name its author or tool before the token that gives its kind. */
 const call: Call = { body: { type: "call-object", argumentKeys: ["args"] }, close: "<|end_message|>" };
+/** A header may name its author or tool before the token that gives its kind. */
 const header = (kind: string): Pattern => [{ optional: "{skip}" }, `<|content_${kind}|>`];
 
 /** Thinking Machines Inkling. Source: a translation of the model's renderer, and vLLM's parser. */

@@ -1,10 +1,11 @@
 /** One JSON stream in the core: copies deltas in, and pulls the steps that build the value. */
 import { DifferWord, KeySlot, Step, StepBits } from "../../assembly/differ-layout.js";
 import { Ending, Size, Syntax } from "../../assembly/layout.js";
+import { checkChunk } from "../engine/chunks.js";
 import { type Core, currentCore } from "../engine/core.js";
 import { describeProblem } from "../engine/problems.js";
 import { chooses } from "../engine/settings.js";
-import { describe, ToolsiftError } from "../errors.js";
+import { ToolsiftError } from "../errors.js";
 import type { Chunk, FinishReason } from "../events.js";
 import { Builder } from "./builder.js";
 import { shortDecimal } from "./decimal.js";
@@ -102,13 +103,11 @@ export class Differ implements JsonDiffer {
   }
 
   private pushPieces(delta: Chunk): Patches {
-    const isText = typeof delta === "string";
-    if (!isText && !(ArrayBuffer.isView(delta) && delta[Symbol.toStringTag] === "Uint8Array"))
-      throw new ToolsiftError("invalid-chunk", `A chunk must be a string or a Uint8Array, but is ${describe(delta)}.`);
+    checkChunk(delta);
     let patches: Patches;
     for (let from = 0; from < delta.length && !this.failure; from += UNITS_PER_PIECE) {
       const to = from + UNITS_PER_PIECE;
-      if (isText) patches = this.pushText(delta.slice(from, to), patches);
+      if (typeof delta === "string") patches = this.pushText(delta.slice(from, to), patches);
       else {
         const bytes = delta.length > UNITS_PER_PIECE ? delta.subarray(from, to) : delta;
         this.core.inputBytes.set(bytes);

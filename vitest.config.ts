@@ -6,7 +6,9 @@ const shared = { testTimeout: 120_000, hookTimeout: 300_000, server: { deps: { e
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...shared, name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{runtimes,shared}/**"] } },
+      {
+        test: { ...shared, name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{runtimes,shared,live}/**"] },
+      },
       // These need Chromium and other runtimes, which .ci/run installs.
       {
         test: {
@@ -16,6 +18,8 @@ export default defineConfig({
           globalSetup: "test/runtimes/install.ts",
         },
       },
+      // These need a real llama.cpp server, which test/live/install.sh installs.
+      { test: { ...shared, name: "live", include: ["test/live/**/*.test.ts"], fileParallelism: false } },
       // These read others' data from ../shared.
       { test: { ...shared, name: "shared", include: ["test/shared/**/*.test.ts"] } },
     ],

@@ -1,4 +1,5 @@
-import { Problem, Type } from "./layout";
+import { Type } from "./abi/value-types";
+import { Problem } from "./layout";
 import { Node } from "./program";
 import { Reader } from "./reader";
 import { Tape } from "./tape";

@@ -1,8 +1,10 @@
 // Arguments as nested elements. An element is a leaf, an array or an object, as its first content shows.
+
+import { Type } from "./abi/value-types";
 import { Call, Progress } from "./call";
 import { addressOf } from "./characters";
 import { letGo } from "./held";
-import { Problem, Type } from "./layout";
+import { Problem } from "./layout";
 import { failCall } from "./lifecycle";
 import { Edge } from "./program";
 import { Stream } from "./stream";

@@ -127,20 +127,6 @@ export const enum Ending {
   Stop,
 }
 
-/** The types that a bare value may have. */
-export const enum Type {
-  String = 1,
-  Integer = 2,
-  Number = 4,
-  Boolean = 8,
-  Null = 16,
-  Array = 32,
-  Object = 64,
-  Any = 127,
-  /** A string written as a literal, in quotes. */
-  Quoted = 128,
-}
-
 export const enum Option {
   Tools = 1,
   Reasoning = 2,

@@ -1,9 +1,11 @@
 // Arguments that are one literal, alone or in a call object that also holds the name.
+
+import { Type } from "./abi/value-types";
 import { follow } from "./actions";
 import { InValue, Member, Progress, Stage } from "./call";
 import { addressOf } from "./characters";
 import { letGo, release } from "./held";
-import { Action, Ending, Flag, Kind, On, Option, Problem, Reads, Syntax, Type, When } from "./layout";
+import { Action, Ending, Flag, Kind, On, Option, Problem, Reads, Syntax, When } from "./layout";
 import { askName, failCall, noteId, openCall, startCall } from "./lifecycle";
 import { At, Reader, Token } from "./reader";
 import { Stream } from "./stream";

@@ -1,7 +1,9 @@
 // The type of a value that is written as bare text. A probe reads it as a literal while it is held. If it
 // proves to be one, of an allowed type, it is read again and written.
+
+import { Type } from "./abi/value-types";
 import { Call, InValue } from "./call";
-import { Ending, Syntax, Type } from "./layout";
+import { Ending, Syntax } from "./layout";
 import { isInteger } from "./numbers";
 import { Reader, Token } from "./reader";
 

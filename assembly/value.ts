@@ -1,11 +1,13 @@
 // A value written as bare text, up to a marker. A marker in it only starts a look ahead through the
 // graph, which ends the value or resumes it one character on.
+
+import { Type } from "./abi/value-types";
 import { follow } from "./actions";
 import { InValue, Progress } from "./call";
 import { isSpace } from "./characters";
 import { popElement } from "./elements";
 import { afterCharacter, letGo } from "./held";
-import { Ending, Flag, Key, Kind, Problem, Type, When } from "./layout";
+import { Ending, Flag, Key, Kind, Problem, When } from "./layout";
 import { ask, failCall } from "./lifecycle";
 import { Found, matchMarker } from "./matcher";
 import { Edge } from "./program";

@@ -3,17 +3,18 @@ import { ByteSteps } from "./batch/bytes.js";
 import { StringSteps } from "./batch/strings.js";
 import type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";
 import { type Grammar, grammarOf } from "./compiler/index.js";
-import { invalidOption } from "./engine/settings.js";
-import { ToolsiftError } from "./errors.js";
-import type { Chunk, FinishReason, ParseResult } from "./events.js";
-import { parseWith } from "./fold.js";
-import type { Format } from "./format.js";
-import { withPartialArguments } from "./json/partial-arguments.js";
-import type { ParserOptions } from "./options.js";
-import { type Parser, parserFor } from "./parser.js";
+import type { Format } from "./format/types.js";
+import { parseWith } from "./parser/fold.js";
+import type { ParserOptions } from "./parser/options.js";
+import { type Parser, parserFor } from "./parser/parser.js";
+import { withPartialArguments } from "./parser/partial-arguments.js";
+import { invalidOption } from "./shared/checks.js";
+import { ToolsiftError } from "./shared/errors.js";
+import type { Chunk, FinishReason, ParseResult } from "./shared/events.js";
 
-export { defaultLimits } from "./engine/settings.js";
-export type * from "./types.js";
+export type * from "./parser/types.js";
+export { defaultLimits } from "./shared/limits.js";
+export type { Batch, ByteBatch, ByteSink, Sink };
 export { ToolsiftError };
 
 function grammarFor(options: ParserOptions<Format>): Grammar {

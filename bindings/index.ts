@@ -1,22 +1,19 @@
 import { ByteSteps } from "./batch/bytes.js";
 import { StringSteps } from "./batch/strings.js";
 import type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";
-import type { Chunk, FinishReason, ParseResult } from "./events.js";
-import { parseWith } from "./fold.js";
-import { withPartialArguments } from "./json/partial-arguments.js";
-import type { ParserOptions } from "./options.js";
-import { type Parser, parserFor } from "./parser.js";
-import { grammarFor } from "./registry.js";
+import { parseWith } from "./parser/fold.js";
+import type { ParserOptions } from "./parser/options.js";
+import { createParser } from "./registry/create-parser.js";
+import { grammarFor } from "./registry/formats.js";
+import type { Chunk, FinishReason, ParseResult } from "./shared/events.js";
 
 export { detectFormat } from "./detect/index.js";
-export { defaultLimits } from "./engine/settings.js";
-export { ToolsiftError } from "./errors.js";
-export { formatNames, getFormat } from "./registry.js";
-export type * from "./types.js";
-
-/** Starts parsing one model output. */
-export const createParser = (options: ParserOptions): Parser =>
-  withPartialArguments(parserFor(grammarFor(options), options), options);
+export type * from "./parser/types.js";
+export { formatNames, getFormat } from "./registry/formats.js";
+export { ToolsiftError } from "./shared/errors.js";
+export { defaultLimits } from "./shared/limits.js";
+export type { Batch, ByteBatch, ByteSink, Sink };
+export { createParser };
 
 /** Parses a whole output: `push`, then `finish`. */
 export const parse = (output: Chunk, options: ParserOptions, reason?: FinishReason): ParseResult =>

@@ -26,7 +26,7 @@ const shared = { bundle: true, format: "esm", target: "es2022", charset: "utf8",
 
 /**
  * One character for each byte, which gzips 3 KB smaller than base64. Adding 41 makes the commonest bytes printable;
- * `bytesOf` in bindings/engine/core.ts takes it away.
+ * `bytesOf` in bindings/wasm/instance.ts takes it away.
  */
 const asText = (bytes) =>
   Buffer.from(bytes.map((byte) => byte + 41))
@@ -54,7 +54,7 @@ const { metafile } = await build({
   chunkNames: "chunks/[hash]",
   platform: "neutral",
   mainFields: ["module", "main"],
-  external: ["#wasm", ...Object.keys(manifest.dependencies)],
+  external: ["#wasm", "node:*", ...Object.keys(manifest.dependencies)],
   plugins: [formatLiterals],
 });
 // No chunk has side effects, so these imports do nothing but draw a warning each from esbuild and Wrangler.

@@ -9,11 +9,11 @@ export const formatLiterals = {
   setup(bundler) {
     // The registry's `import *` makes an object that names every format. Through a module of its own, that object
     // lands in the registry's chunk, and not beside the literals, where it would keep them all alive.
-    bundler.onResolve({ filter: /^\.\/formats\/index\.js$/ }, ({ namespace, resolveDir }) =>
+    bundler.onResolve({ filter: /^\.\.\/formats\/index\.js$/ }, ({ namespace, resolveDir }) =>
       namespace === "file" ? { path: "all", namespace: "formats", pluginData: resolveDir } : undefined,
     );
     bundler.onLoad({ filter: /^all$/, namespace: "formats" }, ({ pluginData }) => ({
-      contents: 'export * from "./formats/index.js";',
+      contents: 'export * from "../formats/index.js";',
       resolveDir: pluginData,
     }));
     bundler.onLoad({ filter: /bindings[\\/]formats[\\/]index\.ts$/ }, async ({ path }) => {

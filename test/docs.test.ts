@@ -88,15 +88,19 @@ describe("the API page", () => {
   });
 
   test("lists the types", () => {
-    const exported = [...declared("types").matchAll(/export type (?:\*|\{(.*)\}) from "\.\/(.+)\.js"/g)].flatMap(
-      ([, names, file]) => names?.match(/\w+/g) ?? captures(declared(file), /export (?:type|interface) (\w+)/g),
-    );
+    const typesIn = (file) => [
+      ...captures(declared(file), /export (?:type|interface) (\w+)/g),
+      ...[...declared(file).matchAll(/export type (?:\* from "(.+)\.js"|\{(.*)\})/g)].flatMap(
+        ([, from, names]) => names?.match(/\w+/g) ?? typesIn(posix.join(posix.dirname(file), from)),
+      ),
+    ];
+    const exported = typesIn("index");
     const listed = rows("Types").flatMap(([cell]) => spansIn(cell));
     expect(listed.sort()).toEqual(exported.sort());
   });
 
   test("lists the options", () => {
-    const fields = declared("options").split("interface ParserOptions")[1];
+    const fields = declared("parser/options").split("interface ParserOptions")[1];
     expect(rows("Option").map(nameIn)).toEqual(captures(fields, /^ +(\w+)\??:/gm));
   });
 
@@ -120,7 +124,9 @@ describe("the API page", () => {
   });
 
   test("lists the error codes", () => {
-    expect(rows("Code").map(nameIn)).toEqual(captures(declared("errors").match(/ErrorCode =.*?;/s)[0], /"(.*?)"/g));
+    expect(rows("Code").map(nameIn)).toEqual(
+      captures(declared("shared/errors").match(/ErrorCode =.*?;/s)[0], /"(.*?)"/g),
+    );
   });
 });
 

@@ -1,6 +1,7 @@
 /** `toolsift/ai-sdk`: middleware for `wrapLanguageModel`, in AI SDK 6 and 7. */
-import { createParser } from "../index.js";
-import type { ParserOptions } from "../options.js";
+
+import type { ParserOptions } from "../parser/options.js";
+import { createParser } from "../registry/create-parser.js";
 import { openFeed } from "../streams/feed.js";
 import { iterate, toReadable } from "../streams/stage.js";
 import type { CallParams, GenerateResult, StreamResult } from "./parts.js";

@@ -1,7 +1,8 @@
 /** Rewrites one reply's parts: text goes through the parser, and all else passes in its place. */
-import { type Block, type BlockListener, Blocks } from "../encoders/blocks.js";
-import { randomId } from "../encoders/ids.js";
-import type { ParserOptions } from "../options.js";
+
+import type { ParserOptions } from "../parser/options.js";
+import { type Block, type BlockListener, Blocks } from "../protocols/blocks.js";
+import { randomId } from "../shared/random.js";
 import { Sifter } from "../streams/sifter.js";
 import type { Stage } from "../streams/stage.js";
 import type { FinishReason, GenerateResult, OpenPart } from "./parts.js";

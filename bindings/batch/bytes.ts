@@ -1,8 +1,8 @@
 import { Kind, Size, Slot } from "../../assembly/layout.js";
-import { isBytes } from "../engine/chunks.js";
-import type { Core } from "../engine/core.js";
-import type { PieceKind } from "../engine/stream.js";
-import { ToolsiftError } from "../errors.js";
+import type { PieceKind } from "../parser/stream.js";
+import { isBytes } from "../shared/chunks.js";
+import { ToolsiftError } from "../shared/errors.js";
+import type { Core } from "../wasm/instance.js";
 import { MOST_SLOTS, type SinkStream, Steps } from "./steps.js";
 import type { ByteBatch, ByteSink } from "./types.js";
 

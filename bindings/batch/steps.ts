@@ -1,12 +1,12 @@
 /** Many streams, fed a step at a time: one crossing into the core, no event objects, and no arguments kept. */
 import { Kind, Mailbox, Size, Slot } from "../../assembly/layout.js";
 import type { Grammar } from "../compiler/index.js";
-import type { Core } from "../engine/core.js";
-import { invalidOption } from "../engine/settings.js";
-import { kindOf, type PieceKind, Stream } from "../engine/stream.js";
-import { describe, ToolsiftError } from "../errors.js";
-import type { CallOutcome, Chunk, FinishReason } from "../events.js";
-import type { ParserOptions } from "../options.js";
+import type { ParserOptions } from "../parser/options.js";
+import { kindOf, type PieceKind, Stream } from "../parser/stream.js";
+import { invalidOption } from "../shared/checks.js";
+import { describe, ToolsiftError } from "../shared/errors.js";
+import type { CallOutcome, Chunk, FinishReason } from "../shared/events.js";
+import type { Core } from "../wasm/instance.js";
 import type { BatchStreams, CallSink } from "./types.js";
 
 export const MOST_SLOTS = Size.Input / 2 / Size.Short;

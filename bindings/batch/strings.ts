@@ -1,7 +1,7 @@
 import { Kind, Size, Slot } from "../../assembly/layout.js";
-import type { Core } from "../engine/core.js";
-import type { PieceKind } from "../engine/stream.js";
-import { describe, ToolsiftError } from "../errors.js";
+import type { PieceKind } from "../parser/stream.js";
+import { describe, ToolsiftError } from "../shared/errors.js";
+import type { Core } from "../wasm/instance.js";
 import { MOST_SLOTS, type SinkStream, Steps } from "./steps.js";
 import type { Batch, Sink } from "./types.js";
 

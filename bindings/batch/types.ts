@@ -1,6 +1,6 @@
-import type { CallOutcome, FinishReason } from "../events.js";
-import type { Format } from "../format.js";
-import type { ParserOptions } from "../options.js";
+import type { Format } from "../format/types.js";
+import type { ParserOptions } from "../parser/options.js";
+import type { CallOutcome, FinishReason } from "../shared/events.js";
 
 export interface CallSink {
   toolCallStart(stream: number, index: number, id: string, name: string): void;

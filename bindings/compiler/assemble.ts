@@ -1,6 +1,6 @@
 /** Lays nodes out in the words that the core reads. */
 import { EdgeWord, NodeWord, On } from "../../assembly/layout.js";
-import { formatError } from "./format-error.js";
+import { formatError } from "../format/format-error.js";
 import type { Node } from "./merge.js";
 import { AT_OPENING } from "./prose.js";
 

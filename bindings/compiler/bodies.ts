@@ -1,8 +1,9 @@
 /** The states of each way to write arguments. */
 import { Action, Flag, Gap, On, Reads, Syntax, When } from "../../assembly/layout.js";
-import type { Body, CallObjectBody, DelimitedBody, ElementsBody, RawBody, TaggedBody } from "../format.js";
+import { spellings, stringsOf } from "../format/patterns.js";
+import type { Body, CallObjectBody, DelimitedBody, ElementsBody, RawBody, TaggedBody } from "../format/types.js";
 import type { Closers } from "./closers.js";
-import { build, spellings, stringsOf } from "./patterns.js";
+import { build } from "./patterns.js";
 import { act, amended, type Move, markerMoves, markers, markerTexts, move, otherwise, State } from "./states.js";
 
 const PYTHON = Syntax.Repairs | Syntax.Python | Syntax.NoSlashEscape | Syntax.Keywords;

@@ -1,9 +1,10 @@
 /** The states of a call, from its opener on, and of a section of calls. */
 import { Action, Flag, Gap, On, WordClass } from "../../assembly/layout.js";
-import type { Call, Pattern, Section } from "../format.js";
+import { listOf, spellings } from "../format/patterns.js";
+import type { Call, Pattern, Section } from "../format/types.js";
 import { beginBody } from "./bodies.js";
 import { Closers, type Surroundings } from "./closers.js";
-import { build, listOf, peeks, spellings } from "./patterns.js";
+import { build, peeks } from "./patterns.js";
 import { amended, type Move, markers, markerTexts, move, otherwise, State } from "./states.js";
 
 /** What all the calls of a format share. */

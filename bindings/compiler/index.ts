@@ -1,11 +1,12 @@
 /** Compiles a format once, on first use. */
-import type { Format, TaggedBody } from "../format.js";
+
+import { formatError } from "../format/format-error.js";
+import { listOf, spellings } from "../format/patterns.js";
+import type { Format, TaggedBody } from "../format/types.js";
+import { validate } from "../format/validate.js";
 import { assemble, type Program } from "./assemble.js";
-import { formatError } from "./format-error.js";
 import { merge } from "./merge.js";
-import { listOf, spellings } from "./patterns.js";
 import { buildProse } from "./prose.js";
-import { validate } from "./validate.js";
 
 export type { Program };
 

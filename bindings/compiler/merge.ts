@@ -3,7 +3,7 @@
  * one node. Where two paths would do different things on one token, the format is ambiguous.
  */
 import { Flag, On, Reads, When, WordClass } from "../../assembly/layout.js";
-import { formatError } from "./format-error.js";
+import { formatError } from "../format/format-error.js";
 import { type Move, markerMoves, type State } from "./states.js";
 
 export interface Edge extends Omit<Move, "to"> {

@@ -1,9 +1,8 @@
 /** Turns a `Pattern` into states. */
 import { Action, Flag, Gap, On, Reads, WordClass } from "../../assembly/layout.js";
-import type { Marker, Pattern } from "../format.js";
+import { PLACEHOLDER } from "../format/patterns.js";
+import type { Pattern } from "../format/types.js";
 import { amended, type Move, markerMoves, markers, move, State } from "./states.js";
-
-export const PLACEHOLDER = /\{(name|bare-name|id|key|type|skip)(?:=([^{}\s]+))?\}/;
 
 export interface Context {
   field: string;
@@ -17,16 +16,6 @@ export interface Context {
   };
   entities?: boolean;
 }
-
-export const spellings = (marker: Marker | undefined): readonly string[] =>
-  marker === undefined ? [] : typeof marker === "string" ? [marker] : marker.oneOf;
-
-export const listOf = <T>(value: T | readonly T[] | undefined): readonly T[] =>
-  value === undefined ? [] : Array.isArray(value) ? value : [value as T];
-
-/** Every string in a pattern. */
-export const stringsOf = (pattern: Pattern): string[] =>
-  typeof pattern === "string" ? [pattern] : Object.values<Pattern>(pattern).flatMap(stringsOf);
 
 /** The state that reads `pattern`, then goes on as `next`. */
 export function build(pattern: Pattern, next: State, context: Context): State {

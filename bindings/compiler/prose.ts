@@ -1,10 +1,11 @@
 /** The state of text and reasoning, from which every other is reached. */
 import { Action, Flag, On, Reads, Trait, When } from "../../assembly/layout.js";
-import type { Format, Marker, Pattern, Place } from "../format.js";
+import { formatError } from "../format/format-error.js";
+import { spellings } from "../format/patterns.js";
+import type { Format, Marker, Pattern, Place } from "../format/types.js";
 import { BARE, buildCall, buildSection, openersOf, type Scope } from "./calls.js";
 import { isBracket } from "./closers.js";
-import { formatError } from "./format-error.js";
-import { build, spellings } from "./patterns.js";
+import { build } from "./patterns.js";
 import { act, amended, type Move, markers, markerTexts, move, State } from "./states.js";
 
 const PLACES: Record<Exclude<Place, "header">, number> = {

@@ -1,4 +1,4 @@
-import { describe, ToolsiftError } from "../errors.js";
+import { describe, ToolsiftError } from "../shared/errors.js";
 import { formatOfModel } from "./models.js";
 import { formatOfTemplate } from "./templates.js";
 

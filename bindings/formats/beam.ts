@@ -1,4 +1,4 @@
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { openai } from "./harmony.js";
 
 /** Reflection Beam: Harmony's messages, with tagged arguments. Source: SGLang's response template for it. */

@@ -1,6 +1,6 @@
 /** DeepSeek up to V3.1: a name between tokens, then JSON. Each bar is U+FF5C and each joiner U+2581. */
 
-import type { Call, Format } from "../format.js";
+import type { Call, Format } from "../format/types.js";
 import { sampleArguments, sampleThink, think, thinkTokens } from "./shared.js";
 
 const sectionBegin = "<｜tool▁calls▁begin｜>";

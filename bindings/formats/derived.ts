@@ -1,6 +1,6 @@
 /** Formats that are another one with a different name, tag or end of turn. */
 
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { deepseekV4 } from "./dsml.js";
 import { glm47, poolsideV1 } from "./glm.js";
 import { hermes } from "./hermes.js";

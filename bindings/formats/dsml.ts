@@ -1,6 +1,6 @@
 /** DeepSeek from V3.2: DSML, whose parameters state whether they are strings. Each bar is U+FF5C. */
 
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { endOfSentence } from "./deepseek.js";
 import { sampleThink, think, thinkTokens } from "./shared.js";
 

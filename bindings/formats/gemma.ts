@@ -1,6 +1,6 @@
 /** `call:name{key:value}`, with raw strings between two quote tokens. */
 
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 
 /** Gemma 4. Source: its chat template. */
 export const gemma4: Format = {

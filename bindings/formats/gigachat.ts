@@ -1,4 +1,4 @@
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { callObject, sampleObject, think } from "./shared.js";
 
 /** GigaChat 3 and 3.1. Source: their chat templates. */

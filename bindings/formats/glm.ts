@@ -1,6 +1,6 @@
 /** A bare name, then `<arg_key>` and `<arg_value>` pairs. */
 
-import type { Call, Format, Section, TaggedBody } from "../format.js";
+import type { Call, Format, Section, TaggedBody } from "../format/types.js";
 import { callObject, sampleThink, tags, think } from "./shared.js";
 
 /** Relatives decorate every tag's name in one way, such as `ifm|arg_key`. */

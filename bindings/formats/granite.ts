@@ -1,6 +1,6 @@
 /** IBM Granite before 4.0, whose calls have an opener and no closer. */
 
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { callObject, list, sampleObject, sampleThink, tags, think } from "./shared.js";
 
 /** Granite 3.0 to 3.3. Source: the 3.3 chat template and vLLM's parser. */

@@ -1,4 +1,4 @@
-import type { Format, Pattern } from "../format.js";
+import type { Format, Pattern } from "../format/types.js";
 import { sampleArguments } from "./shared.js";
 
 const terminators = ["<|end|>", "<|call|>", "<|return|>"];

@@ -1,6 +1,6 @@
 /** One call object between an opener and a closer. */
 
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { functionCall } from "./qwen-coder.js";
 import { callObject, sampleArguments, sampleObject, sampleThink, tags, think, thinkTokens } from "./shared.js";
 

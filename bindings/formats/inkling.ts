@@ -1,4 +1,4 @@
-import type { Call, Format, Pattern } from "../format.js";
+import type { Call, Format, Pattern } from "../format/types.js";
 
 const call: Call = { body: { type: "call-object", argumentKeys: ["args"] }, close: "<|end_message|>" };
 /** A header may name its author or tool before the token that gives its kind. */

@@ -1,6 +1,6 @@
 /** Names in attributes: `<invoke name="f">` with `<parameter name="key">` tags. */
 
-import type { Call, Format, Pattern, TaggedBody } from "../format.js";
+import type { Call, Format, Pattern, TaggedBody } from "../format/types.js";
 import { callObject, sampleThink, tags, think, thinkTokens } from "./shared.js";
 
 /** Models at times write the attribute in single quotes, or in none. */

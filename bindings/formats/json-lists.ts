@@ -1,6 +1,6 @@
 /** Call objects in a list. */
 
-import type { Call, Format } from "../format.js";
+import type { Call, Format } from "../format/types.js";
 import {
   bracketless,
   callObject,

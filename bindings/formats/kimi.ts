@@ -1,6 +1,6 @@
 /** Moonshot's Kimi models. */
 
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { sampleArguments, sampleThink, think, thinkTokens } from "./shared.js";
 
 /** Kimi K2, K2 Thinking and K2.5. Source: their chat templates. */

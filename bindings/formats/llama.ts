@@ -1,6 +1,6 @@
 /** Llama's JSON calls, and the fine-tunes that keep its tokens. */
 
-import type { Call, Format, Section } from "../format.js";
+import type { Call, Format, Section } from "../format/types.js";
 import { callObject, sampleArguments, think } from "./shared.js";
 
 /** Llama 3's tokens, then Llama 4's. */

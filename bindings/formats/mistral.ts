@@ -1,4 +1,4 @@
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { list, sampleArguments, think } from "./shared.js";
 
 /** Mistral, Ministral, Magistral and Devstral. Source: their chat templates and `mistral-common`. */

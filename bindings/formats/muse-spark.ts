@@ -1,4 +1,4 @@
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { namespacedInvoke } from "./invoke.js";
 import { museGlimmer } from "./muse.js";
 import { tags } from "./shared.js";

@@ -1,4 +1,4 @@
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { namespacedInvoke, sampleInvoke } from "./invoke.js";
 import { tags } from "./shared.js";
 

@@ -1,4 +1,4 @@
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 import { sampleArguments } from "./shared.js";
 
 const begin = (name: string) => `<|plamo:begin_${name}:plamo|>`;

@@ -1,6 +1,6 @@
 /** Calls written as Python: `f(a=1)`. */
 
-import type { Call, Format } from "../format.js";
+import type { Call, Format } from "../format/types.js";
 import { llamaEndOfTurn } from "./llama.js";
 import { bracketless, callObject, list, sampleThink, tags, think, thinkTokens } from "./shared.js";
 

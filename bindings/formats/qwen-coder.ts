@@ -1,6 +1,6 @@
 /** `<function=name>` with `<parameter=key>` tags, inside a wrapper. */
 
-import type { Call, Format, TaggedBody } from "../format.js";
+import type { Call, Format, TaggedBody } from "../format/types.js";
 import { callObject, sampleThink, tags, think, thinkTokens } from "./shared.js";
 
 /** One call inside `<wrapper>`. Models at times write a JSON object in place of the parameters. */

@@ -1,6 +1,6 @@
 /** Pieces that unrelated families have in common. Every sample holds the same turn, so that they compress well. */
 
-import type { Call, Marker, Pattern, Section, Tags } from "../format.js";
+import type { Call, Marker, Pattern, Section, Tags } from "../format/types.js";
 
 export const sampleArguments = '{"city": "Oslo"}';
 export const sampleObject = `{"name": "get_weather", "arguments": ${sampleArguments}}`;

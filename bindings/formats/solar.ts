@@ -1,4 +1,4 @@
-import type { Format } from "../format.js";
+import type { Format } from "../format/types.js";
 
 /** Upstage Solar Open 2. Source: vLLM's parser, and ports of the model's renderer. */
 export const solarOpen2: Format = {

@@ -1,10 +1,11 @@
 /** `toolsift/http`: an upstream's raw output in, a response in the client's protocol out. */
-import { createAnthropicEncoder } from "../encoders/anthropic.js";
-import { type ChatEncoderOptions, createChatEncoder } from "../encoders/chat.js";
-import type { Encoder } from "../encoders/encoder.js";
-import { createResponsesEncoder, type ResponsesEncoderOptions } from "../encoders/responses.js";
-import { describe, ToolsiftError } from "../errors.js";
-import type { ParserOptions } from "../options.js";
+
+import type { ParserOptions } from "../parser/options.js";
+import { createAnthropicEncoder } from "../protocols/anthropic/reply.js";
+import { type ChatEncoderOptions, createChatEncoder } from "../protocols/chat/reply.js";
+import type { Encoder } from "../protocols/encoder.js";
+import { createResponsesEncoder, type ResponsesEncoderOptions } from "../protocols/responses/reply.js";
+import { describe, ToolsiftError } from "../shared/errors.js";
 import { Sifter } from "../streams/sifter.js";
 import { isResponse, openUpstream, type UpstreamOptions, type UpstreamSource } from "../upstream/sources.js";
 import { streamBody } from "./body.js";

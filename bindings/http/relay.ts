@@ -1,7 +1,7 @@
 /** Carries one reply from an upstream, through the parser, into an encoder. It always ends in the protocol's terms. */
-import type { Encoder } from "../encoders/encoder.js";
-import { ToolsiftError } from "../errors.js";
-import type { Event } from "../events.js";
+import type { Encoder } from "../protocols/encoder.js";
+import { ToolsiftError } from "../shared/errors.js";
+import type { Event } from "../shared/events.js";
 import type { Sifter } from "../streams/sifter.js";
 import { UpstreamError, type UpstreamRecord } from "../upstream/records.js";
 import type { Upstream } from "../upstream/sources.js";

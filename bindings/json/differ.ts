@@ -1,12 +1,12 @@
 /** One JSON stream in the core: copies deltas in, and pulls the steps that build the value. */
 import { DifferWord, KeySlot, Step, StepBits } from "../../assembly/differ-layout.js";
 import { Ending, Size, Syntax } from "../../assembly/layout.js";
-import { checkChunk } from "../engine/chunks.js";
-import { type Core, currentCore } from "../engine/core.js";
-import { describeProblem } from "../engine/problems.js";
-import { chooses } from "../engine/settings.js";
-import { ToolsiftError } from "../errors.js";
-import type { Chunk, FinishReason } from "../events.js";
+import { choice } from "../shared/checks.js";
+import { checkChunk } from "../shared/chunks.js";
+import { ToolsiftError } from "../shared/errors.js";
+import type { Chunk, FinishReason } from "../shared/events.js";
+import { type Core, currentCore } from "../wasm/instance.js";
+import { describeProblem } from "../wasm/problems.js";
 import { Builder } from "./builder.js";
 import { shortDecimal } from "./decimal.js";
 import type { JsonDiffer, JsonPatch, JsonResult, JsonValue } from "./types.js";
@@ -70,7 +70,7 @@ export class Differ implements JsonDiffer {
   }
 
   finish(reason?: FinishReason): JsonResult {
-    const stopped = chooses(reason, "The finish reason", "length", "stop");
+    const stopped = choice("The finish reason", reason, ["length", "stop"]) === "stop";
     if (this.address === 0) throw finished();
     let patches: Patches;
     try {

@@ -1,6 +1,7 @@
 /** `toolsift/json`: one JSON value, read as it streams. */
-import { flag, invalidOption, limitsOf } from "../engine/settings.js";
-import type { Chunk } from "../events.js";
+import { flag, invalidOption } from "../shared/checks.js";
+import type { Chunk } from "../shared/events.js";
+import { limitsOf } from "../shared/limits.js";
 import { Differ } from "./differ.js";
 import type { JsonDiffer, JsonOptions, JsonValue } from "./types.js";
 
@@ -9,7 +10,7 @@ export type * from "./types.js";
 /** Starts reading one JSON value. */
 export function createJsonDiffer(options: JsonOptions = {}): JsonDiffer {
   if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
-  return new Differ(flag(options.repair, "repair", false), limitsOf(options.limits).nesting);
+  return new Differ(flag("repair", options.repair, false), limitsOf(options.limits).nesting);
 }
 
 /** The value that the text so far holds, up to its end or its first fault. */

@@ -1,4 +1,4 @@
-import type { Chunk, FinishReason, Status } from "../events.js";
+import type { Chunk, FinishReason, Status } from "../shared/events.js";
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
 

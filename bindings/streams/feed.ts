@@ -1,5 +1,5 @@
 /** One way to read, and to let go of, any stream or iterable. */
-import { describe, ToolsiftError } from "../errors.js";
+import { describe, ToolsiftError } from "../shared/errors.js";
 
 export type Source<T> = ReadableStream<T> | AsyncIterable<T> | Iterable<T>;
 

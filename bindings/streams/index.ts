@@ -1,8 +1,9 @@
 /** `toolsift/streams`: the parser as an async iterable, and as a pair of web streams. */
-import { describe, ToolsiftError } from "../errors.js";
-import type { Chunk, Event, FinishReason } from "../events.js";
-import { createParser } from "../index.js";
-import type { ParserOptions } from "../options.js";
+
+import type { ParserOptions } from "../parser/options.js";
+import { createParser } from "../registry/create-parser.js";
+import { describe, ToolsiftError } from "../shared/errors.js";
+import type { Chunk, Event, FinishReason } from "../shared/events.js";
 import { openFeed, type Source } from "./feed.js";
 import { iterate, type Stage, toReadable } from "./stage.js";
 

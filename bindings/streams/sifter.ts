@@ -1,7 +1,9 @@
 /** The parser over a reply of which a server may already have parsed some reasoning or calls. */
-import type { Event, FinishReason } from "../events.js";
-import { createParser, type Parser } from "../index.js";
-import type { ParserOptions } from "../options.js";
+
+import type { ParserOptions } from "../parser/options.js";
+import type { Parser } from "../parser/parser.js";
+import { createParser } from "../registry/create-parser.js";
+import type { Event, FinishReason } from "../shared/events.js";
 
 export class Sifter {
   #options: ParserOptions;

@@ -2,8 +2,9 @@
  * Puts the calls that an upstream parsed itself in order with its prose, under the parser's promises: calls never
  * overlap, and only a complete one parses. The first open call streams; what overtakes it waits for the end.
  */
-import { isObject, isObjectText, type JsonObject, tryParse } from "../encoders/json.js";
-import type { FinishReason, ReasoningEvent, Status, TextEvent } from "../events.js";
+
+import type { FinishReason, ReasoningEvent, Status, TextEvent } from "../shared/events.js";
+import { isObject, isObjectText, type JsonObject, tryParse } from "../shared/json.js";
 import { UpstreamError, type UpstreamRecord } from "./records.js";
 
 type Prose = TextEvent | ReasoningEvent;

@@ -1,7 +1,7 @@
 /** Each upstream's words for why it stopped, and for what it used. */
-import type { Usage } from "../encoders/encoder.js";
-import { isObject, type JsonObject } from "../encoders/json.js";
-import type { FinishReason } from "../events.js";
+import type { Usage } from "../protocols/encoder.js";
+import type { FinishReason } from "../shared/events.js";
+import { isObject, type JsonObject } from "../shared/json.js";
 import { UpstreamError } from "./records.js";
 
 /** An unknown word gives no reason, under which the parser takes an open call as cut. */

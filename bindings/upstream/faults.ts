@@ -1,5 +1,5 @@
 /** The errors that upstreams report, in a frame or in the body of an error status. */
-import { isObject, type JsonObject, tryParse } from "../encoders/json.js";
+import { isObject, type JsonObject, tryParse } from "../shared/json.js";
 import { excerpt, UpstreamError } from "./records.js";
 
 export function reportsError(frame: JsonObject): boolean {

@@ -6,9 +6,9 @@
  *     Ollama         {"response" | "message", "thinking", "done", "done_reason"}
  *     Workers AI     {"response", "tool_calls", "usage"}, inside "result" from the REST API
  */
-import type { Usage } from "../encoders/encoder.js";
-import { isObject, type JsonObject } from "../encoders/json.js";
-import type { FinishReason } from "../events.js";
+import type { Usage } from "../protocols/encoder.js";
+import type { FinishReason } from "../shared/events.js";
+import { isObject, type JsonObject } from "../shared/json.js";
 import { ParsedCalls } from "./calls.js";
 import { readReason, readUsage } from "./endings.js";
 import { reportedError, reportsError } from "./faults.js";

@@ -3,7 +3,7 @@
  * indented body, because servers and proxies often give the wrong content type, or none.
  */
 import { createParser as createSseParser } from "eventsource-parser";
-import { isObject, tryParse } from "../encoders/json.js";
+import { isObject, tryParse } from "../shared/json.js";
 import { reportedError } from "./faults.js";
 import { excerpt, UpstreamError } from "./records.js";
 

@@ -1,6 +1,6 @@
-import type { Ending } from "../encoders/encoder.js";
-import { ToolsiftError } from "../errors.js";
-import type { Event } from "../events.js";
+import type { Ending } from "../protocols/encoder.js";
+import { ToolsiftError } from "../shared/errors.js";
+import type { Event } from "../shared/events.js";
 
 export interface FinishRecord extends Ending {
   type: "finish";

@@ -1,7 +1,8 @@
 /** Opens each kind of source as a feed, with the stage that reads records from it. */
-import { isObject } from "../encoders/json.js";
-import { describe, ToolsiftError } from "../errors.js";
-import type { Chunk } from "../events.js";
+
+import { describe, ToolsiftError } from "../shared/errors.js";
+import type { Chunk } from "../shared/events.js";
+import { isObject } from "../shared/json.js";
 import { type Feed, openFeed, type Source } from "../streams/feed.js";
 import type { Stage } from "../streams/stage.js";
 import { statusError } from "./faults.js";

@@ -7,7 +7,7 @@ import { collect, completion, replay, sse, stall, vllm } from "./upstreams.js";
 
 const parsers = vi.hoisted(() => ({ created: 0, live: new Set() }));
 
-vi.mock("../../bindings/index.js", async () => {
+vi.mock("../../bindings/registry/create-parser.js", async () => {
   const { createParser } = await import("toolsift");
   return {
     createParser(options) {

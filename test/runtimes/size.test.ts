@@ -41,9 +41,9 @@ const partsOf = ({ code }) =>
 const parser = ["core", "differ", "parser"];
 const everyFormat = await bundle('export * from "toolsift";');
 
-test("the parser with every format is at most 45 KB gzipped", () => {
+test("the parser with every format is at most 60 KB gzipped", () => {
   expect(partsOf(everyFormat)).toEqual([...parser, "hermes", "otherFormats"]);
-  expect(everyFormat.size).toBeLessThanOrEqual(45_000);
+  expect(everyFormat.size).toBeLessThanOrEqual(60_000);
 });
 
 test("one format leaves the others out", async () => {

@@ -19,7 +19,7 @@ describe.each(stored)("$file", ({ format, examples }) => {
 });
 
 test("between them, the stored formats use every field and choice of the type", () => {
-  const declarations = readFileSync("bindings/format.ts", "utf8").replace(/\/\*.*?\*\//gs, "");
+  const declarations = readFileSync("bindings/format/types.ts", "utf8").replace(/\/\*.*?\*\//gs, "");
   const words = [...declarations.matchAll(/readonly (\w+)\??:|"([\w-]+)"/g)].map(
     ([, field, choice]) => field ?? choice,
   );

@@ -1,4 +1,0 @@
-import { ToolsiftError } from "../errors.js";
-
-export const formatError = (field: string, problem: string): ToolsiftError =>
-  new ToolsiftError("invalid-format", `${field ? `format.${field}` : "format"} ${problem}`);

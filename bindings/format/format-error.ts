@@ -1,0 +1,4 @@
+import { ToolsiftError } from "../shared/errors.js";
+
+export const formatError = (field: string, problem: string): ToolsiftError =>
+  new ToolsiftError("invalid-format", `${field ? `format.${field}` : "format"} ${problem}`);

@@ -1,0 +1,2 @@
+/** `toolsift/gateway`: three client protocols over one inference server. */
+export {};

@@ -1,0 +1,2 @@
+/** `toolsift/grammar`: writing calls, and making a server write them. */
+export {};

@@ -1,0 +1,2 @@
+/** `toolsift/node`: `respond` between two of node:http's objects. */
+export {};

@@ -1,0 +1,111 @@
+/** Answers what the core asks about a stream's calls, from its format, tools and options. */
+
+import { Type } from "../../assembly/abi/value-types.js";
+import { Key, Verdict } from "../../assembly/layout.js";
+import type { Grammar } from "../compiler/index.js";
+import type { NameAffix } from "../format/types.js";
+import { callback, choice, invalidOption } from "../shared/checks.js";
+import type { Limits } from "../shared/limits.js";
+import { randomId } from "../shared/random.js";
+import { checkTools, findTool, schemaOf, type Tools } from "../tools/definitions.js";
+import { SchemaPath } from "../tools/schema.js";
+import type { ParserOptions } from "./options.js";
+
+/** A type stated in the markup, other than string, allows any JSON. */
+const STATED_JSON = (Type.Any & ~Type.String) | Type.Quoted;
+
+const depthIn = (about: number): number => Math.floor(about / Key.Depth);
+
+export class Calls {
+  /** The number, name and id of the latest call. */
+  index = -1;
+  name = "";
+  id = "";
+  /** What the markup said last. */
+  modelId: string | undefined = undefined;
+  statedType = "";
+
+  private readonly tools: Tools | undefined;
+  private readonly echoesUnknown: boolean;
+  private readonly coerces: boolean;
+  private readonly generateId: ParserOptions["generateId"];
+  private schema: unknown = undefined;
+  private path: SchemaPath | undefined = undefined;
+
+  constructor(
+    private readonly grammar: Grammar,
+    private readonly limits: Limits,
+    options: ParserOptions<unknown>,
+  ) {
+    this.tools = options.tools ?? undefined;
+    if (this.tools !== undefined) checkTools(this.tools);
+    this.echoesUnknown = choice("unknownTools", options.unknownTools, ["call", "text"]) === "text";
+    this.coerces = options.coerce === true;
+    this.generateId = callback("generateId", options.generateId);
+  }
+
+  judgeName(written: string, mustBeListed: boolean): Verdict {
+    const { nameAffixes, nameIsId } = this.grammar.format;
+    const name = nameAffixes ? withoutAffixes(written, nameAffixes) : written;
+    if (!this.isName(name) || this.index + 1 >= this.limits.calls) return Verdict.Refused;
+    const tool = this.tools && findTool(this.tools, name);
+    if (this.tools && !tool) {
+      if (mustBeListed) return Verdict.Refused;
+      if (this.echoesUnknown) return Verdict.Echo;
+    }
+    this.name = name;
+    if (nameIsId) this.modelId = written;
+    this.schema = tool && schemaOf(tool);
+    this.path = undefined;
+    return this.schema ? Verdict.CallWithSchema : Verdict.Call;
+  }
+
+  /** Numbers the call and gives it its id. This may run the caller's code. */
+  start(): void {
+    const { name, generateId } = this;
+    const index = ++this.index;
+    const modelId = this.modelId || undefined;
+    this.modelId = undefined;
+    if (generateId) {
+      const id: unknown = generateId({ index, name, modelId });
+      if (typeof id !== "string" || id === "") throw invalidOption("The result of generateId", "a string", id);
+      this.id = id;
+    } else {
+      const shape = this.grammar.format.generatedId;
+      this.id = modelId ?? (shape ? randomId(shape.prefix, shape.length) : randomId("call_"));
+    }
+  }
+
+  /** `about` holds `Key` bits. */
+  typesOf(key: string, about: number): number {
+    const allowed = this.schema ? this.schemaPath.enter(depthIn(about), key, (about & Key.IsItem) !== 0) : Type.Any;
+    if (!(about & Key.StatesType)) return allowed;
+    // A bracketed part, as in `array[string]`, says nothing more.
+    const stated = this.statedType.replace(/\[.*/, "").trim();
+    const spellings = this.grammar.statedTypes;
+    if (spellings.some(({ none }) => none?.includes(stated))) return allowed;
+    if (!spellings.some(({ string }) => string.includes(stated))) return STATED_JSON;
+    return this.coerces && !(allowed & Type.String) ? allowed : Type.String;
+  }
+
+  awaits(key: string, about: number): boolean {
+    return this.schemaPath.awaits(depthIn(about), key);
+  }
+
+  private get schemaPath(): SchemaPath {
+    this.path ??= new SchemaPath(this.schema, this.limits.schemaDepth);
+    return this.path;
+  }
+
+  private isName(name: string): boolean {
+    const most = this.limits.nameLength;
+    return name !== "" && (name.length <= most || [...name].length <= most);
+  }
+}
+
+function withoutAffixes(written: string, affixes: readonly NameAffix[]): string {
+  const affix = affixes.find(({ prefix = "" }) => written.startsWith(prefix));
+  const name = written.slice(affix?.prefix?.length ?? 0);
+  const at = affix?.counter === undefined ? -1 : name.lastIndexOf(affix.counter);
+  return at > 0 && /^\d+$/.test(name.slice(at + (affix?.counter?.length ?? 0))) ? name.slice(0, at) : name;
+}

@@ -1,0 +1,46 @@
+/** The options of a parser. */
+
+import type { Format } from "../format/types.js";
+import type { Limits } from "../shared/limits.js";
+import type { Warning } from "../shared/warnings.js";
+import type { Tools } from "../tools/definitions.js";
+
+export interface IdRequest {
+  index: number;
+  name: string;
+  /** The id that the model wrote, if any. */
+  modelId: string | undefined;
+}
+
+export interface ParserOptions<F = string | Format> {
+  /** A built-in format's name or alias, or a format object. */
+  format: F;
+  tools?: Tools | null | undefined;
+  /** The prompt already opened the reasoning block. */
+  startInReasoning?: boolean | undefined;
+  /** The rendered prompt, or its tail. One that ends in a reasoning opener implies `startInReasoning`. */
+  prompt?: string | undefined;
+  /** `false` leaves reasoning tags as text. */
+  reasoning?: boolean | undefined;
+  /** `false` leaves call markup as text. */
+  toolCalls?: boolean | undefined;
+  /** A call inside open reasoning is a real call, and ends the block. The default depends on the format. */
+  callsInReasoning?: boolean | undefined;
+  /** `false` leaves call markup inside a code fence as text. */
+  callsInFences?: boolean | undefined;
+  /** `"drop"` discards all text after the first call. */
+  textAfterCalls?: "keep" | "drop" | undefined;
+  /** `"text"`: a call whose name is not in `tools` comes out as text. */
+  unknownTools?: "call" | "text" | undefined;
+  /** Unquotes a top-level value, such as `"20"`, when its schema allows no string and it fits. */
+  coerce?: boolean | undefined;
+  /** Closes a cut call's arguments wherever the cut fell, so that they parse. */
+  closeTruncated?: boolean | undefined;
+  /** Each call delta event carries the arguments so far, as the value `partial`. */
+  partialArguments?: boolean | undefined;
+  /** Default: the model's id, else a random one. */
+  generateId?: ((request: IdRequest) => string) | undefined;
+  limits?: { [Name in keyof Limits]?: number | undefined } | undefined;
+  /** Hears of what changes a result and is no event, such as a limit or a misspelt option. */
+  onWarning?: ((warning: Warning) => void) | undefined;
+}

@@ -1,0 +1,116 @@
+/**
+ * Anthropic Messages. Its client closes unfinished arguments by itself, so arguments that do not parse are no
+ * guard here: only the stop reason and the place of a block's stop event keep a broken call from running.
+ */
+
+import { isObjectText } from "../../shared/json.js";
+import { randomId } from "../../shared/random.js";
+import type { Block } from "../blocks.js";
+import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage } from "../encoder.js";
+
+const DELTA_HEADS = {
+  text: '{"type":"text_delta","text":',
+  reasoning: '{"type":"thinking_delta","thinking":',
+  call: '{"type":"input_json_delta","partial_json":',
+};
+
+const ERROR_TYPES: Readonly<Record<number, string>> = {
+  401: "authentication_error",
+  403: "permission_error",
+  404: "not_found_error",
+  413: "request_too_large",
+  429: "rate_limit_error",
+  503: "overloaded_error",
+  529: "overloaded_error",
+};
+
+export function createAnthropicEncoder(options: EncoderOptions): Encoder {
+  const envelope = { id: randomId("msg_"), type: "message", role: "assistant", model: options.model };
+
+  return createEncoder(
+    {
+      spellId: (id) => id.replace(/[^\w-]/g, "_"),
+      start: () =>
+        frame("message_start", {
+          message: { ...envelope, content: [], stop_reason: null, stop_sequence: null, usage: anthropicUsage() },
+        }),
+      open: (block) => frame("content_block_start", { index: block.index, content_block: contentBlock(block) }),
+      delta: (block, text) => deltaFrame(block, `${DELTA_HEADS[block.kind]}${JSON.stringify(text)}}`),
+      close(block) {
+        // An eager tool runner starts a stopped call as soon as another block opens, so a broken one stops last.
+        if (isBrokenCall(block)) return "";
+        // Without a signature, the AI SDK leaves the reasoning out of its next request.
+        const signature =
+          block.kind === "reasoning" ? deltaFrame(block, '{"type":"signature_delta","signature":""}') : "";
+        return signature + stopFrame(block);
+      },
+      finish: (reply) =>
+        reply.blocks.filter(isBrokenCall).map(stopFrame).join("") +
+        frame("message_delta", { delta: stop(reply), usage: anthropicUsage(reply.usage) }) +
+        frame("message_stop", {}),
+      fail: (message, status) => `event: error\ndata: ${errorBody(message, status)}\n\n`,
+      body: (reply) =>
+        withField(
+          { ...envelope, ...stop(reply), usage: anthropicUsage(reply.usage) },
+          "content",
+          `[${reply.blocks.map(wholeBlock).join(",")}]`,
+        ),
+      errorBody,
+    },
+    options,
+  );
+}
+
+function frame(type: string, fields: object): string {
+  return `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+}
+
+function deltaFrame({ index }: Block, delta: string): string {
+  return `event: content_block_delta\ndata: {"type":"content_block_delta","index":${index},"delta":${delta}}\n\n`;
+}
+
+function stopFrame({ index }: Block): string {
+  return frame("content_block_stop", { index });
+}
+
+function contentBlock({ kind, id, name, content }: Block): object {
+  if (kind === "call") return { type: "tool_use", id, name, input: {} };
+  return kind === "text" ? { type: "text", text: content } : { type: "thinking", thinking: content, signature: "" };
+}
+
+/** Arguments are spliced in as text, which keeps their key order and the spelling of their numbers. */
+function wholeBlock(block: Block): string {
+  if (block.kind !== "call" || !isObjectText(block.content)) return JSON.stringify(contentBlock(block));
+  return withField({ type: "tool_use", id: block.id, name: block.name }, "input", block.content);
+}
+
+function withField(value: object, key: string, json: string): string {
+  return `${JSON.stringify(value).slice(0, -1)},"${key}":${json}}`;
+}
+
+function isBrokenCall({ kind, status }: Block): boolean {
+  return kind === "call" && status !== "complete";
+}
+
+function stop({ blocks, outcome }: Reply) {
+  // Under `end_turn` too, the AI SDK would run a malformed call's empty stand-in.
+  const runsNothing = outcome === "length" || blocks.some(isBrokenCall);
+  return {
+    stop_reason: runsNothing ? "max_tokens" : outcome === "calls" ? "tool_use" : "end_turn",
+    stop_sequence: null,
+  };
+}
+
+/** Clients fail without usage, so an unknown one is zeros. Here cached tokens are no part of `input_tokens`. */
+function anthropicUsage({ inputTokens, outputTokens, cachedTokens }: Usage = { inputTokens: 0, outputTokens: 0 }) {
+  return {
+    input_tokens: Math.max(0, inputTokens - (cachedTokens ?? 0)),
+    output_tokens: outputTokens,
+    cache_read_input_tokens: cachedTokens,
+  };
+}
+
+function errorBody(message: string, status: number): string {
+  const type = ERROR_TYPES[status] ?? (status < 500 ? "invalid_request_error" : "api_error");
+  return JSON.stringify({ type: "error", error: { type, message } });
+}

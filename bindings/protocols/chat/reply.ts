@@ -1,0 +1,84 @@
+/** OpenAI Chat Completions. It has one text and one reasoning string, so their blocks join. */
+
+import { choice } from "../../shared/checks.js";
+import { randomId } from "../../shared/random.js";
+import type { Block } from "../blocks.js";
+import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage } from "../encoder.js";
+import { openAiErrorBody } from "../openai-error.js";
+
+export interface ChatEncoderOptions extends EncoderOptions {
+  /** The field that carries reasoning. Default: `"reasoning_content"`. */
+  reasoningField?: "reasoning_content" | "reasoning" | undefined;
+}
+
+export function createChatEncoder(options: ChatEncoderOptions): Encoder {
+  const reasoningField = choice("reasoningField", options.reasoningField, ["reasoning_content", "reasoning"]);
+  const id = randomId("chatcmpl-");
+  const created = Math.floor(Date.now() / 1000);
+  const envelope = (object: string) => ({ id, object, created, model: options.model });
+  // All but the token is serialised once, not once a frame.
+  const head = `data: ${JSON.stringify(envelope("chat.completion.chunk")).slice(0, -1)},"choices":`;
+  const chunk = (delta: string, reason = "null") =>
+    `${head}[{"index":0,"delta":${delta},"finish_reason":${reason}}]}\n\n`;
+  let callIndex = -1;
+
+  return createEncoder(
+    {
+      start: () => chunk('{"role":"assistant"}'),
+      open: (block) =>
+        block.kind === "call"
+          ? chunk(JSON.stringify({ tool_calls: [{ index: ++callIndex, ...toolCall(block) }] }))
+          : "",
+      delta({ kind }, text) {
+        const quoted = JSON.stringify(text);
+        if (kind === "call") return chunk(`{"tool_calls":[{"index":${callIndex},"function":{"arguments":${quoted}}}]}`);
+        return chunk(`{"${kind === "text" ? "content" : reasoningField}":${quoted}}`);
+      },
+      close: () => "",
+      finish(reply) {
+        const usage = reply.usage ? `${head}[],"usage":${JSON.stringify(chatUsage(reply.usage))}}\n\n` : "";
+        return `${chunk("{}", `"${finishReason(reply)}"`)}${usage}data: [DONE]\n\n`;
+      },
+      fail: (message, status) => `data: ${openAiErrorBody(message, status)}\n\n`,
+      body(reply) {
+        const calls = reply.blocks.filter((block) => block.kind === "call");
+        const message = {
+          role: "assistant",
+          content: joined(reply, "text") || null,
+          refusal: null,
+          [reasoningField]: joined(reply, "reasoning") || undefined,
+          tool_calls: calls.length > 0 ? calls.map(toolCall) : undefined,
+        };
+        return JSON.stringify({
+          ...envelope("chat.completion"),
+          choices: [{ index: 0, message, logprobs: null, finish_reason: finishReason(reply) }],
+          usage: reply.usage && chatUsage(reply.usage),
+        });
+      },
+      errorBody: openAiErrorBody,
+    },
+    options,
+  );
+}
+
+function toolCall({ id, name, content }: Block) {
+  return { id, type: "function", function: { name, arguments: content } };
+}
+
+function joined({ blocks }: Reply, kind: Block["kind"]): string {
+  return blocks.map((block) => (block.kind === kind ? block.content : "")).join("");
+}
+
+function finishReason({ outcome }: Reply): string {
+  return outcome === "calls" ? "tool_calls" : outcome;
+}
+
+function chatUsage({ inputTokens, outputTokens, cachedTokens, reasoningTokens }: Usage) {
+  return {
+    prompt_tokens: inputTokens,
+    completion_tokens: outputTokens,
+    total_tokens: inputTokens + outputTokens,
+    prompt_tokens_details: cachedTokens === undefined ? undefined : { cached_tokens: cachedTokens },
+    completion_tokens_details: reasoningTokens === undefined ? undefined : { reasoning_tokens: reasoningTokens },
+  };
+}

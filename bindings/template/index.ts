@@ -1,0 +1,2 @@
+/** `toolsift/template`: rendering chat templates, and finding their formats. */
+export {};

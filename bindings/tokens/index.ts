@@ -1,0 +1,2 @@
+/** `toolsift/tokens`: token ids as input. */
+export {};

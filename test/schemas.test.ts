@@ -1,7 +1,8 @@
-import { jsonSchema, tool } from "ai";
+import { jsonSchema, tool, zodSchema } from "ai";
 import { parse } from "toolsift";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import * as z3 from "zod/v3";
 import { coderCall, element, elementsCall, hermesCall, parameter, toolWith } from "./support/calls.ts";
 import { complete, inAnyChunking, text } from "./support/outcomes.ts";
 
@@ -24,6 +25,29 @@ describe("a tool's schema is found", () => {
     ["the AI SDK's jsonSchema", { f: tool({ inputSchema: jsonSchema(schema) }) }],
     ["the AI SDK with Zod", { f: tool({ inputSchema: zod }) }],
     ["a list with Zod", [{ name: "f", parameters: zod }]],
+    ["the AI SDK's lazy schema", { f: tool({ inputSchema: () => zodSchema(zod) }) }],
+    [
+      "the AI SDK's wrapper of Zod 3",
+      { f: { inputSchema: zodSchema(z3.object({ a: z3.string().optional().nullable() })) } },
+    ],
+    ["Zod with a date", { f: { inputSchema: z.object({ a: z.string(), when: z.date() }) } }],
+    ["LangChain", [{ name: "f", schema: zod }]],
+    [
+      "Gemini",
+      [
+        { googleSearch: {} },
+        {
+          functionDeclarations: [{ name: "f", parameters: { type: "OBJECT", properties: { a: { type: "STRING" } } } }],
+        },
+      ],
+    ],
+    ["Gemini with JSON Schema", [{ function_declarations: [{ name: "f", parametersJsonSchema: schema }] }]],
+    ["Bedrock", [{ toolSpec: { name: "f", inputSchema: { json: schema } } }, { cachePoint: { type: "default" } }]],
+    [
+      "a Responses namespace",
+      [{ type: "namespace", name: "n", tools: [{ type: "function", name: "f", parameters: schema }] }],
+    ],
+    ["Anthropic, which calls it custom", [{ type: "custom", name: "f", input_schema: schema }]],
   ])("in the shape of %s", (_shape, tools) => {
     expect(read("7", tools)).toBe("7");
   });
@@ -36,8 +60,9 @@ describe("a tool's schema is found", () => {
     expect(values(tree)).toEqual(["7", "null", []]);
   });
 
-  test("nowhere, when Zod cannot convert it", () => {
-    expect(read("7", { f: { inputSchema: z.object({ a: z.string(), when: z.date() }) } })).toBe(7);
+  test("as one string, for a custom tool", () => {
+    const options = { format: "qwen3_coder", tools: [{ type: "custom", name: "f" }] };
+    expect(argumentsOf(coderCall(parameter("input", "[1]")), options)).toEqual([{ input: "[1]" }]);
   });
 
   test("anew for each call", () => {
@@ -82,6 +107,10 @@ describe("a bare value", () => {
     [{ oneOf: [string, integer] }, "true", "true"],
     [{ allOf: [{ type: ["string", "integer"] }, string] }, "1", "1"],
     [{ allOf: [integer, string] }, "1", 1],
+    [{ anyOf: [{ not: {} }, string] }, "1", "1"],
+    [{ anyOf: [false, string] }, "1", "1"],
+    [{ not: { type: "number" } }, "1", "1"],
+    [{ type: ["integer", "string"], not: { const: 2 } }, "1", 1],
     [{ type: "unheard-of" }, "1", 1],
     [{ $ref: "other.json#/$defs/a" }, "1", 1],
     [{ $ref: "#/missing/a" }, "1", 1],
@@ -97,6 +126,46 @@ describe("a bare value", () => {
     ["100%", "100%"],
   ])("follows a $ref to %j", (name, step) => {
     expect(read("7", toolWith({ a: { $ref: `#/$defs/${step}` } }, { $defs: { [name]: string } }))).toBe("7");
+  });
+
+  test.each([
+    ["Zip", { $id: "Zip" }, {}],
+    ["#zip", { $anchor: "zip" }, {}],
+    ["#zip", { $id: "#zip" }, {}],
+    ["zip", { $id: "https://a.example/zip" }, { $id: "https://a.example/order" }],
+    ["https://a.example/order#/$defs/zip", {}, { $id: "https://a.example/order" }],
+  ])("follows the $ref %j to %j", ($ref, names, root) => {
+    expect(read("7", toolWith({ a: { $ref } }, { ...root, $defs: { zip: { ...names, ...string } } }))).toBe("7");
+  });
+
+  test("follows the patternProperties that its key matches", () => {
+    const tools = toolWith({}, { patternProperties: { "^s_": string, "^n_": integer }, additionalProperties: string });
+    const input = coderCall(["s_a", "n_a", "b"].map((key) => parameter(key, 7)).join(""));
+    expect(argumentsOf(input, { format: "qwen3_coder", tools })).toEqual([{ s_a: "7", n_a: 7, b: "7" }]);
+  });
+
+  test.each(["^(a+)+$", `^${"a*".repeat(30)}$`, "("])(
+    "may have the type of the pattern %j, which is not run",
+    (pattern) => {
+      const key = `${"a".repeat(60)}!`;
+      const tools = toolWith({}, { patternProperties: { [pattern]: string } });
+      expect(argumentsOf(coderCall(parameter(key, 7)), { format: "qwen3_coder", tools })).toEqual([{ [key]: "7" }]);
+    },
+  );
+
+  test("does not have its schema walked again", () => {
+    let reads = 0;
+    const counted = new Proxy(string, { get: (target, key) => ++reads && target[key] });
+    const tools = toolWith({}, { anyOf: [counted, { additionalProperties: { $ref: "#/anyOf/0" } }] });
+    const readsFor = (values) => {
+      reads = 0;
+      const parameters = Array.from({ length: values }, (_, at) => parameter(`k${at}`, 7));
+      expect(parse(coderCall(parameters.join("")), { format: "qwen3_coder", tools }).toolCalls[0].arguments).toContain(
+        '"7"',
+      );
+      return reads;
+    };
+    expect(readsFor(100)).toBe(readsFor(1));
   });
 
   test("follows additionalProperties, only where no property is declared", () => {

@@ -1,0 +1,103 @@
+/**
+ * Finds the tokens that frame a template's turns, and keeps text from spelling them. A server reads such a token
+ * anywhere in a prompt, so a tool's result could otherwise end its own turn and open the user's.
+ */
+import { isObject } from "../../shared/json.js";
+import { type Conversation, mapCalls, spacedJson, type Tool, type Warn } from "./conversation.js";
+import type { Dialect } from "./dialect.js";
+import { probe } from "./marks.js";
+import { BROKEN_KEY } from "./request.js";
+
+export interface ControlTokens {
+  /** Escaped everywhere. */
+  readonly turns: readonly string[];
+  /** The tags around calls and results. People name these in prompts, so they are escaped only in what tools give. */
+  readonly tools: readonly string[];
+}
+
+const TAG = /<[^<>\s]{1,80}>|\[\/?[A-Z][A-Z_]{2,40}\]/g;
+const ROLE = /(system|user|human|assistant|ai|model|tool):?$/i;
+/** Such as `]~b]`, but not `###` or `User:`. */
+const ODD_TOKEN = /^[^\w\s"'{][^\s"']*\p{L}[^\s"']*[^\w\s"':,.]$/u;
+const hasBar = (tag: string) => /[|｜]/.test(tag);
+/** Clients send reasoning inside the content, and templates look for these tags there. */
+const isReasoningTag = (tag: string) => /think|thought/i.test(tag) && !hasBar(tag);
+
+function tokensIn(markup: string): string[] {
+  const words = markup.replace(TAG, " ").split(/\s+/);
+  const odd = words.map((word) => word.replace(ROLE, "")).filter((word) => ODD_TOKEN.test(word));
+  return [...(markup.match(TAG) ?? []), ...odd].filter((token) => !/mark\d+q/.test(token));
+}
+
+export function findControlTokens(
+  dialect: Dialect,
+  literals: readonly string[],
+  known: readonly string[],
+): ControlTokens {
+  /** The markup after the first mark, which leaves out the template's own system text. */
+  const tokensOf = (outline: string) =>
+    (dialect.attempt(probe(outline)) ?? "")
+      .split(/mark\d+q/)
+      .slice(1)
+      .flatMap(tokensIn);
+  const [head = ""] = (dialect.attempt(probe("system user")) ?? "").split(/mark\d+q/);
+  const spelt = literals.flatMap((text) => text.match(TAG) ?? []);
+  const tools = tokensOf("user call result text user").filter((token) => !isReasoningTag(token));
+  const turns = [
+    ...known,
+    ...tokensIn(head.trimStart().split("\n", 1)[0] ?? ""),
+    ...tokensOf("system user text user"),
+    ...spelt.filter(hasBar),
+    ...tools.filter((token) => /tool.?(response|result|output)/i.test(token)),
+  ].filter((token) => token.trim().length > 1 && !isReasoningTag(token));
+  return { turns: [...new Set(turns)], tools: [...new Set([...turns, ...tools])] };
+}
+
+/** Puts a zero-width space after the first character of each token, where two overlap too. */
+function escaper(tokens: readonly string[], onEscape: () => void): <T>(value: T) => T {
+  const quoted = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const rests = new Map<string, string[]>();
+  for (const [first = "", ...rest] of tokens) rests.set(first, [...(rests.get(first) ?? []), quoted(rest.join(""))]);
+  const starts = [...rests].map(([first, all]) => `${quoted(first)}(?=${all.join("|")})`);
+  const pattern = new RegExp(starts.join("|") || "(?!)", "gu");
+  const inText = (text: string) =>
+    text.replace(pattern, (first) => {
+      onEscape();
+      return `${first}\u200b`;
+    });
+  const inValue = (value: unknown): unknown => {
+    if (typeof value === "string") return inText(value);
+    if (Array.isArray(value)) return value.map(inValue);
+    if (!isObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [inText(key), inValue(each)]));
+  };
+  return <T>(value: T) => inValue(value) as T;
+}
+
+export type Escape = (conversation: Conversation, warn: Warn) => Conversation;
+
+export function createEscape(tokens: ControlTokens): Escape {
+  let count = 0;
+  const everywhere = escaper(tokens.turns, () => count++);
+  const fromTools = escaper(tokens.tools, () => count++);
+  return ({ messages, tools }, warn) => {
+    count = 0;
+    const withCalls = mapCalls(messages, (each) => {
+      const before = count;
+      const values = (BROKEN_KEY in each.arguments ? fromTools : everywhere)(each.arguments);
+      const json = count === before ? everywhere(each.json) : spacedJson(values);
+      return { id: fromTools(each.id), name: fromTools(each.name), arguments: values, json };
+    });
+    const escaped = {
+      messages: withCalls.map((each) => ({
+        ...each,
+        text: (each.role === "tool" ? fromTools : everywhere)(each.text),
+        reasoning: everywhere(each.reasoning),
+        extra: everywhere(each.extra ?? {}),
+      })),
+      tools: tools.map((tool): Tool => everywhere(tool)),
+    };
+    if (count > 0) warn({ code: "control-token", message: `The text spells ${count} control tokens, now escaped` });
+    return escaped;
+  };
+}

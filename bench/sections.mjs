@@ -19,6 +19,7 @@ export const SECTIONS = {
   size: { title: "Bundle size" },
   respond: { title: "respond, SSE in to SSE out" },
   json: { title: "The JSON differ" },
+  partial: { portable: true, title: "partialArguments, by the keys before a long string" },
 };
 
 /** What a section is given. `now` reads milliseconds, and `tokenize` turns a list of texts into their chunks. */

@@ -47,6 +47,7 @@ const TARGETS = [
   target("respond over a plain proxy", "respond", /./, [/^respond/, "plain proxy"], { most: 1 }),
   target("The differ's lead on each peer", "json", /KB/, [/^(?!toolsift)/, "toolsift"], { least: 5 }),
   target("The differ at 4 MB over 4 KB", "json", /by size/, ["4 MB", "4 KB"], { most: 1.3 }),
+  target("partialArguments after many keys, over one key", "partial", /./, [/,000 keys/, "1 key"], { most: 30 }),
 ];
 
 /** A contender given as a pattern stands for each one that matches. */

@@ -20,6 +20,8 @@ interface Frame {
 const DEEPEST_BUILT_PATH = 64;
 const LONGEST_LOOSE_STRING = 65_536;
 const PIECES_PER_BLOCK = 512;
+/** V8 keeps a wider object as a hash table. */
+const WIDEST_SPREAD = 19;
 
 export class Builder {
   private readonly top: JsonValue[] = [];
@@ -41,11 +43,13 @@ export class Builder {
     return this.frame.depth;
   }
 
-  /** How many members a snapshot would copy. */
-  get openMembers(): number {
-    let count = 0;
-    for (let frame = this.frame; frame.parent; frame = frame.parent) count += frame.size;
-    return count;
+  /** How many items of arrays, and members of objects, a snapshot would copy. */
+  get snapshotSize(): { items: number; members: number } {
+    const size = { items: 0, members: 0 };
+    for (let frame = this.frame; frame.parent; frame = frame.parent)
+      if (frame.isArray) size.items += frame.size;
+      else size.members += frame.size;
+    return size;
   }
 
   snapshot(): JsonValue | undefined {
@@ -53,8 +57,7 @@ export class Builder {
     let copy: JsonValue | undefined;
     let key: Key = 0;
     for (let frame = this.frame; frame.parent; frame = frame.parent) {
-      const { members } = frame;
-      const outer = (Array.isArray(members) ? members.slice() : { ...members }) as Members;
+      const outer = copyOf(frame);
       if (copy) outer[key] = copy;
       copy = outer;
       key = frame.key;
@@ -136,6 +139,15 @@ const frameOf = (members: object, parent: Frame | undefined, key: Key, path: Jso
   isArray: Array.isArray(members),
   size: 0,
 });
+
+function copyOf({ members, size }: Frame): Members {
+  if (Array.isArray(members)) return members.slice() as unknown as Members;
+  if (size <= WIDEST_SPREAD) return { ...members };
+  // Four times as fast as a spread at this width. With no prototype yet, `__proto__` is an ordinary key.
+  const copy: Members = Object.create(null);
+  for (const key of Object.keys(members)) copy[key] = members[key] as JsonValue;
+  return Object.setPrototypeOf(copy, Object.prototype);
+}
 
 /** A spread takes several times as long as the loop, and literals save another 3% on small objects. */
 function extend(path: JsonPath, key: Key): JsonPath {

@@ -8,14 +8,25 @@ import type { Parser } from "./parser.js";
 
 /** The parser has already applied its own limit. */
 const ANY_NESTING = 2 ** 30;
-/** A snapshot copies each open array and object. Taking one only when the input has paid for it keeps time linear. */
-const MEMBERS_PER_CHARACTER = 256;
+const ALWAYS_COPIED = 256;
+const ITEMS_PER_CHARACTER = 256;
+const MEMBERS_PER_CHARACTER = 4;
+
+/**
+ * A snapshot copies each open array and object, so a large one waits until enough new input has paid for it. That keeps
+ * time linear. An object's member costs far more to copy than an array's item.
+ */
+function isSnapshotDue({ builder }: Differ, newCharacters: number): boolean {
+  const { items, members } = builder.snapshotSize;
+  if (members <= ALWAYS_COPIED) return newCharacters * ITEMS_PER_CHARACTER >= items + members;
+  return newCharacters >= items / ITEMS_PER_CHARACTER + members / MEMBERS_PER_CHARACTER;
+}
 
 export function withPartialArguments(parser: Parser, options: ParserOptions<unknown>): Parser {
   if (!flag("partialArguments", options.partialArguments, false)) return parser;
   let differ: Differ | undefined;
   let partial: ToolCallDeltaEvent["partial"];
-  let credit = 0;
+  let newCharacters = 0;
 
   const endCall = (): void => {
     differ?.free();
@@ -27,10 +38,10 @@ export function withPartialArguments(parser: Parser, options: ParserOptions<unkn
       if (event.type !== "tool-call-delta") continue;
       differ ??= new Differ(false, ANY_NESTING);
       differ.push(event.delta);
-      credit += event.delta.length * MEMBERS_PER_CHARACTER;
-      if (credit >= differ.builder.openMembers) {
+      newCharacters += event.delta.length;
+      if (isSnapshotDue(differ, newCharacters)) {
         partial = differ.snapshot() as typeof partial;
-        credit = 0;
+        newCharacters = 0;
       }
       event.partial = partial;
     }

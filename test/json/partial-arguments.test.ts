@@ -40,6 +40,19 @@ test("a wide array is copied a bounded number of times a character, and ends up 
   expect(deltas.at(-1).partial).toEqual({ items });
 });
 
+test("a wide object is copied a few members a character, lags little, and ends up whole", () => {
+  const keys = [...Array.from({ length: 999 }, (_, n) => `k${n}`), "__proto__"];
+  const input = { ...Object.fromEntries(keys.map((key) => [key, 1])), text: "x".repeat(4000) };
+  const parser = createParser({ format: "hermes", partialArguments: true });
+  const deltas = deltasOf(eventsOf(parser, [...call("a", JSON.stringify(input))]));
+  const inText = deltas.slice(-3000).map(({ partial }) => partial);
+  expect(new Set(inText).size * keys.length).toBeLessThan(inText.length * 5);
+  expect(inText.at(-3).text.length).toBeGreaterThan(4000 - 260);
+  expect(Object.getPrototypeOf(inText[0])).toBe(Object.prototype);
+  expect(Object.keys(inText[0])).toEqual(Object.keys(input));
+  expect(inText.at(-1)).toEqual(input);
+});
+
 test("toolsift/core has the option, and the parser keeps its other members", () => {
   const parser = createCoreParser({ format: hermes, partialArguments: true });
   parser.push("<tool");

@@ -1,8 +1,11 @@
 import { build } from "esbuild";
 
+const withoutWrites = (key, value) => (key === "writes" ? undefined : value);
+
 /**
  * An esbuild plugin that replaces the formats' sources with the plain literals they evaluate to. The sources share
- * bases through spreads and calls, which a bundler must keep; a literal that nobody imports is dropped.
+ * bases through spreads and calls, which a bundler must keep; a literal that nobody imports is dropped. Each
+ * format loses its `writes`, which only bindings/formats/written.ts keeps.
  */
 export const formatLiterals = {
   name: "format-literals",
@@ -16,11 +19,11 @@ export const formatLiterals = {
       contents: 'export * from "../formats/index.js";',
       resolveDir: pluginData,
     }));
-    bundler.onLoad({ filter: /bindings[\\/]formats[\\/]index\.ts$/ }, async ({ path }) => {
+    bundler.onLoad({ filter: /bindings[\\/]formats[\\/](index|written)\.ts$/ }, async ({ path }) => {
       const { outputFiles } = await build({ entryPoints: [path], bundle: true, format: "esm", write: false });
-      const formats = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
-      const lines = Object.entries(formats).map(
-        ([name, format]) => `export const ${name} = ${JSON.stringify(format)};`,
+      const exports = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+      const lines = Object.entries(exports).map(
+        ([name, value]) => `export const ${name} = ${JSON.stringify(value, withoutWrites)};`,
       );
       return { contents: lines.join("\n"), loader: "js" };
     });

@@ -3,6 +3,9 @@ import type { Marker, Pattern } from "./types.js";
 
 export const PLACEHOLDER = /\{(name|bare-name|id|key|type|skip)(?:=([^{}\s]+))?\}/;
 
+/** The placeholders of a written form. */
+export const WRITTEN_PLACEHOLDER = /\{(name|arguments|id|index|number|key|value|type)\}/;
+
 export const spellings = (marker: Marker | undefined): readonly string[] =>
   marker === undefined ? [] : typeof marker === "string" ? [marker] : marker.oneOf;
 

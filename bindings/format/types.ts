@@ -1,4 +1,7 @@
 /** A format: plain data that reads like the output it describes, and survives `JSON.stringify`. */
+import type { WrittenForm } from "./written-form.js";
+
+export type * from "./written-form.js";
 
 /** Literal markup, or several spellings of it. */
 export type Marker = string | { readonly oneOf: readonly string[] };
@@ -122,6 +125,8 @@ export interface Call {
   readonly wrapperMissable?: boolean;
   /** The opener is common in prose, so the call exists only once its arguments begin. */
   readonly tentative?: boolean;
+  /** Models slip into this form, and no template writes it. It is parsed like any other, but never written. */
+  readonly tolerated?: boolean;
 }
 
 /** Calls that stand together in a section or list. */
@@ -135,7 +140,14 @@ export interface Section {
   readonly close?: Marker | readonly Marker[];
   /** A call without its section is repaired. */
   readonly wrapperMissable?: boolean;
+  /** As for a call. */
+  readonly tolerated?: boolean;
 }
+
+/** `Body` under a name that does not shadow the DOM's. */
+export type BodySyntax = Body;
+/** `Call` under a name that is not mistaken for a parsed `ToolCall`. */
+export type CallSyntax = Call;
 
 export interface Tags {
   readonly open: Marker;
@@ -184,4 +196,10 @@ export interface Format {
   readonly nameIsId?: boolean;
   /** The shape of a generated id: `prefix`, then `length` letters and digits. Default: `call_` and 24. */
   readonly generatedId?: { readonly prefix: string; readonly length: number };
+
+  /**
+   * What the model writes, for `toolsift/grammar`. Parsing does not read it. The built-in formats are published
+   * without it, and `toolsift/grammar` knows theirs. Default: the first spelling of each marker, with no whitespace.
+   */
+  readonly writes?: WrittenForm;
 }

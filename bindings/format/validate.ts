@@ -3,13 +3,15 @@
 import { describe } from "../shared/errors.js";
 import { isObject } from "../shared/json.js";
 import { formatError } from "./format-error.js";
-import { listOf, PLACEHOLDER, stringsOf } from "./patterns.js";
+import { misspeltPlaceholder } from "./misspellings.js";
+import { listOf, PLACEHOLDER, stringsOf, WRITTEN_PLACEHOLDER } from "./patterns.js";
 import type { Call, Format, Pattern } from "./types.js";
 
 type Check = (value: unknown, field: string) => void;
 type Fields = Readonly<Record<string, Check>>;
 
 const LONGEST_MARKER = 256;
+const PATTERN_PLACEHOLDERS = ["name", "bare-name", "id", "key", "type", "skip"];
 
 const wrong = (value: unknown, field: string, expected: string) =>
   formatError(field, `must be ${expected}, but is ${value === undefined ? "missing" : describe(value)}`);
@@ -56,6 +58,8 @@ const token = is(
   `1 to ${LONGEST_MARKER} characters of well-formed text`,
   (value) => typeof value === "string" && value !== "" && value.length <= LONGEST_MARKER && !/\p{Cs}/u.test(value),
 );
+const wholeNumber = (most: number) =>
+  is(`a whole number from 1 to ${most}`, (n) => Number.isInteger(n) && Number(n) >= 1 && Number(n) <= most);
 const tokens = list(token);
 const marker: Check = (value, field) => (isObject(value) ? object({ oneOf: list(token, 1) }) : token)(value, field);
 const tags = list(object({ open: marker, close: marker }));
@@ -69,6 +73,11 @@ const pattern: Check = (value, field) => {
       throw formatError(field, "must have one of oneOf, optional, missable and anyOf");
   }
 };
+
+function checkSpelling(text: string, field: string, placeholders: readonly string[]): void {
+  const slip = misspeltPlaceholder(text, placeholders);
+  if (slip) throw formatError(field, `holds ${slip.written}, which is no placeholder; did you mean {${slip.meant}}?`);
+}
 
 const kindsIn = (text: string): string[] =>
   [...text.matchAll(new RegExp(PLACEHOLDER, "g"))].map((match) => (match[1] as string).replace("bare-", ""));
@@ -100,6 +109,8 @@ const holding =
   (value, field) => {
     pattern(value, field);
     const checked = value as Pattern;
+    for (const text of stringsOf(checked))
+      checkSpelling(text.replace(new RegExp(PLACEHOLDER, "g"), " "), field, PATTERN_PLACEHOLDERS);
     if (mayBeEmpty(checked)) throw formatError(field, "must hold markup that is not optional");
     if (needed && count(checked, needed).join() !== "1,1")
       throw formatError(field, `must hold {${needed}} exactly once`);
@@ -153,7 +164,7 @@ const call =
   (placed: Fields): Check =>
   (value, field) => {
     const fields = { open: pattern, body: oneOrList(body), close: oneOrList(marker), wrapperMissable: flag };
-    object({}, { ...fields, tentative: flag, ...placed })(value, field);
+    object({}, { ...fields, tentative: flag, tolerated: flag, ...placed })(value, field);
     const { open, body: bodies, wrapperMissable } = value as Call;
     const objects = listOf(bodies).filter(({ type }) => type === "call-object").length;
     if (objects > 0 && listOf(bodies).length > 1)
@@ -174,8 +185,46 @@ const section = object(
     joiner: marker,
     close: oneOrList(marker),
     wrapperMissable: flag,
+    tolerated: flag,
     ...PLACED,
   },
+);
+
+/** Text of a written form, which holds each of the `needed` placeholders and may hold `allowed` ones. */
+const written =
+  (needed: readonly string[] = [], allowed: readonly string[] = []): Check =>
+  (value, field) => {
+    string(value, field);
+    const known = [...needed, ...allowed];
+    const parts = (value as string).split(WRITTEN_PLACEHOLDER);
+    const held = parts.filter((_, at) => at % 2 === 1);
+    checkSpelling(parts.filter((_, at) => at % 2 === 0).join(" "), field, known);
+    const stray = held.find((kind) => !known.includes(kind));
+    if (stray) throw formatError(field, `cannot hold {${stray}}`);
+    const missing = needed.find((kind) => !held.includes(kind));
+    if (missing) throw formatError(field, `must hold {${missing}}`);
+  };
+
+const callLayout = object(
+  { call: written(["name"], ["arguments", "id", "index", "number"]) },
+  {
+    open: written(),
+    between: written(),
+    close: written(),
+    body: among(...Object.keys(BODIES)),
+    parameter: written(["key", "value"], ["type"]),
+    betweenParameters: written(),
+    otherType: token,
+    compact: flag,
+    indent: wholeNumber(8),
+    sortKeys: flag,
+    python: list(among("booleans", "null", "strings", "lists", "objects")),
+  },
+);
+
+const writes = object(
+  { calls: list(callLayout) },
+  { messages: object({ text: string, between: token }, { reasoning: token, preamble: string }), end: token },
 );
 
 const format = object(
@@ -200,8 +249,9 @@ const format = object(
     nameIsId: flag,
     generatedId: object({
       prefix: string,
-      length: is("a whole number from 1 to 256", (n) => Number.isInteger(n) && Number(n) >= 1 && Number(n) <= 256),
+      length: wholeNumber(256),
     }),
+    writes,
   },
 );
 

@@ -1,5 +1,5 @@
 import type { Format } from "../format/types.js";
-import { openai } from "./harmony.js";
+import { openai, writtenMessages } from "./harmony.js";
 
 /** Reflection Beam: Harmony's messages, with tagged arguments. Source: SGLang's response template for it. */
 export const beam: Format = {
@@ -20,4 +20,15 @@ export const beam: Format = {
   ],
   // The recipient is the tool's whole name.
   nameAffixes: [],
+  writes: {
+    calls: [
+      {
+        call: " to={name}<|channel|>analysis <|constrain|>xml<|message|>{arguments}",
+        between: writtenMessages.between,
+        parameter: '<rfl:parameter name="{key}">\n{value}\n</rfl:parameter>',
+        betweenParameters: "\n",
+      },
+    ],
+    messages: writtenMessages,
+  },
 };

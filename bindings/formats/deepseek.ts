@@ -1,7 +1,7 @@
 /** DeepSeek up to V3.1: a name between tokens, then JSON. Each bar is U+FF5C and each joiner U+2581. */
 
 import type { Call, Format } from "../format/types.js";
-import { sampleArguments, sampleThink, think, thinkTokens } from "./shared.js";
+import { sampleArguments, sampleThink, think, thinkTokens, writes } from "./shared.js";
 
 const sectionBegin = "<｜tool▁calls▁begin｜>";
 const sectionEnd = "<｜tool▁calls▁end｜>";
@@ -10,13 +10,15 @@ const callEnd = "<｜tool▁call▁end｜>";
 const separator = "<｜tool▁sep｜>";
 export const endOfSentence = "<｜end▁of▁sentence｜>";
 
-function deepseek(call: Call, sampleCall: string): Format {
+function deepseek(call: Call, written: string, between: string): Format {
+  const sampleCall = written.replace("{name}", "get_weather").replace("{arguments}", sampleArguments);
   return {
     sample: `${sampleThink}${sectionBegin}${callBegin}${sampleCall}${callEnd}${sectionEnd}${endOfSentence}`,
     specialTokens: [...thinkTokens, sectionBegin, callBegin, separator, callEnd, sectionEnd],
     reasoning: think,
     endOfTurn: [endOfSentence],
     calls: [{ open: sectionBegin, calls: [call], close: sectionEnd }],
+    writes: writes({ open: sectionBegin, call: callBegin + written + callEnd, between, close: sectionEnd }),
   };
 }
 
@@ -30,7 +32,8 @@ export const deepseekV3: Format = {
       body: { type: "json" },
       close: ["```", callEnd],
     },
-    `function${separator}get_weather\n\`\`\`json\n${sampleArguments}\n\`\`\``,
+    `function${separator}{name}\n\`\`\`json\n{arguments}\n\`\`\``,
+    "\n",
   ),
 };
 
@@ -40,6 +43,7 @@ export const deepseekV31: Format = {
   aliases: ["deepseekv31"],
   ...deepseek(
     { open: [callBegin, "{name}", separator], body: { type: "json" }, close: callEnd },
-    `get_weather${separator}${sampleArguments}`,
+    `{name}${separator}{arguments}`,
+    "",
   ),
 };

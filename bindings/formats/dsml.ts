@@ -2,7 +2,7 @@
 
 import type { Format } from "../format/types.js";
 import { endOfSentence } from "./deepseek.js";
-import { sampleThink, think, thinkTokens } from "./shared.js";
+import { sampleThink, think, thinkTokens, writes } from "./shared.js";
 
 /** `prefix` stands before every tag's name. The template writes the first section name; models drift to the rest. */
 function dsml(prefix: string, sections: readonly [string, ...string[]]): Format {
@@ -35,12 +35,21 @@ function dsml(prefix: string, sections: readonly [string, ...string[]]): Format 
             ],
             close: `</${prefix}invoke>`,
           },
-          { open: [invoke, "/>"] },
+          { open: [invoke, "/>"], tolerated: true },
         ],
         close: { oneOf: sections.map((section) => `</${prefix}${section}>`) },
         wrapperMissable: true,
       },
     ],
+    writes: writes({
+      open: `\n\n<${prefix}${sections[0]}>\n`,
+      call: `${invoke}>\n{arguments}\n</${prefix}invoke>`,
+      between: "\n",
+      close: `\n</${prefix}${sections[0]}>`,
+      parameter: `<${prefix}parameter name="{key}" string="{type}">{value}</${prefix}parameter>`,
+      betweenParameters: "\n",
+      otherType: "false",
+    }),
   };
 }
 

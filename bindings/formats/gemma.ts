@@ -1,6 +1,7 @@
 /** `call:name{key:value}`, with raw strings between two quote tokens. */
 
 import type { Format } from "../format/types.js";
+import { writes } from "./shared.js";
 
 /** Gemma 4. Source: its chat template. */
 export const gemma4: Format = {
@@ -15,6 +16,7 @@ export const gemma4: Format = {
   calls: [
     { open: ["<|tool_call>", "call:{name}"], body: { type: "delimited", quote: '<|"|>' }, close: "<tool_call|>" },
   ],
+  writes: writes({ call: "<|tool_call>call:{name}{arguments}<tool_call|>", compact: true, sortKeys: true }),
 };
 
 /** FunctionGemma. Source: Ollama's renderer. */
@@ -31,4 +33,10 @@ export const functiongemma: Format = {
       close: "<end_function_call>",
     },
   ],
+  writes: writes({
+    call: "<start_function_call>call:{name}{arguments}<end_function_call>",
+    compact: true,
+    sortKeys: true,
+    python: ["null"],
+  }),
 };

@@ -1,5 +1,5 @@
 import type { Format } from "../format/types.js";
-import { callObject, sampleObject, think } from "./shared.js";
+import { callObject, sampleObject, think, writes, writtenObject } from "./shared.js";
 
 /** GigaChat 3 and 3.1. Source: their chat templates. */
 export const gigachat3: Format = {
@@ -13,4 +13,8 @@ export const gigachat3: Format = {
     // GigaChat 3 ends its text's message, then opens another whose role is `function call`.
     { where: "segment", open: "function call<|role_sep|>", ...callObject },
   ],
+  writes: writes(
+    { call: `<|function_call|>${writtenObject()}` },
+    { call: `<|message_sep|>\n\nfunction call<|role_sep|>\n${writtenObject()}` },
+  ),
 };

@@ -1,7 +1,8 @@
 /** A bare name, then `<arg_key>` and `<arg_value>` pairs. */
 
 import type { Call, Format, Section, TaggedBody } from "../format/types.js";
-import { callObject, sampleThink, tags, think } from "./shared.js";
+import type { CallLayout } from "../format/written-form.js";
+import { callObject, sampleThink, tags, think, writes, writtenObject } from "./shared.js";
 
 /** Relatives decorate every tag's name in one way, such as `ifm|arg_key`. */
 type Spelling = (name: string) => string;
@@ -27,16 +28,35 @@ function tokens(spell: Spelling, ...others: string[]): string[] {
   return [...others, "tool_call", "arg_key", "arg_value"].flatMap((name) => Object.values(tags(spell(name))));
 }
 
-function sampleCall(spell: Spelling, afterName = ""): string {
-  const element = (name: string, content: string) => `<${spell(name)}>${content}</${spell(name)}>`;
-  return element("tool_call", `get_weather${afterName}${element("arg_key", "city")}${element("arg_value", "Oslo")}`);
+function sampleOf({ open = "", call, parameter = "", close = "" }: CallLayout): string {
+  const city = parameter.replace("{key}", "city").replace("{value}", "Oslo");
+  return open + call.replace("{name}", "get_weather").replace("{arguments}", city) + close;
 }
+
+/** `gap` follows the name, each key, each value and each call but the last. */
+function writtenPairs(spell: Spelling, gap: string, afterName = ""): CallLayout {
+  const element = (name: string, content: string) => `<${spell(name)}>${content}</${spell(name)}>`;
+  return {
+    call: element("tool_call", `{name}${afterName}${gap}{arguments}`),
+    between: gap,
+    parameter: element("arg_key", "{key}") + gap + element("arg_value", "{value}") + gap,
+  };
+}
+
+function writtenSection(spell: Spelling, gap: string, afterName = ""): CallLayout {
+  const { open, close } = tags(spell("tool_calls"));
+  return { open: open + gap, ...writtenPairs(spell, gap, afterName), close: gap + close };
+}
+
+const oneLine = writtenPairs(plain, "");
+const manyLines = writtenPairs(plain, "\n");
 
 const base: Format = {
   specialTokens: tokens(plain, "think"),
   reasoning: think,
   callsInReasoning: true,
   calls: [pairCall()],
+  writes: writes(oneLine),
 };
 
 /** A GLM turn ends with the next role's token. */
@@ -46,16 +66,17 @@ const nextRole = ["<|observation|>", "<|user|>", "<|endoftext|>"];
 export const glm45: Format = {
   name: "glm45",
   aliases: ["glm"],
-  sample: `${sampleThink}\n<tool_call>get_weather\n<arg_key>city</arg_key>\n<arg_value>Oslo</arg_value>\n</tool_call><|observation|>`,
+  sample: `${sampleThink}\n${sampleOf(manyLines)}<|observation|>`,
   ...base,
   endOfTurn: nextRole,
+  writes: writes(manyLines),
 };
 
 /** GLM-4.7 and 5. Source: the GLM-4.7-Flash chat template. */
 export const glm47: Format = {
   name: "glm47",
   aliases: ["glm4"],
-  sample: `${sampleThink}${sampleCall(plain)}<|observation|>`,
+  sample: `${sampleThink}${sampleOf(oneLine)}<|observation|>`,
   ...base,
   endOfTurn: nextRole,
 };
@@ -63,13 +84,13 @@ export const glm47: Format = {
 /** Poolside Laguna, which at times writes JSON after the name or in place of it. Source: its chat templates. */
 export const poolsideV1: Format = {
   name: "poolside_v1",
-  sample: `${sampleThink}${sampleCall(plain)}</assistant>`,
+  sample: `${sampleThink}${sampleOf(oneLine)}</assistant>`,
   ...base,
   // The second has the brackets U+3008 and U+3009.
   endOfTurn: ["</assistant>", "\u3008|EOS|\u3009"],
   calls: [
     { ...pairCall(), body: [pairs(plain), { type: "json" }] },
-    { ...tags("tool_call"), ...callObject },
+    { ...tags("tool_call"), ...callObject, tolerated: true },
   ],
 };
 
@@ -79,15 +100,21 @@ export const ling3: Format = {
   sample: `${sampleThink}<tool_call>get_weather\n<arg_key>city</arg_key>\n<arg_value>Oslo</arg_value>\n</tool_call><|role_end|>`,
   ...base,
   endOfTurn: ["<|role_end|>"],
+  writes: writes({
+    call: "<tool_call>{name}\n{arguments}\n</tool_call>",
+    between: "\n",
+    parameter: "<arg_key>{key}</arg_key>\n<arg_value>{value}</arg_value>",
+  }),
 };
 
 const ifm: Spelling = (name) => `ifm|${name}`;
+const ifmSection = writtenSection(ifm, "\n");
 const efforts = ["think", "think_fast", "think_faster"];
 
 /** IFM K2 Horizon. The request picks pairs, typed pairs or a call object. Source: its chat template. */
 export const k2Horizon: Format = {
   name: "k2_horizon",
-  sample: `<ifm|think>Check.</ifm|think><ifm|tool_calls>\n${sampleCall(ifm, "\n")}\n</ifm|tool_calls><|ifm|im_end|>`,
+  sample: `<ifm|think>Check.</ifm|think>${sampleOf(ifmSection)}<|ifm|im_end|>`,
   specialTokens: tokens(ifm, ...efforts, "tool_calls", "arg_type"),
   reasoning: efforts.map((effort) => tags(ifm(effort))),
   callsInReasoning: true,
@@ -108,13 +135,23 @@ export const k2Horizon: Format = {
       ],
     },
   ],
+  writes: writes(
+    ifmSection,
+    {
+      ...ifmSection,
+      parameter:
+        "<ifm|arg_key>{key}</ifm|arg_key>\n<ifm|arg_type>{type}</ifm|arg_type>\n<ifm|arg_value>{value}</ifm|arg_value>\n",
+    },
+    { ...ifmSection, call: `<ifm|tool_call>${writtenObject()}</ifm|tool_call>`, body: "call-object" },
+  ),
 };
 
 const suffixed: Spelling = (name) => `${name}:opensource`;
 
 /** Released Hy checkpoints put a suffix on every tag; the previews do not. */
-function hy(endToken: string, nameEnd?: string): Format {
+function hy(endToken: string, gap: string, nameEnd?: string): Format {
   const spellings = [suffixed, plain];
+  const written = (spell: Spelling) => writtenSection(spell, gap, nameEnd && `<${spell(nameEnd)}>`);
   const section = (spell: Spelling): Section => ({
     ...tags(spell("tool_calls")),
     calls: [
@@ -124,10 +161,7 @@ function hy(endToken: string, nameEnd?: string): Format {
     ],
   });
   return {
-    sample:
-      "<think:opensource>Check.</think:opensource><tool_calls:opensource>" +
-      sampleCall(suffixed, nameEnd && `<${suffixed(nameEnd)}>`) +
-      `</tool_calls:opensource><｜${suffixed(endToken)}｜>`,
+    sample: `<think:opensource>Check.</think:opensource>${sampleOf(written(suffixed))}<｜${suffixed(endToken)}｜>`,
     specialTokens: spellings.flatMap((spell) => [
       ...tokens(spell, "think", "tool_calls"),
       ...(nameEnd ? [`<${spell(nameEnd)}>`] : []),
@@ -135,11 +169,12 @@ function hy(endToken: string, nameEnd?: string): Format {
     reasoning: spellings.map((spell) => tags(spell("think"))),
     endOfTurn: spellings.map((spell) => `<｜${spell(endToken)}｜>`),
     calls: spellings.map(section),
+    writes: writes(...spellings.map(written)),
   };
 }
 
 /** Tencent Hy3. Source: vLLM's and SGLang's parsers. */
-export const hyV3: Format = { name: "hy_v3", aliases: ["hunyuan"], ...hy("hy_eos", "tool_sep") };
+export const hyV3: Format = { name: "hy_v3", aliases: ["hunyuan"], ...hy("hy_eos", "\n", "tool_sep") };
 
 /** Tencent Hy4. Source: vLLM's parser. */
-export const hyV4: Format = { name: "hy_v4", ...hy("hy_end") };
+export const hyV4: Format = { name: "hy_v4", ...hy("hy_end", "") };

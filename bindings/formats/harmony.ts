@@ -17,13 +17,28 @@ const addressedTo = (...recipients: string[]): Pattern => [
   "<|message|>",
 ];
 
+export const writtenMessages = {
+  reasoning: "<|channel|>analysis<|message|>",
+  text: "<|channel|>final<|message|>",
+  preamble: "<|channel|>commentary<|message|>",
+  between: "<|end|><|start|>assistant",
+};
+
+/** The template writes the first. The model itself mostly writes the channel first, and constrains the content. */
+const writtenHeaders = [
+  " to=functions.{name}<|channel|>commentary json",
+  " to=functions.{name}<|channel|>commentary <|constrain|>json",
+  "<|channel|>commentary to=functions.{name} <|constrain|>json",
+  "<|channel|>commentary to=functions.{name} json",
+];
+
 /** gpt-oss, in the Harmony format. Source: the openai/harmony library and the chat template. */
 export const openai: Format = {
   name: "openai",
   aliases: ["gpt-oss", "harmony"],
   sample:
     "<|channel|>analysis<|message|>Check.<|end|><|start|>assistant" +
-    `<|channel|>commentary to=functions.get_weather <|constrain|>json<|message|>${sampleArguments}<|call|>`,
+    ` to=functions.get_weather<|channel|>commentary json<|message|>${sampleArguments}<|call|>`,
   specialTokens: ["<|start|>", "<|channel|>", "<|constrain|>", "<|message|>", ...terminators],
   callsInReasoning: true,
   endOfTurn: terminators,
@@ -45,4 +60,11 @@ export const openai: Format = {
     },
   ],
   nameAffixes: [{ prefix: "functions." }],
+  writes: {
+    calls: writtenHeaders.map((header) => ({
+      call: `${header}<|message|>{arguments}`,
+      between: writtenMessages.between,
+    })),
+    messages: writtenMessages,
+  },
 };

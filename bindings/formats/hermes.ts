@@ -2,15 +2,18 @@
 
 import type { Format } from "../format/types.js";
 import { functionCall } from "./qwen-coder.js";
-import { callObject, sampleArguments, sampleObject, sampleThink, tags, think, thinkTokens } from "./shared.js";
+import { callObject, sampleObject, sampleThink, tags, think, thinkTokens, writes, writtenObject } from "./shared.js";
 
 const toolCall = { ...tags("tool_call"), ...callObject };
 const sampleCall = `<tool_call>\n${sampleObject}\n</tool_call>`;
+
+const written = (tag: string) => ({ call: `<${tag}>\n${writtenObject()}\n</${tag}>` });
 
 const base = {
   specialTokens: [...thinkTokens, "<tool_call>", "</tool_call>"],
   reasoning: think,
   calls: [toolCall],
+  writes: writes({ ...written("tool_call"), between: "\n" }),
 } satisfies Format;
 
 /** Hermes 2 Pro and 3, Qwen2.5, QwQ, Qwen3. Source: their chat templates. */
@@ -25,10 +28,17 @@ export const hermes: Format = {
   calls: [
     toolCall,
     // Later Qwen models slip into Qwen3-Coder's tags.
-    functionCall("tool_call", { padded: true }),
+    { ...functionCall("tool_call", { padded: true }), tolerated: true },
     // Small models drop the tags, or copy the way a client wrote an earlier call into the prompt.
-    { where: "bare", needsTools: true, calls: [callObject], separator: ";", joiner: "," },
-    { where: "bare", needsTools: true, open: ["[Calling tool:", "{name}("], body: { type: "json" }, close: ")]" },
+    { where: "bare", needsTools: true, calls: [callObject], separator: ";", joiner: ",", tolerated: true },
+    {
+      where: "bare",
+      needsTools: true,
+      open: ["[Calling tool:", "{name}("],
+      body: { type: "json" },
+      close: ")]",
+      tolerated: true,
+    },
   ],
 };
 
@@ -59,16 +69,23 @@ export const longcat: Format = {
   reasoning: [tags("longcat_think")],
   endOfTurn: ["</longcat_s>"],
   calls: [{ ...tags("longcat_tool_call"), ...callObject }],
+  writes: writes(written("longcat_tool_call")),
 };
 
 /** InternLM2, InternLM2.5, Intern-S1. Source: vLLM's template and SGLang's parser. */
 export const internlm: Format = {
   name: "internlm",
   aliases: ["interns1"],
-  sample: `<|action_start|><|plugin|>\n{"name": "get_weather", "parameters": ${sampleArguments}}<|action_end|><|im_end|>`,
+  sample: `<|action_start|><|plugin|>\n${sampleObject}<|action_end|><|im_end|>`,
   specialTokens: [...thinkTokens, "<|action_start|>", "<|plugin|>", "<|action_end|>"],
   reasoning: think,
   endOfTurn: ["<|im_end|>"],
   // Some detokenizers put a space between the two tokens. With `<|interpreter|>` as the second, it is no call.
   calls: [{ open: ["<|action_start|>", "<|plugin|>"], ...callObject, close: "<|action_end|>" }],
+  // vLLM's template writes the first key, and the prompt of Intern-S1 asks for the second.
+  writes: writes(
+    ...["arguments", "parameters"].map((key) => ({
+      call: `<|action_start|><|plugin|>\n${writtenObject(key)}<|action_end|>`,
+    })),
+  ),
 };

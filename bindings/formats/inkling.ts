@@ -4,6 +4,8 @@ const call: Call = { body: { type: "call-object", argumentKeys: ["args"] }, clos
 /** A header may name its author or tool before the token that gives its kind. */
 const header = (kind: string): Pattern => [{ optional: "{skip}" }, `<|content_${kind}|>`];
 
+const between = "<|end_message|><|message_model|>";
+
 /** Thinking Machines Inkling. Source: a translation of the model's renderer, and vLLM's parser. */
 export const inkling: Format = {
   name: "inkling",
@@ -30,6 +32,18 @@ export const inkling: Format = {
   // A call's kind token may also cut another message short.
   calls: [
     { where: "message", ...call },
-    { open: "<|content_invoke_tool_json|>", ...call },
+    { open: "<|content_invoke_tool_json|>", ...call, tolerated: true },
   ],
+  writes: {
+    calls: [
+      {
+        call: '{name}<|content_invoke_tool_json|>{"name":"{name}","args":{arguments}}',
+        between,
+        compact: true,
+        sortKeys: true,
+      },
+    ],
+    messages: { reasoning: "<|content_thinking|>", text: "<|content_text|>", between },
+    end: "<|end_message|>",
+  },
 };

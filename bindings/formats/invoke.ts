@@ -1,7 +1,8 @@
 /** Names in attributes: `<invoke name="f">` with `<parameter name="key">` tags. */
 
 import type { Call, Format, Pattern, TaggedBody } from "../format/types.js";
-import { callObject, sampleThink, tags, think, thinkTokens } from "./shared.js";
+import type { CallLayout } from "../format/written-form.js";
+import { allPython, callObject, sampleThink, tags, think, thinkTokens, writes } from "./shared.js";
 
 /** Models at times write the attribute in single quotes, or in none. */
 const anyQuotes = (tag: string, placeholder: string): Pattern => ({
@@ -27,6 +28,19 @@ export function namespacedInvoke(prefix: string) {
 export const sampleInvoke = (prefix = "") =>
   `<${prefix}invoke name="get_weather">\n<${prefix}parameter name="city">Oslo</${prefix}parameter>\n</${prefix}invoke>`;
 
+/** `gap` follows the invoke's opener and each parameter, and `pad` stands around each value. */
+export function writtenInvoke(prefix: string, gap: string, pad = ""): CallLayout {
+  return {
+    call: `<${prefix}invoke name="{name}">${gap}{arguments}</${prefix}invoke>`,
+    parameter: `<${prefix}parameter name="{key}">${pad}{value}${pad}</${prefix}parameter>${gap}`,
+  };
+}
+
+/** Each call between an `open` and a `close` of its own. */
+export function eachWithin(open: string, layout: CallLayout, close: string): CallLayout {
+  return { ...layout, call: open + layout.call + close };
+}
+
 /** The MiniMax-M2 line. Source: its chat template. */
 export const minimaxM2: Format = {
   name: "minimax_m2",
@@ -37,6 +51,12 @@ export const minimaxM2: Format = {
   callsInReasoning: true,
   endOfTurn: ["[e~["],
   calls: [{ ...tags("minimax:tool_call"), calls: [looseInvoke({})], wrapperMissable: true }],
+  writes: writes({
+    open: "<minimax:tool_call>\n",
+    ...writtenInvoke("", "\n"),
+    between: "\n",
+    close: "\n</minimax:tool_call>",
+  }),
 };
 
 /** Stands before every call tag, so that a tag without it is data. */
@@ -66,6 +86,11 @@ export const minimaxM3: Format = {
       close: `${m3}</tool_call>`,
     },
   ],
+  writes: writes({
+    open: `${m3}<tool_call>\n`,
+    call: `${m3}<invoke name="{name}">{arguments}${m3}</invoke>\n`,
+    close: `${m3}</tool_call>`,
+  }),
 };
 
 /** dots3, whose values are padded. Source: vLLM's and SMG's parsers. */
@@ -78,7 +103,13 @@ export const dots: Format = {
   reasoning: think,
   callsInReasoning: true,
   endOfTurn: ["<|endofassistant|>", "<|endoftext|>"],
-  calls: [{ ...tags("dots_function_call"), calls: [looseInvoke({ padded: true }), callObject] }],
+  calls: [
+    { ...tags("dots_function_call"), calls: [looseInvoke({ padded: true }), { ...callObject, tolerated: true }] },
+  ],
+  writes: writes({
+    ...eachWithin("<dots_function_call>\n", writtenInvoke("", "\n", "\n"), "\n</dots_function_call>"),
+    between: "\n",
+  }),
 };
 
 const steptml = namespacedInvoke("steptml:");
@@ -87,7 +118,8 @@ const steptml = namespacedInvoke("steptml:");
 export const step3: Format = {
   name: "step3",
   sample:
-    `${sampleThink}\n<｜tool_calls_begin｜>\n<｜tool_call_begin｜>\nfunction<｜tool_sep｜>${sampleInvoke("steptml:")}` +
+    `${sampleThink}\n<｜tool_calls_begin｜>\n<｜tool_call_begin｜>\nfunction<｜tool_sep｜>` +
+    '<steptml:invoke name="get_weather"><steptml:parameter name="city">Oslo</steptml:parameter></steptml:invoke>' +
     "<｜tool_call_end｜>\n<｜tool_calls_end｜>\n<|EOT|>",
   specialTokens: [
     ...thinkTokens,
@@ -114,6 +146,17 @@ export const step3: Format = {
       close: "<｜tool_calls_end｜>",
     },
   ],
+  writes: writes({
+    open: "<｜tool_calls_begin｜>\n",
+    ...eachWithin(
+      "<｜tool_call_begin｜>\nfunction<｜tool_sep｜>",
+      writtenInvoke("steptml:", ""),
+      "<｜tool_call_end｜>",
+    ),
+    between: "\n",
+    close: "\n<｜tool_calls_end｜>",
+    python: allPython,
+  }),
 };
 
 /** MiniCPM5, which wraps a string that holds `<`, `&` or a line break in CDATA. Source: its chat template. */
@@ -136,4 +179,10 @@ export const minicpm5: Format = {
       close: "</function>",
     },
   ],
+  writes: writes({
+    call: '<function name="{name}">{arguments}</function>',
+    between: "\n",
+    parameter: '<param name="{key}">{value}</param>',
+    python: allPython,
+  }),
 };

@@ -11,6 +11,10 @@ import {
   tags,
   think,
   thinkTokens,
+  writes,
+  writtenLines,
+  writtenList,
+  writtenObject,
 } from "./shared.js";
 
 const toolCallsList = list(callObject, "<tool_calls>", "</tool_calls>");
@@ -24,16 +28,18 @@ export const phi4MiniJson: Format = {
   reasoning: think,
   endOfTurn: ["<|end|>", "<|endoftext|>"],
   calls: [{ ...list(callObject), open: "functools[" }, list(callObject, "<|tool_call|>", "<|/tool_call|>")],
+  writes: writes(writtenList("functools"), writtenList("<|tool_call|>", "<|/tool_call|>")),
 };
 
 /** Jamba 1.5. Source: vLLM's tests. */
 export const jamba: Format = {
   name: "jamba",
-  sample: `<tool_calls>[${sampleObject}]</tool_calls><|eom|>`,
+  sample: `<tool_calls>[\n    ${sampleObject}\n]</tool_calls><|eom|>`,
   specialTokens: toolCallsTokens,
   reasoning: think,
   endOfTurn: ["<|eom|>"],
   calls: [toolCallsList],
+  writes: writes(writtenLines("<tool_calls>", "</tool_calls>")),
 };
 
 /** Hunyuan-A13B. Source: vLLM's template and parser. */
@@ -47,6 +53,7 @@ export const hunyuanA13b: Format = {
   // "Assistant:", which the tool prompt asks for before a plain reply.
   ignore: [{ marker: "助手：", where: "segment" }],
   calls: [toolCallsList],
+  writes: writes(writtenList("<tool_calls>", "</tool_calls>")),
 };
 
 /** MiniMax-M1: one object a line. Source: its chat template. */
@@ -57,6 +64,7 @@ export const minimax: Format = {
   reasoning: think,
   endOfTurn: ["<end_of_sentence>"],
   calls: [{ ...tags("tool_calls"), calls: [callObject] }],
+  writes: writes({ open: "<tool_calls>\n", call: writtenObject(), between: "\n", close: "\n</tool_calls>" }),
 };
 
 /** Nemotron Nano v2. Source: its chat template. */
@@ -67,6 +75,7 @@ export const nemotronJson: Format = {
   reasoning: think,
   endOfTurn: ["<SPECIAL_12>"],
   calls: [list(callObject, "<TOOLCALL>", "</TOOLCALL>"), bracketless(callObject, "<TOOLCALL>", "</TOOLCALL>")],
+  writes: writes(writtenList("<TOOLCALL>", "</TOOLCALL>")),
 };
 
 /** Apertus. Source: its chat template. */
@@ -80,6 +89,7 @@ export const apertus: Format = {
   callsInReasoning: true,
   endOfTurn: ["<|assistant_end|>"],
   calls: [list({ body: { type: "call-object", nameIsKey: true } }, "<|tools_prefix|>", "<|tools_suffix|>")],
+  writes: writes(writtenList("<|tools_prefix|>", "<|tools_suffix|>", '{"{name}": {arguments}}')),
 };
 
 /** Salesforce xLAM, on Qwen or Llama. Source: vLLM's template, which writes a bare list, and its tests. */
@@ -91,10 +101,11 @@ export const xlam: Format = {
   endOfTurn: ["<|im_end|>", "<|eot_id|>"],
   calls: [
     { where: "bare", ...list(callObject) },
-    list(callObject, "[TOOL_CALLS]"),
-    list(callObject, "<tool_call>", "</tool_call>"),
-    { where: "fence", ...list(callObject, { oneOf: ["```json", "```"] }, "```") },
+    { ...list(callObject, "[TOOL_CALLS]"), tolerated: true },
+    { ...list(callObject, "<tool_call>", "</tool_call>"), tolerated: true },
+    { where: "fence", ...list(callObject, { oneOf: ["```json", "```"] }, "```"), tolerated: true },
   ],
+  writes: writes(writtenList("")),
 };
 
 const cohereTags = (name: string) => ({ open: `<|START_${name}|>`, close: `<|END_${name}|>` });
@@ -104,7 +115,7 @@ const cohereCall: Call = { body: { type: "call-object", nameKeys: ["tool_name"],
 const cohere: Format = {
   sample:
     "<|START_THINKING|>Check.<|END_THINKING|><|START_ACTION|>" +
-    `[{"tool_call_id": "0", "tool_name": "get_weather", "parameters": ${sampleArguments}}]` +
+    `[\n    {"tool_call_id": "0", "tool_name": "get_weather", "parameters": ${sampleArguments}}\n]` +
     "<|END_ACTION|><|END_OF_TURN_TOKEN|>",
   specialTokens: ["THINKING", "RESPONSE", "TEXT", "ACTION"].flatMap((name) => Object.values(cohereTags(name))),
   reasoning: [cohereTags("THINKING")],
@@ -112,6 +123,13 @@ const cohere: Format = {
   // The later models write `TEXT`, but at times the older pair.
   wrappers: [cohereTags("RESPONSE"), cohereTags("TEXT")],
   calls: [list(cohereCall, action.open, action.close), bracketless(cohereCall, action.open, action.close)],
+  writes: writes(
+    writtenLines(
+      action.open,
+      action.close,
+      '{"tool_call_id": "{index}", "tool_name": "{name}", "parameters": {arguments}}',
+    ),
+  ),
 };
 
 /** Command R7B and Command A Reasoning. Source: the R7B chat template. */

@@ -1,7 +1,7 @@
 /** Moonshot's Kimi models. */
 
 import type { Format } from "../format/types.js";
-import { sampleArguments, sampleThink, think, thinkTokens } from "./shared.js";
+import { sampleArguments, sampleThink, think, thinkTokens, writes } from "./shared.js";
 
 /** Kimi K2, K2 Thinking and K2.5. Source: their chat templates. */
 export const kimiK2: Format = {
@@ -38,6 +38,11 @@ export const kimiK2: Format = {
   // Some clients rewrite the id `functions.f:0` as `functions_f_0`, and the model copies that from its prompt.
   nameAffixes: [{ prefix: "functions.", counter: ":" }, { prefix: "functions_", counter: "_" }, { counter: ":" }],
   nameIsId: true,
+  writes: writes({
+    open: "<|tool_calls_section_begin|>",
+    call: "<|tool_call_begin|>functions.{name}:{index}<|tool_call_argument_begin|>{arguments}<|tool_call_end|>",
+    close: "<|tool_calls_section_end|>",
+  }),
 };
 
 const open = (name: string) => `<|open|>${name}<|sep|>`;
@@ -78,9 +83,21 @@ export const kimiK3: Format = {
           open: [...callOpener, open('json type="object"')],
           body: { type: "json" },
           close: [close("json"), close("call")],
+          tolerated: true,
         },
       ],
       close: close("tools"),
     },
   ],
+  writes: {
+    calls: [
+      {
+        open: open("tools"),
+        call: `${open('call tool="{name}" index="{number}"')}{arguments}${close("call")}`,
+        close: close("tools"),
+        parameter: `${open('argument key="{key}" type="{type}"')}{value}${close("argument")}`,
+      },
+    ],
+    end: close("message"),
+  },
 };

@@ -1,12 +1,14 @@
 /** Llama's JSON calls, and the fine-tunes that keep its tokens. */
 
 import type { Call, Format, Section } from "../format/types.js";
-import { callObject, sampleArguments, think } from "./shared.js";
+import { callObject, sampleArguments, think, writes, writtenObject } from "./shared.js";
 
 /** Llama 3's tokens, then Llama 4's. */
 export const llamaEndOfTurn = ["<|eot_id|>", "<|eom_id|>", "<|eot|>", "<|eom|>"];
 
 const functionTag: Call = { open: "<function={name}>", body: { type: "json" }, close: "</function>" };
+const writtenTag = { call: "<function={name}>{arguments}</function>" };
+const writtenObjects = { call: writtenObject("parameters"), between: "; " };
 const objects: Section = { calls: [callObject], separator: ";", joiner: "," };
 
 /** Llama 3.1 to 3.3, and Llama 4 with a JSON prompt. Source: the Llama 3.1 chat template. */
@@ -22,6 +24,13 @@ export const llama3Json: Format = {
     { open: "<|python_tag|>", ...objects },
     { calls: [functionTag], separator: ";" },
   ],
+  writes: writes(
+    writtenObjects,
+    { ...writtenObjects, open: "<|python_tag|>" },
+    // vLLM's template for Llama 4 puts nothing between calls.
+    { ...writtenObjects, between: "" },
+    { ...writtenTag, body: "json" },
+  ),
 };
 
 /** Functionary v3.1. Source: its chat template. */
@@ -33,6 +42,7 @@ export const functionaryV31: Format = {
   reasoning: think,
   endOfTurn: ["<|eot_id|>", "<|eom_id|>"],
   calls: [functionTag],
+  writes: writes(writtenTag),
 };
 
 /** Functionary v3.2: each part is `>>>`, a recipient and a body. Source: its chat template. */
@@ -52,4 +62,5 @@ export const functionaryV32: Format = {
     { open: ">>>{name}\n", body: { type: "json" }, tentative: true },
     { where: "bare-output", open: "{name}\n", body: { type: "json" } },
   ],
+  writes: { calls: [{ call: "{name}\n{arguments}", between: ">>>" }], messages: { text: "all\n", between: ">>>" } },
 };

@@ -1,5 +1,5 @@
 import type { Format } from "../format/types.js";
-import { list, sampleArguments, think } from "./shared.js";
+import { list, sampleArguments, think, writes, writtenList } from "./shared.js";
 
 /** Mistral, Ministral, Magistral and Devstral. Source: their chat templates and `mistral-common`. */
 export const mistral: Format = {
@@ -21,4 +21,11 @@ export const mistral: Format = {
   ],
   // The templates refuse an id of any other length.
   generatedId: { prefix: "", length: 9 },
+  writes: writes(
+    { call: "[TOOL_CALLS]{name}[ARGS]{arguments}", body: "json" },
+    { call: "[TOOL_CALLS]{name}[CALL_ID]{id}[ARGS]{arguments}", body: "json" },
+    writtenList("[TOOL_CALLS]"),
+    writtenList("[TOOL_CALLS]", "", '{"name": "{name}", "arguments": {arguments}, "id": "{id}"}'),
+    writtenList("[TOOL_CALLS]", "", '{"id": "{id}", "name": "{name}", "arguments": {arguments}}'),
+  ),
 };

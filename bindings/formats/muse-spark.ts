@@ -1,6 +1,6 @@
 import type { Format } from "../format/types.js";
 import { namespacedInvoke } from "./invoke.js";
-import { museGlimmer } from "./muse.js";
+import { museGlimmer, written } from "./muse.js";
 import { tags } from "./shared.js";
 
 const invoke = namespacedInvoke("atem:");
@@ -24,4 +24,5 @@ export const musespark: Format = {
       calls: [{ ...invoke, body: { ...invoke.body, entities: true } }],
     },
   ],
+  writes: { ...written, messages: { ...written.messages, preamble: " to=commentary<|message|>" } },
 };

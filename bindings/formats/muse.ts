@@ -1,6 +1,18 @@
 import type { Format } from "../format/types.js";
-import { namespacedInvoke, sampleInvoke } from "./invoke.js";
+import { eachWithin, namespacedInvoke, sampleInvoke, writtenInvoke } from "./invoke.js";
 import { tags } from "./shared.js";
+
+const between = "<|eom|><|start|>assistant";
+const call = eachWithin(
+  " to={name}<|message|><atem:function_calls>\n",
+  writtenInvoke("atem:", "\n"),
+  "\n</atem:function_calls>",
+);
+
+export const written = {
+  calls: [{ ...call, between }],
+  messages: { reasoning: " to=self<|message|>", text: " to=user<|message|>", between },
+};
 
 /** Meta Muse Glimmer: a message's recipient says what it holds. Source: its chat template. */
 export const museGlimmer: Format = {
@@ -21,4 +33,5 @@ export const museGlimmer: Format = {
     ],
   },
   calls: [{ where: "message", ...tags("atem:function_calls"), calls: [namespacedInvoke("atem:")] }],
+  writes: written,
 };

@@ -1,5 +1,5 @@
 import type { Format } from "../format/types.js";
-import { sampleArguments } from "./shared.js";
+import { sampleArguments, writes } from "./shared.js";
 
 const begin = (name: string) => `<|plamo:begin_${name}:plamo|>`;
 const end = (name: string) => `<|plamo:end_${name}:plamo|>`;
@@ -41,4 +41,12 @@ export const plamo3: Format = {
       close: end("tool_requests"),
     },
   ],
+  writes: writes({
+    open: begin("tool_requests"),
+    call: element(
+      "tool_request",
+      element("tool_name", "{name}") + element("tool_arguments", `${jsonFollows}{arguments}`),
+    ),
+    close: end("tool_requests"),
+  }),
 };

@@ -2,11 +2,25 @@
 
 import type { Call, Format } from "../format/types.js";
 import { llamaEndOfTurn } from "./llama.js";
-import { bracketless, callObject, list, sampleThink, tags, think, thinkTokens } from "./shared.js";
+import {
+  allPython,
+  bracketless,
+  callObject,
+  list,
+  sampleThink,
+  tags,
+  think,
+  thinkTokens,
+  writes,
+  writtenList,
+} from "./shared.js";
 
 const pythonCall: Call = { open: "{name}", body: { type: "python" } };
 const joined = { calls: [pythonCall], separator: ";", joiner: "," };
 const sampleCall = 'get_weather(city="Oslo")';
+
+const written = (open = "", close = "") => ({ ...writtenList(open, close, "{name}{arguments}"), python: allPython });
+const wrapped = written("<|python_start|>", "<|python_end|>");
 
 const llama: Format = {
   specialTokens: ["<|python_tag|>", "<|python_start|>", "<|python_end|>"],
@@ -15,22 +29,28 @@ const llama: Format = {
   calls: [
     { where: "bare", ...list(pythonCall) },
     // Without brackets, only a tool's name tells a call from prose.
-    { where: "bare-segment", needsTools: true, ...joined },
+    { where: "bare-segment", needsTools: true, ...joined, tolerated: true },
     list(pythonCall, "<|python_tag|>"),
     list(pythonCall, "<|python_start|>", "<|python_end|>"),
     { ...bracketless(pythonCall, "<|python_start|>", "<|python_end|>"), needsTools: true },
-    { open: "<|python_tag|>", needsTools: true, ...joined },
+    { open: "<|python_tag|>", needsTools: true, ...joined, tolerated: true },
   ],
 };
 
 /** Llama 3.2 1B and 3B, ToolACE. Source: Meta's prompt guide and vLLM's template. */
-export const pythonic: Format = { name: "pythonic", sample: `[${sampleCall}]<|eot_id|>`, ...llama };
+export const pythonic: Format = {
+  name: "pythonic",
+  sample: `[${sampleCall}]<|eot_id|>`,
+  ...llama,
+  writes: writes(written(), written("<|python_tag|>")),
+};
 
 /** Llama 4 Scout and Maverick. Source: vLLM's template. */
 export const llama4Pythonic: Format = {
   name: "llama4_pythonic",
   sample: `<|python_start|>[${sampleCall}]<|python_end|><|eot|>`,
   ...llama,
+  writes: writes(wrapped, written()),
 };
 
 /** Olmo 3: one call a line. Source: Ollama's renderer. */
@@ -41,6 +61,7 @@ export const olmo3: Format = {
   reasoning: think,
   endOfTurn: ["<|im_end|>", "<|endoftext|>"],
   calls: [{ ...tags("function_calls"), calls: [pythonCall] }],
+  writes: writes({ open: "<function_calls>", call: "{name}{arguments}", between: "\n", close: "</function_calls>" }),
 };
 
 const lfmTokens = ["<|tool_call_start|>", "<|tool_call_end|>"] as const;
@@ -48,7 +69,7 @@ const lfmTokens = ["<|tool_call_start|>", "<|tool_call_end|>"] as const;
 /** LFM2 and LFM2.5, which write JSON when the system prompt asks. Source: the LFM2.5 chat template. */
 export const lfm2: Format = {
   name: "lfm2",
-  sample: `${sampleThink}<|tool_call_start|>[${sampleCall}]<|tool_call_end|><|im_end|>`,
+  sample: `${sampleThink}<|tool_call_start|>[get_weather(city='Oslo')]<|tool_call_end|><|im_end|>`,
   specialTokens: [...thinkTokens, ...lfmTokens],
   reasoning: think,
   endOfTurn: ["<|im_end|>"],
@@ -56,4 +77,8 @@ export const lfm2: Format = {
     { ...list(pythonCall, ...lfmTokens), calls: [pythonCall, callObject] },
     bracketless(pythonCall, ...lfmTokens),
   ],
+  writes: writes(
+    { ...written(...lfmTokens), python: ["booleans", "null", "strings", "lists"] },
+    { ...writtenList(...lfmTokens), body: "call-object" },
+  ),
 };

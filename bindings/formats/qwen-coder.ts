@@ -1,7 +1,8 @@
 /** `<function=name>` with `<parameter=key>` tags, inside a wrapper. */
 
 import type { Call, Format, TaggedBody } from "../format/types.js";
-import { callObject, sampleThink, tags, think, thinkTokens } from "./shared.js";
+import type { CallLayout } from "../format/written-form.js";
+import { allPython, callObject, sampleThink, tags, think, thinkTokens, writes } from "./shared.js";
 
 /** One call inside `<wrapper>`. Models at times write a JSON object in place of the parameters. */
 export function functionCall(wrapper: string, layout: Pick<TaggedBody, "padded">): Call {
@@ -15,8 +16,20 @@ export function functionCall(wrapper: string, layout: Pick<TaggedBody, "padded">
 /** These models drop the wrapper, and fall back to the call object of Qwen3. */
 const callsWithSlips = (layout: Pick<TaggedBody, "padded">): Call[] => [
   { ...functionCall("tool_call", layout), wrapperMissable: true },
-  { ...tags("tool_call"), ...callObject },
+  { ...tags("tool_call"), ...callObject, tolerated: true },
 ];
+
+/** `gap` stands between tags, and `pad` around each value. */
+function written(wrapper: string, gap: string, pad: string): CallLayout {
+  return {
+    call: `<${wrapper}>${gap}<function={name}>${gap}{arguments}</function>${gap}</${wrapper}>`,
+    between: gap,
+    parameter: `<parameter={key}>${pad}{value}${pad}</parameter>${gap}`,
+    python: ["booleans", "null"],
+  };
+}
+
+const padded = written("tool_call", "\n", "\n");
 
 const base: Format = {
   sample: `${sampleThink}\n\n<tool_call>\n<function=get_weather>\n<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call><|im_end|>`,
@@ -26,6 +39,7 @@ const base: Format = {
   callsInReasoning: true,
   endOfTurn: ["<|im_end|>"],
   calls: callsWithSlips({ padded: true }),
+  writes: writes(padded),
 };
 
 /** Qwen3-Coder, Qwen3.5 and later, Nemotron 3. Source: their chat templates. */
@@ -41,6 +55,7 @@ export const step3p5: Format = {
   aliases: ["step5", "step"],
   ...base,
   endOfTurn: ["<|im_end|>", "<|EOT|>"],
+  writes: writes({ ...padded, between: "" }),
 };
 
 /** Xiaomi MiMo V2, whose values are not padded. Source: vLLM's parser. */
@@ -49,6 +64,7 @@ export const mimo: Format = {
   ...base,
   sample: `${sampleThink}<tool_call><function=get_weather><parameter=city>Oslo</parameter></function></tool_call><|im_end|>`,
   calls: callsWithSlips({}),
+  writes: writes(written("tool_call", "", "")),
 };
 
 /** ByteDance Seed-OSS, whose values are not padded. Source: its chat template. */
@@ -62,4 +78,5 @@ export const seedOss: Format = {
   callsInReasoning: true,
   endOfTurn: ["<seed:eos>"],
   calls: [functionCall("seed:tool_call", {})],
+  writes: writes({ ...written("seed:tool_call", "\n", ""), python: allPython }),
 };

@@ -1,6 +1,7 @@
 /** Pieces that unrelated families have in common. Every sample holds the same turn, so that they compress well. */
 
 import type { Call, Marker, Pattern, Section, Tags } from "../format/types.js";
+import type { CallLayout, WrittenForm } from "../format/written-form.js";
 
 export const sampleArguments = '{"city": "Oslo"}';
 export const sampleObject = `{"name": "get_weather", "arguments": ${sampleArguments}}`;
@@ -23,5 +24,24 @@ export function list(call: Call, open?: Pattern, close?: Marker): Section {
 
 /** The same list from a model that left its brackets out. */
 export function bracketless(call: Call, open: Pattern, close: Marker): Section {
-  return { open, calls: [call], separator: ",", close };
+  return { open, calls: [call], separator: ",", close, tolerated: true };
 }
+
+/** The written form of a format that is no run of messages. */
+export const writes = (...calls: CallLayout[]): WrittenForm => ({ calls });
+
+/** A call object as templates write it. */
+export const writtenObject = (argumentsKey = "arguments") => `{"name": "{name}", "${argumentsKey}": {arguments}}`;
+
+/** `[call, call]` on one line. */
+export function writtenList(open: string, close = "", call = writtenObject()): CallLayout {
+  return { open: `${open}[`, call, between: ", ", close: `]${close}` };
+}
+
+/** The same list with each call on a line of its own. */
+export function writtenLines(open: string, close = "", call = writtenObject()): CallLayout {
+  return { open: `${open}[\n    `, call, between: ",\n    ", close: `\n]${close}` };
+}
+
+/** What Jinja prints for a value that a template does not pass through `tojson`. */
+export const allPython = ["booleans", "null", "lists", "objects"] as const;

@@ -1,4 +1,5 @@
 import type { Format } from "../format/types.js";
+import { writes } from "./shared.js";
 
 /** Upstage Solar Open 2. Source: vLLM's parser, and ports of the model's renderer. */
 export const solarOpen2: Format = {
@@ -26,4 +27,9 @@ export const solarOpen2: Format = {
       close: "<|tool_call:end|>",
     },
   ],
+  writes: writes({
+    call: "<|tool_call:start|>{name}\n{arguments}<|tool_call:end|>",
+    between: "\n",
+    parameter: "<|tool_arg:start|>{key}<|tool_arg:value|>{value}<|tool_arg:end|>\n",
+  }),
 };

@@ -1,2 +1,4 @@
-/** `toolsift/grammar`: writing calls, and making a server write them. */
-export {};
+/** `toolsift/grammar`: writes calls in a format, and makes the grammars under which a server must write them. */
+
+export type { CallToWrite, OpeningOptions, WriteOptions } from "./write.js";
+export { writeCallOpening, writeCalls } from "./write.js";

@@ -1,4 +1,5 @@
 /** Asks the parser whether written text means the calls that it was written for. The parser is the only judge. */
+import { listOf, spellings } from "../format/patterns.js";
 import type { Format } from "../format/types.js";
 import { parseWith } from "../parser/fold.js";
 import { createParser } from "../registry/create-parser.js";
@@ -40,7 +41,7 @@ export function read(text: string, calls: readonly PlainCall[], format: Format):
 
 /** Whether `text` is read as these calls, complete and unrepaired, and as nothing else. */
 export function readsAs(text: string, calls: readonly PlainCall[], format: Format): boolean {
-  const { segments } = read(text, calls, format);
+  const { segments } = read(text + closingToken(format), calls, format);
   return (
     segments.length === calls.length &&
     segments.every(
@@ -52,6 +53,12 @@ export function readsAs(text: string, calls: readonly PlainCall[], format: Forma
         isSame(tryParse(segment.arguments), calls[at]?.arguments),
     )
   );
+}
+
+/** An end-of-turn token that is also a call's closer, such as `<|call|>`. It is never written, but it does follow. */
+function closingToken({ calls = [], endOfTurn = [] }: Format): string {
+  const closers = calls.flatMap(({ close }) => listOf(close).flatMap(spellings));
+  return closers.find((closer) => endOfTurn.includes(closer)) ?? "";
 }
 
 export const readsBack = (calls: readonly PlainCall[], layout: Layout): boolean =>

@@ -22,7 +22,7 @@ const turn = [note, { name: "ping", arguments: {} }, weather];
 const tools = turn.map((call) => ({ name: call.name, parameters: schemaOf(call.arguments) }));
 
 const readCalls = (text, format) =>
-  parse(text, { format, tools }, "stop").segments.map((call) => ({
+  parse(text + (format.endOfTurn?.[0] ?? ""), { format, tools }, "stop").segments.map((call) => ({
     name: call.name,
     arguments: call.status === "complete" && !call.repaired && JSON.parse(call.arguments),
   }));

@@ -15,6 +15,9 @@ export function summarise(samples) {
   return { value: quantile(0.5), spread: (quantile(0.75) - quantile(0.25)) / quantile(0.5) };
 }
 
+/** The result of a contender that has a sample from every round. */
+export const resultOf = (samples) => ({ ...summarise(samples), samples, everyRound: true });
+
 /**
  * One result over another. Where both ran in every round, it is the median of each round's ratio, which a machine whose
  * speed drifts does not disturb. A contender too slow for that leaves much garbage, which would count against the other

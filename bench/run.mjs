@@ -7,6 +7,7 @@ import { openNode } from "./hosts/node.mjs";
 import { printVerdicts, rowPrinter } from "./report.mjs";
 import { SECTIONS } from "./sections.mjs";
 import { judge } from "./targets.mjs";
+import { hasRecordings } from "./workloads/recorded.mjs";
 
 const USAGE = `Usage: npm run bench -- [SECTION[:PATTERN]]... [--quick] [--cpu | --chromium] [--json FILE]
 
@@ -45,7 +46,10 @@ if (flags.help) {
 }
 const { quick, cpu, chromium } = flags;
 if (cpu && chromium) refuse("A page cannot read CPU time.");
-const offered = Object.keys(SECTIONS).filter((name) => !chromium || SECTIONS[name].portable);
+const offered = Object.keys(SECTIONS).filter(
+  (name) => (!chromium || SECTIONS[name].portable) && (name !== "recorded" || hasRecordings()),
+);
+if (!hasRecordings()) console.log("There is no ../shared/recorded, so the section recorded does not run.");
 const jobs = (positionals.length > 0 ? positionals : offered).map((argument) => {
   const [section, ...pattern] = argument.split(":");
   if (!offered.includes(section))

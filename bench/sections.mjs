@@ -5,6 +5,7 @@ import { PACES } from "./race.mjs";
 /** A portable section needs nothing of Node's, and so runs in a browser too. */
 export const SECTIONS = {
   tokens: { portable: true, title: "push, one token at a time (peer: @ai-sdk-tool/parser)" },
+  recorded: { title: "push, real generations (needs ../shared/recorded)" },
   scaling: { portable: true, title: "push, by the size of the argument" },
   chunks: { portable: true, title: "push, large chunks" },
   whole: { portable: true, title: "parse, a whole call" },

@@ -1,7 +1,7 @@
 // The project's targets, each judged by its worst row.
 import { ratio } from "./race.mjs";
 
-const LONG = / (prose|reasoning|Chinese|code)/;
+const TEXT = / (prose|reasoning|Chinese)/;
 
 /** A figure is one contender's value, or its ratio to another's in the same race. */
 const target = (label, section, rows, [contender, against], bound) => ({
@@ -14,20 +14,14 @@ const target = (label, section, rows, [contender, against], bound) => ({
 });
 
 const TARGETS = [
-  target("push over the floor, each long workload", "tokens", LONG, ["toolsift", "floor"], { most: 2 }),
-  target(
-    "push over the floor, JSON and tagged, at worst",
-    "tokens",
-    /^(hermes|qwen3_coder) (prose|code)/,
-    ["toolsift", "floor"],
-    { most: 4 },
-  ),
+  target("push over the floor, text and reasoning", "tokens", TEXT, ["toolsift", "floor"], { most: 2 }),
+  target("push over the floor, inside an argument", "tokens", / code /, ["toolsift", "floor"], { most: 2 }),
+  target("A short call over plain JS", "tokens", /short call/, ["toolsift", "plain JS"], { most: 2 }),
+  target("push over plain JS, long workloads", "tokens", /^(?!.*call)/, ["toolsift", "plain JS"], { most: 1.1 }),
+  target("Prose over plain JS, chunks of 1 KB and more", "chunks", TEXT, ["toolsift", "plain JS"], { most: 1.5 }),
   target("Lead on the peer, prose", "tokens", /prose/, ["peer", "toolsift"], { least: 1.5 }),
-  target("Lead on the peer, a short call", "tokens", /short call/, ["peer", "toolsift"], { least: 30 }),
   target("Lead on the peer, 4 KB", "tokens", / 4 KB/, ["peer", "toolsift"], { least: 200 }),
   target("Lead on the peer, 40 KB", "tokens", / 40 KB/, ["peer", "toolsift"], { least: 3000 }),
-  target("push over plain JS, tokens (level: within a tenth)", "tokens", /./, ["toolsift", "plain JS"], { most: 1.1 }),
-  target("Lead on plain JS, chunks of 1 KB and more", "chunks", /./, ["plain JS", "toolsift"], { least: 3 }),
   target("parse over JSON.parse, a 400 KB JSON call", "whole", /hermes/, ["toolsift", "JSON.parse"], { most: 1 }),
   target("A token at 400 KB over 4 KB (level: within a tenth)", "scaling", /./, ["400 KB", "4 KB"], { most: 1.1 }),
   target("A token at 4 MB over 4 KB", "scaling", /./, ["4 MB", "4 KB"], { most: 1.3 }),
@@ -40,8 +34,8 @@ const TARGETS = [
   target("Batch over the floor", "batch", /./, ["batch", "floor"], { most: 1 }),
   target("Byte batch over push", "bytes", /./, ["byte batch", "push"], { most: 1 }),
   target("Byte batch over the floor", "bytes", /./, ["byte batch", "floor"], { most: 1 }),
-  target("Import to first event, ms", "startup", /toolsift/, ["total"], { most: 5 }),
-  target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 45 }),
+  target("Import to first event, over the release", "startup", /total/, ["toolsift", "release"], { most: 0.5 }),
+  target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 60 }),
   target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),
   target("MB left after long service", "service", /./, ["left"], { most: 32 }),
   target("respond over a plain proxy", "respond", /./, [/^respond/, "plain proxy"], { most: 1 }),

@@ -1,7 +1,7 @@
 // The `partialArguments` option on a long string that follows few keys or many. Only the string's tokens are timed.
 import { createParser } from "toolsift";
 import { expectSame } from "../outcome.mjs";
-import { summarise } from "../race.mjs";
+import { resultOf } from "../race.mjs";
 import { prose } from "../workloads/text.mjs";
 
 const WIDTHS = { "1 key": 1, "100 keys": 100, "1,000 keys": 1000, "10,000 keys": 10_000 };
@@ -23,9 +23,6 @@ export default async function* partial({ tokenize, pace, now }) {
   }
 
   const rounds = Array.from({ length: pace.rounds }, () => Object.values(WIDTHS).map(sample));
-  const results = Object.keys(WIDTHS).map((name, at) => {
-    const samples = rounds.map((round) => round[at]);
-    return [name, { ...summarise(samples), samples, everyRound: true }];
-  });
+  const results = Object.keys(WIDTHS).map((name, at) => [name, resultOf(rounds.map((round) => round[at]))]);
   yield { name: "hermes", unit: "ns a token", results: Object.fromEntries(results) };
 }

@@ -1,7 +1,8 @@
 // Import to first event, each time in a fresh process. A module that parses nothing shows the loader's own share.
 import { bundle, saveModule } from "../bundle.mjs";
 import { probe } from "../probes/run.mjs";
-import { summarise } from "../race.mjs";
+import { resultOf } from "../race.mjs";
+import { buildRelease } from "../release.mjs";
 import { IMPORTS } from "./size.mjs";
 
 const BASELINE = 'export const createParser = () => ({ push: (text) => [{ type: "text", text }] });';
@@ -9,17 +10,18 @@ const BASELINE = 'export const createParser = () => ({ push: (text) => [{ type: 
 export default async function* startup(context) {
   const bundled = async (name, source) => saveModule(name, await bundle(source, { minify: true }));
   const entries = {
-    toolsift: "toolsift",
-    "toolsift, bundled": await bundled("every-format", IMPORTS["every format"]),
-    "toolsift, bundled with one format": await bundled("one-format", IMPORTS["one format"]),
-    "a one-line module": saveModule("one-line", BASELINE),
+    release: buildRelease(),
+    // By its URL, as the release is, so that neither pays for finding the package.
+    toolsift: import.meta.resolve("toolsift"),
+    bundled: await bundled("every-format", IMPORTS["every format"]),
+    "one format": await bundled("one-format", IMPORTS["one format"]),
+    "one line": saveModule("one-line", BASELINE),
   };
-  const names = Object.keys(entries).filter(context.wants);
-  const rounds = Array.from({ length: context.quick ? 5 : 15 }, () =>
-    names.map((name) => probe("startup", { entry: entries[name] })),
+  const rounds = Array.from({ length: context.quick ? 7 : 21 }, () =>
+    Object.values(entries).map((entry) => probe("startup", { entry })),
   );
-  for (const [at, name] of names.entries()) {
-    const parts = Object.keys(rounds[0][at]).map((part) => [part, summarise(rounds.map((round) => round[at][part]))]);
-    yield { name, unit: "ms passed", results: Object.fromEntries(parts) };
+  for (const part of Object.keys(rounds[0][0]).filter(context.wants)) {
+    const results = Object.keys(entries).map((name, at) => [name, resultOf(rounds.map((round) => round[at][part]))]);
+    yield { name: part, unit: "ms passed", results: Object.fromEntries(results) };
   }
 }

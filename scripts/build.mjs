@@ -22,8 +22,6 @@ const entryPoints = Object.values(manifest.exports)
     out: file.replace(/^\.\/dist\/(.*)\.js$/, "$1"),
   }));
 
-const shared = { bundle: true, format: "esm", target: "es2022", charset: "utf8", outdir: dist, logLevel: "warning" };
-
 /**
  * One character for each byte, which gzips 3 KB smaller than base64. Adding 41 makes the commonest bytes printable;
  * `bytesOf` in bindings/wasm/instance.ts takes it away.
@@ -47,25 +45,24 @@ const wasm = await compileCore(flags.checked ? "checked" : "release");
 rmSync(dist, { recursive: true, force: true });
 writeLoaders(wasm);
 const { metafile } = await build({
-  ...shared,
-  entryPoints,
+  bundle: true,
+  format: "esm",
+  target: "es2022",
+  charset: "utf8",
+  outdir: dist,
+  logLevel: "warning",
+  entryPoints: [...entryPoints, { in: "bindings/cli/index.ts", out: "cli" }],
   metafile: true,
   splitting: true,
   chunkNames: "chunks/[hash]",
   platform: "neutral",
   mainFields: ["module", "main"],
-  external: ["#wasm", "node:*", ...Object.keys(manifest.dependencies)],
+  external: ["#wasm", "node:*", "toolsift", ...Object.keys(manifest.dependencies)],
   plugins: [formatLiterals],
 });
 // No chunk has side effects, so these imports do nothing but draw a warning each from esbuild and Wrangler.
 for (const file of Object.keys(metafile.outputs))
   writeFileSync(file, readFileSync(file, "utf8").replace(/^import "\.\/(chunks\/)?\w+\.js";\n/gm, ""));
-await build({
-  ...shared,
-  entryPoints: [{ in: "bindings/cli/index.ts", out: "cli" }],
-  platform: "node",
-  external: ["toolsift", ...Object.keys(manifest.dependencies)],
-});
 chmodSync(join(dist, "cli.js"), 0o755);
 if (flags.out !== ".") copyFileSync("package.json", join(flags.out, "package.json"));
 if (!flags["no-types"])

@@ -2,10 +2,16 @@
 
 import type { ParserOptions } from "../parser/options.js";
 import { createParser } from "../registry/create-parser.js";
+import { flag } from "../shared/checks.js";
 import { openFeed } from "../streams/feed.js";
 import { iterate, toReadable } from "../streams/stage.js";
 import type { CallParams, GenerateResult, StreamResult } from "./parts.js";
 import { Rewriter } from "./rewriter.js";
+
+export interface MiddlewareOptions extends ParserOptions {
+  /** Gives a call only once it is complete. One that is cut or malformed is left out. */
+  holdCalls?: boolean | undefined;
+}
 
 export interface ToolsiftMiddleware {
   readonly specificationVersion: "v3";
@@ -14,23 +20,25 @@ export interface ToolsiftMiddleware {
 }
 
 /** Turns the markup in a model's text into reasoning and tool calls. A request's tools replace `options.tools`. */
-export function toolsiftMiddleware(options: ParserOptions): ToolsiftMiddleware {
+export function toolsiftMiddleware({ holdCalls: hold, ...options }: MiddlewareOptions): ToolsiftMiddleware {
   // Wrong options fail here, not in the first request.
   createParser(options).dispose();
+  const holdCalls = flag("holdCalls", hold, false);
 
-  function optionsFor({ tools = [], toolChoice }: CallParams): ParserOptions {
+  function rewriterFor({ tools = [], toolChoice, stopSequences = [] }: CallParams, form: "stream" | "content") {
     const functions = tools.filter((tool) => tool.type === "function");
-    return {
+    const parsing = {
       ...options,
       ...(functions.length > 0 && { tools: functions }),
       ...(toolChoice?.type === "none" && { toolCalls: false }),
     };
+    return new Rewriter(parsing, { form, holdCalls, stopSequences });
   }
 
   return {
     specificationVersion: "v3",
     async wrapGenerate({ doGenerate, params }) {
-      const rewriter = new Rewriter(optionsFor(params), "content");
+      const rewriter = rewriterFor(params, "content");
       try {
         const result = await doGenerate();
         return { ...result, ...rewriter.rewrite(result) };
@@ -39,7 +47,7 @@ export function toolsiftMiddleware(options: ParserOptions): ToolsiftMiddleware {
       }
     },
     async wrapStream({ doStream, params }) {
-      const rewriter = new Rewriter(optionsFor(params), "stream");
+      const rewriter = rewriterFor(params, "stream");
       try {
         const result = await doStream();
         return { ...result, stream: toReadable(iterate(openFeed(result.stream), rewriter)) };

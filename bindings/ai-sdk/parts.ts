@@ -12,6 +12,7 @@ export interface FinishReason {
 export interface CallParams {
   readonly tools?: readonly Part[] | undefined;
   readonly toolChoice?: Part | undefined;
+  readonly stopSequences?: readonly string[] | undefined;
 }
 
 export interface GenerateResult {

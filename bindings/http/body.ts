@@ -1,10 +1,9 @@
-/** A relay as the body of a streamed response. The upstream is read only while the client is waiting. */
-import type { Relay } from "./relay.js";
+/** An exchange as the body of a streamed response. The upstream is read only while the client is waiting. */
+import type { Exchange } from "./exchange.js";
 
-const KEEP_ALIVE = ": keep-alive\n\n";
-
-export function streamBody(relay: Relay, keepAlive: number): ReadableStream<Uint8Array> {
-  const utf8 = new TextEncoder();
+export function streamBody(exchange: Exchange, keepAlive: number): ReadableStream<Uint8Array> {
+  const { conversion } = exchange;
+  let begun = false;
   let cancelled = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let silentSince: number | undefined;
@@ -16,7 +15,7 @@ export function streamBody(relay: Relay, keepAlive: number): ReadableStream<Uint
       if (silentSince === undefined) return;
       const left = silentSince + keepAlive - Date.now();
       if (left > 0) return watch(controller, Math.min(left, keepAlive));
-      if (controller.desiredSize === 0) controller.enqueue(utf8.encode(KEEP_ALIVE));
+      if (controller.desiredSize === 0) controller.enqueue(conversion.keepAlive());
       silentSince = Date.now();
       watch(controller, keepAlive);
     }, delay);
@@ -24,26 +23,29 @@ export function streamBody(relay: Relay, keepAlive: number): ReadableStream<Uint
 
   return new ReadableStream<Uint8Array>(
     {
-      async pull(controller) {
+      pull(controller) {
+        if (!begun) {
+          begun = true;
+          return controller.enqueue(conversion.take());
+        }
         if (keepAlive > 0) {
           silentSince = Date.now();
           if (timer === undefined) watch(controller, keepAlive);
         }
-        try {
-          const text = await relay.next();
-          if (cancelled) return;
-          controller.enqueue(utf8.encode(text));
-          if (relay.ended) controller.close();
-        } finally {
+        return exchange.next().then((bytes) => {
           silentSince = undefined;
-          if (relay.ended) clearTimeout(timer);
-        }
+          if (cancelled) return;
+          controller.enqueue(bytes);
+          if (!conversion.ended) return;
+          clearTimeout(timer);
+          controller.close();
+        });
       },
       // The stream's own hook, since some runtimes never call a transformer's.
       cancel(reason) {
         cancelled = true;
         clearTimeout(timer);
-        relay.close(reason);
+        exchange.abort(reason);
       },
     },
     { highWaterMark: 0 },

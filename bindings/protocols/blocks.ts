@@ -3,13 +3,13 @@
  * delta a push, and the content of a call that is not complete never parses, so that no client can run it.
  */
 import { describe, ToolsiftError } from "../shared/errors.js";
-import type { Event, Status } from "../shared/events.js";
+import type { Event, Status, ToolCallEndEvent } from "../shared/events.js";
 import { isObjectText } from "../shared/json.js";
 import { CallIds } from "./ids.js";
 
 export interface Block {
   readonly kind: "text" | "reasoning" | "call";
-  /** Its place among all blocks. */
+  /** Its place among the blocks that are sent. */
   readonly index: number;
   /** A call's id and name; empty for prose. */
   readonly id: string;
@@ -26,20 +26,39 @@ export interface BlockListener {
   close(block: Block): void;
 }
 
+/** A call's end event, with the id that the client was given. */
+export interface EndedCall extends ToolCallEndEvent {
+  /** `false` if the call was held until its end, and then left out of the reply. */
+  sent: boolean;
+}
+
 export interface BlockOptions {
   /** Lets the arguments of a cut call parse, where the parser closed them. */
   closeTruncated?: boolean | undefined;
   /** Respells an id so that the protocol takes it. */
   spellId?: ((id: string) => string) | undefined;
+  /** Whether a call to this tool is held until its end, and sent only if it is complete. */
+  holds?: ((name: string) => boolean) | undefined;
+  /** Whether the protocol can carry a held call that is complete. Default: it can. */
+  carries?: ((name: string, input: string) => boolean) | undefined;
+  /** Nothing will read the content of text and reasoning again, so a long reply need not keep it. */
+  forgetsProse?: boolean | undefined;
+  onCall?: ((call: EndedCall) => void) | undefined;
 }
 
 export class Blocks {
+  /** The blocks that were sent. */
   readonly all: Block[] = [];
+  /** The held calls that were not. */
+  readonly withheld: Block[] = [];
   readonly #ids = new CallIds();
   readonly #listener: BlockListener;
   readonly #options: BlockOptions;
   #open: Block | undefined;
+  #holding = false;
   #unsent = "";
+  /** A brace that may be the open call's last, and the whitespace after it. They wait for the call's status. */
+  #brace = "";
 
   constructor(listener: BlockListener, options: BlockOptions) {
     this.#listener = listener;
@@ -48,10 +67,11 @@ export class Blocks {
 
   push(events: readonly Event[]): void {
     for (const event of events) this.#read(event);
-    // A brace may be the call's last, which must wait for the call's status.
-    const held = this.#open?.kind === "call" && this.#unsent.endsWith("}") ? "}" : "";
-    this.#send(held ? this.#unsent.slice(0, -1) : this.#unsent);
-    this.#unsent = held;
+    if (this.#holding) return;
+    const unsent = this.#unsent;
+    this.#unsent = "";
+    if (this.#open?.kind === "call") this.#sendArguments(unsent);
+    else this.#send(unsent);
   }
 
   /** Closes open text or reasoning, so that what follows comes after it. */
@@ -64,8 +84,11 @@ export class Blocks {
     this.#close(cut || this.#open?.kind === "call" ? "truncated" : "complete");
   }
 
-  hasCall(status?: Status): boolean {
-    return this.all.some((block) => block.kind === "call" && (status === undefined || block.status === status));
+  /** What the calls make of the reply. One that lost its only calls must not look like a clean stop. */
+  get outcome(): "stop" | "calls" | "length" {
+    const calls = this.all.filter((block) => block.kind === "call");
+    if ([...calls, ...this.withheld].some((call) => call.status === "truncated")) return "length";
+    return calls.length > 0 ? "calls" : this.withheld.length > 0 ? "length" : "stop";
   }
 
   #read(event: Event): void {
@@ -83,10 +106,13 @@ export class Blocks {
         this.#openCall(event.type);
         this.#unsent += event.delta;
         return;
-      case "tool-call-end":
-        if (this.#openCall(event.type).content + this.#unsent === "") this.#unsent = event.arguments;
+      case "tool-call-end": {
+        const call = this.#openCall(event.type);
+        if (call.content + this.#brace + this.#unsent === "") this.#unsent = event.arguments;
         this.#close(event.status);
+        this.#options.onCall?.({ ...event, id: call.id, sent: this.all[call.index] === call });
         return;
+      }
       default:
         throw new ToolsiftError(
           "invalid-chunk",
@@ -103,28 +129,52 @@ export class Blocks {
   #start(kind: Block["kind"], id: string, name: string): void {
     this.end(false);
     this.#open = { kind, index: this.all.length, id, name, content: "", status: "truncated" };
-    this.all.push(this.#open);
-    this.#listener.open(this.#open);
+    this.#holding = kind === "call" && this.#options.holds?.(name) === true;
+    if (!this.#holding) this.#announce(this.#open);
+  }
+
+  #announce(block: Block): void {
+    this.all.push(block);
+    this.#listener.open(block);
+  }
+
+  #sendArguments(text: string): void {
+    const visible = text.trimEnd();
+    if (visible === "" && this.#brace !== "") {
+      this.#brace += text;
+      return;
+    }
+    const end = visible.endsWith("}") ? visible.length - 1 : text.length;
+    this.#send(this.#brace + text.slice(0, end));
+    this.#brace = text.slice(end);
   }
 
   #send(text: string): void {
-    if (text === "" || !this.#open) return;
-    this.#open.content += text;
-    this.#listener.delta(this.#open, text);
+    const block = this.#open;
+    if (text === "" || !block) return;
+    if (block.kind === "call" || !this.#options.forgetsProse) block.content += text;
+    this.#listener.delta(block, text);
   }
 
   #close(status: Status): void {
     const block = this.#open;
     if (!block) return;
     block.status = status;
-    this.#send(block.kind === "call" ? this.#lastArguments(block) : this.#unsent);
-    this.#unsent = "";
+    const rest = block.kind === "call" ? this.#lastArguments(block) : this.#unsent;
+    if (this.#holding && (status !== "complete" || this.#options.carries?.(block.name, rest) === false))
+      this.withheld.push(block);
+    else {
+      if (this.#holding) this.#announce(block);
+      this.#send(rest);
+      this.#listener.close(block);
+    }
+    this.#unsent = this.#brace = "";
     this.#open = undefined;
-    this.#listener.close(block);
+    this.#holding = false;
   }
 
   #lastArguments({ content, status }: Block): string {
-    const unsent = this.#unsent;
+    const unsent = this.#brace + this.#unsent;
     // Clients read empty arguments as `{}`, and run them.
     if (content + unsent === "") return status === "complete" ? "{}" : "{";
     if (status === "complete" || (status === "truncated" && this.#options.closeTruncated)) return unsent;

@@ -1,8 +1,8 @@
 /** What all encoders share: their interface, and the order in which a protocol is asked to write. */
-import { choice, flag } from "../shared/checks.js";
+import { choice, flag, invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { Event, FinishReason } from "../shared/events.js";
-import { type Block, Blocks } from "./blocks.js";
+import { type Block, type BlockOptions, Blocks, type EndedCall } from "./blocks.js";
 
 export interface Usage {
   /** All tokens of the prompt, cached or not. */
@@ -16,12 +16,19 @@ export interface Usage {
 export interface Ending {
   reason?: FinishReason | undefined;
   usage?: Usage | undefined;
+  /** The stop string that ended the output. It is empty if the server did not say which. */
+  stopSequence?: string | undefined;
+  /** A content filter ended the output. */
+  filtered?: boolean | undefined;
 }
 
 export interface Failure {
   message: string;
   /** The HTTP status that picks the protocol's error type. Default: 500. */
   status?: number | undefined;
+  /** For OpenAI's protocols: the error's code, such as `context_length_exceeded`, and the request field at fault. */
+  code?: string | undefined;
+  param?: string | undefined;
 }
 
 export interface EncoderOptions {
@@ -31,39 +38,60 @@ export interface EncoderOptions {
   stream?: boolean | null | undefined;
   /** Sends a cut call's arguments as the parser closed them. By default they are left open, and never parse. */
   closeTruncated?: boolean | undefined;
+  /** Sends a call only once it is complete. One that is cut or malformed is left out. */
+  holdCalls?: boolean | undefined;
 }
 
 /** Each method returns the next text to send, which may be empty. */
 export interface Encoder {
   push(events: readonly Event[]): string;
+  /** Something that adds nothing to the reply, and keeps a client from timing out. */
+  keepAlive(): string;
   finish(ending?: Ending): string;
   /** Ends the reply with the protocol's error. */
   fail(failure: Failure): string;
 }
 
+/** How a reply ended, as its client is told. */
+export type Outcome = "stop" | "calls" | "length" | "filtered";
+
+/** An encoder, with what only this package needs of it. */
+export interface ReplyEncoder extends Encoder {
+  /** Set by `finish`. */
+  outcome: Outcome | undefined;
+}
+
 export interface Reply {
   readonly blocks: readonly Block[];
-  readonly outcome: "stop" | "calls" | "length";
+  readonly outcome: Outcome;
   readonly usage: Usage | undefined;
+  readonly stopSequence: string | undefined;
 }
 
 /** One reply in one protocol. */
-export interface Wire {
-  spellId?(id: string): string;
+export interface Wire extends Pick<BlockOptions, "spellId" | "holds" | "carries"> {
+  /** Later events of a stream repeat the text of earlier ones. */
+  readonly repeatsProse?: boolean;
   start(): string;
   open(block: Block): string;
   delta(block: Block, text: string): string;
   close(block: Block): string;
+  /** Default: an SSE comment. */
+  keepAlive?(): string;
   finish(reply: Reply): string;
-  fail(message: string, status: number, blocks: readonly Block[]): string;
+  fail(failure: Failure, blocks: readonly Block[]): string;
   body(reply: Reply): string;
-  errorBody(message: string, status: number): string;
+  errorBody(failure: Failure): string;
 }
 
-export function createEncoder(wire: Wire, { model, stream, closeTruncated }: EncoderOptions): Encoder {
-  if (typeof model !== "string")
-    throw new ToolsiftError("invalid-option", `model must be a string, got ${describe(model)}.`);
-  flag("stream", stream, false);
+/** JSON lets these stand in a string, but clients that split lines as Unicode does would break the frame at them. */
+const LINE_SEPARATORS = /[\u0085\u2028\u2029]/g;
+const escapeOf = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const escapeSeparators = (frames: string) => frames.replace(LINE_SEPARATORS, escapeOf);
+
+export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (call: EndedCall) => void): ReplyEncoder {
+  if (typeof options.model !== "string") throw invalidOption("model", "a string", options.model);
+  const stream = flag("stream", options.stream, false);
 
   let finished = false;
   let frames = stream ? wire.start() : "";
@@ -79,7 +107,14 @@ export function createEncoder(wire: Wire, { model, stream, closeTruncated }: Enc
         if (stream) frames += wire.close(block);
       },
     },
-    { closeTruncated, spellId: wire.spellId },
+    {
+      closeTruncated: options.closeTruncated,
+      spellId: wire.spellId,
+      holds: flag("holdCalls", options.holdCalls, false) ? () => true : wire.holds,
+      carries: wire.carries,
+      forgetsProse: stream && !wire.repeatsProse,
+      onCall,
+    },
   );
 
   function enter(last: boolean): void {
@@ -87,13 +122,14 @@ export function createEncoder(wire: Wire, { model, stream, closeTruncated }: Enc
     finished = last;
   }
 
-  function take(): string {
-    const taken = frames;
+  function take(more = ""): string {
+    const taken = escapeSeparators(frames + more);
     frames = "";
     return taken;
   }
 
-  return {
+  const encoder: ReplyEncoder = {
+    outcome: undefined,
     push(events) {
       enter(false);
       if (!Array.isArray(events))
@@ -101,17 +137,23 @@ export function createEncoder(wire: Wire, { model, stream, closeTruncated }: Enc
       blocks.push(events);
       return take();
     },
-    finish({ reason, usage } = {}) {
+    keepAlive() {
+      enter(false);
+      return stream ? take(wire.keepAlive?.() ?? ": keep-alive\n\n") : "";
+    },
+    finish({ reason, usage, stopSequence, filtered } = {}) {
       const cut = choice("reason", reason, ["stop", "length"]) === "length";
       enter(true);
-      blocks.end(cut);
-      const outcome = cut || blocks.hasCall("truncated") ? "length" : blocks.hasCall() ? "calls" : "stop";
-      const reply: Reply = { blocks: blocks.all, outcome, usage };
-      return stream ? take() + wire.finish(reply) : wire.body(reply);
+      blocks.end(cut || filtered === true);
+      const outcome = filtered ? "filtered" : cut ? "length" : blocks.outcome;
+      encoder.outcome = outcome;
+      const reply: Reply = { blocks: blocks.all, outcome, usage, stopSequence };
+      return stream ? take(wire.finish(reply)) : wire.body(reply);
     },
-    fail({ message, status = 500 }) {
+    fail(failure) {
       enter(true);
-      return stream ? take() + wire.fail(message, status, blocks.all) : wire.errorBody(message, status);
+      return stream ? take(wire.fail(failure, blocks.all)) : wire.errorBody(failure);
     },
   };
+  return encoder;
 }

@@ -40,6 +40,42 @@ function iteratorFeed<T>(iterator: Iterator<T> | AsyncIterator<T>, source: objec
   };
 }
 
+/** A feed that ends early, without an error, if its source fails or has not ended `milliseconds` after the first read. */
+export function readWithin<T>(feed: Feed<T>, milliseconds: number): Feed<T> {
+  const done: Step<T> = { done: true };
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let deadline: Promise<Step<T>> | undefined;
+  return {
+    async next() {
+      deadline ??= new Promise((resolve) => {
+        timer = setTimeout(resolve, milliseconds, done);
+      });
+      try {
+        return await Promise.race([deadline, feed.next()]);
+      } catch {
+        return done;
+      }
+    },
+    cancel(reason) {
+      clearTimeout(timer);
+      feed.cancel(reason);
+    },
+  };
+}
+
+/** After its final record a body should hold nothing but its end, so this much is plenty. */
+const MOST_DRAINED_READS = 16;
+
+/**
+ * Lets go of an HTTP body whose final record has been read. Cancelling it would close its connection, so it is first
+ * given `milliseconds` to end by itself.
+ */
+export async function drain(feed: Feed<unknown>, milliseconds: number): Promise<void> {
+  const rest = readWithin(feed, milliseconds);
+  for (let reads = 0; reads < MOST_DRAINED_READS && !(await rest.next()).done; reads++);
+  rest.cancel();
+}
+
 function quietly(action: () => unknown): void {
   new Promise((resolve) => resolve(action())).catch(() => {});
 }

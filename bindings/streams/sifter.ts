@@ -1,56 +1,107 @@
 /** The parser over a reply of which a server may already have parsed some reasoning or calls. */
 
+import type { Format } from "../format/types.js";
 import type { ParserOptions } from "../parser/options.js";
 import type { Parser } from "../parser/parser.js";
 import { createParser } from "../registry/create-parser.js";
+import { grammarFor } from "../registry/formats.js";
 import type { Event, FinishReason } from "../shared/events.js";
 
 export class Sifter {
-  #options: ParserOptions;
-  #parser: Parser | undefined;
+  readonly format: Format;
+  readonly #options: ParserOptions;
+  /** Reads the server's text. A call of the server's own ends it, and later text gets another. */
+  #textParser: Parser | undefined;
+  /** Reads the server's reasoning, where a call may have leaked into it. */
+  #reasoningParser: Parser | undefined;
   #fed = false;
   #dropsText = false;
+  #calls = 0;
 
   constructor(options: ParserOptions) {
-    this.#options = options;
-    this.#parser = createParser(options);
+    this.format = grammarFor(options).format;
+    const { generateId } = options;
+    // Each parser numbers its calls from 0, and an id made of that number must not repeat.
+    const numbered: typeof generateId = (request) => generateId?.({ ...request, index: this.#calls++ }) as string;
+    this.#options = typeof generateId === "function" ? { ...options, generateId: numbered } : options;
+    this.#textParser = createParser(this.#options);
   }
 
   push(text: string): Event[] {
     if (text === "") return [];
+    if (this.#reasoningParser) return [...this.endReasoning(), ...this.push(text)];
     this.#fed = true;
-    this.#parser ??= createParser(this.#options);
-    return this.#kept(this.#parser.push(text));
+    this.#textParser ??= this.#furtherParser({ startInReasoning: false });
+    return this.#kept(this.#textParser.push(text));
+  }
+
+  /** Takes reasoning that the server gave apart. Returns it, and any call in it that `callsInReasoning` allows. */
+  pushReasoning(text: string): Event[] {
+    if (text === "") return [];
+    this.sawReasoning();
+    const { toolCalls, callsInReasoning } = this.#options;
+    // In a format of messages a call needs a header, which a server that parses reasoning does not leave in it.
+    if (toolCalls === false || !(callsInReasoning ?? this.format.callsInReasoning) || this.format.messages)
+      return [{ type: "reasoning", text }];
+    if (!this.#reasoningParser) {
+      this.#reasoningParser = this.#furtherParser({ startInReasoning: true, reasoning: true, textAfterCalls: "keep" });
+      // The server has dealt with the start of the reasoning. Past a first word, the parser keeps all whitespace.
+      this.#reasoningParser.push(".");
+    }
+    return this.#asReasoning(this.#reasoningParser.push(text));
+  }
+
+  /** Releases what is held of the server's reasoning. With no reason, a call left open in it was cut. */
+  endReasoning(reason?: FinishReason): Event[] {
+    const held = this.#reasoningParser?.finish(reason) ?? [];
+    this.#reasoningParser = undefined;
+    return this.#asReasoning(held);
   }
 
   /** The server gave reasoning apart, so text that has yet to begin does not begin in reasoning. */
   sawReasoning(): void {
-    if (!this.#fed) this.finish();
+    if (this.#fed) return;
+    this.#textParser?.dispose();
+    this.#textParser = undefined;
   }
 
   /** The server gave a call of its own. Returns what was held, which belongs before it. */
   sawCall(): Event[] {
     const held = this.finish();
+    this.#calls++;
     this.#dropsText = this.#options.textAfterCalls === "drop";
     return held;
   }
 
   /** Releases what is held. Any later text starts a new segment, outside reasoning. */
   finish(reason?: FinishReason): Event[] {
-    const parser = this.#parser;
-    if (!parser) return [];
-    const held = parser.finish(reason);
-    this.#parser = undefined;
-    this.#options = { ...this.#options, startInReasoning: false, prompt: undefined };
-    return this.#kept(held);
+    const held = [...this.endReasoning(reason), ...this.#kept(this.#textParser?.finish(reason) ?? [])];
+    this.#textParser = undefined;
+    return held;
   }
 
   dispose(): void {
-    this.#parser?.dispose();
-    this.#parser = undefined;
+    this.#textParser?.dispose();
+    this.#reasoningParser?.dispose();
+    this.#textParser = this.#reasoningParser = undefined;
+  }
+
+  /** A parser for the middle of the reply: what the options say of its start, and of themselves, has been said. */
+  #furtherParser(changes: Partial<ParserOptions>): Parser {
+    const { onWarning } = this.#options;
+    const quieter: typeof onWarning = (warning) => warning.code === "unknown-option" || onWarning?.(warning);
+    const start = { prompt: undefined, prefill: undefined };
+    return createParser({ ...this.#options, ...start, ...changes, onWarning: onWarning && quieter });
   }
 
   #kept(events: Event[]): Event[] {
     return this.#dropsText ? events.filter((event) => event.type !== "text") : events;
+  }
+
+  /** To the parser a call ends the reasoning, but the server has said that what follows it is reasoning too. */
+  #asReasoning(events: Event[]): Event[] {
+    if (events.some((event) => event.type === "tool-call-start"))
+      this.#dropsText = this.#options.textAfterCalls === "drop";
+    return events.map((event) => (event.type === "text" ? { type: "reasoning", text: event.text } : event));
   }
 }

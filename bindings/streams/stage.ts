@@ -11,7 +11,12 @@ export interface Stage<In, Out> {
   dispose?(): void;
 }
 
-export function iterate<In, Out>(feed: Feed<In>, stage: Stage<In, Out>): AsyncIterableIterator<Out> {
+/** `whenComplete` is called if the output is complete before the feed has ended. The feed is cancelled after it. */
+export function iterate<In, Out>(
+  feed: Feed<In>,
+  stage: Stage<In, Out>,
+  whenComplete?: () => Promise<void>,
+): AsyncIterableIterator<Out> {
   let open = true;
 
   function close(reason?: unknown): void {
@@ -28,8 +33,13 @@ export function iterate<In, Out>(feed: Feed<In>, stage: Stage<In, Out>): AsyncIt
         const step = await feed.next();
         if (!open) return;
         if (step.done) stage.end(out);
-        if (step.done || stage.push(step.value, out)) close();
+        const complete = step.done || stage.push(step.value, out);
+        const lingers = complete && !step.done && whenComplete ? whenComplete() : undefined;
+        if (complete && !lingers) close();
         for (const item of out.splice(0)) yield item;
+        if (!lingers) continue;
+        await lingers;
+        close();
       }
     } catch (error) {
       try {

@@ -118,7 +118,8 @@ export class ParsedCalls {
 
 /** Arguments that are absent, `null` or a string holding an object are read; any others are left open. */
 function asObjectText(written: string, reason: FinishReason | undefined): string {
-  if (written.trim() === "") return reason === "length" ? "{" : "{}";
+  // Only a clean stop shows that a call has no arguments, and was not cut before them.
+  if (written.trim() === "") return reason === "stop" ? "{}" : "{";
   const value = tryParse(written);
   if (value === null) return "{}";
   return typeof value === "string" && isObjectText(value) ? value : "{";

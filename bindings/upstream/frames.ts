@@ -6,11 +6,10 @@
  *     Ollama         {"response" | "message", "thinking", "done", "done_reason"}
  *     Workers AI     {"response", "tool_calls", "usage"}, inside "result" from the REST API
  */
-import type { Usage } from "../protocols/encoder.js";
-import type { FinishReason } from "../shared/events.js";
+import type { Ending, Usage } from "../protocols/encoder.js";
 import { isObject, type JsonObject } from "../shared/json.js";
 import { ParsedCalls } from "./calls.js";
-import { readReason, readUsage } from "./endings.js";
+import { readEnding, readUsage } from "./endings.js";
 import { reportedError, reportsError } from "./faults.js";
 import { excerpt, UpstreamError, type UpstreamRecord } from "./records.js";
 
@@ -22,12 +21,16 @@ export class FrameReader {
   #saysUnfinished = false;
   #recognised = false;
   #stranger: JsonObject | undefined;
-  #reason: FinishReason | undefined;
+  #ending: Ending = {};
   #usage: Usage | undefined;
+
+  /** `allowsFilter`: the finish reason `content_filter` is an ending, and no error. */
+  constructor(private readonly allowsFilter: boolean) {}
 
   read(value: unknown, out: UpstreamRecord[]): void {
     if (this.closed) return;
     if (!isObject(value)) throw unreadable(value);
+    refuseOtherProtocols(value);
     if (reportsError(value)) throw reportedError(value);
     const frame = isObject(value.result) ? value.result : value;
     const { choices } = frame;
@@ -49,8 +52,8 @@ export class FrameReader {
     if (this.#stranger && !this.#recognised) throw unreadable(this.#stranger);
     if (!this.closed && !this.#hasEnded && !(whole && this.#recognised && !this.#saysUnfinished))
       throw new UpstreamError("The upstream ended before its final record.");
-    this.#calls.end(this.#reason, out);
-    out.push({ type: "finish", reason: this.#reason, usage: this.#usage });
+    this.#calls.end(this.#ending.reason, out);
+    out.push({ type: "finish", reason: undefined, ...this.#ending, usage: this.#usage });
   }
 
   abort(out: UpstreamRecord[]): void {
@@ -63,10 +66,13 @@ export class FrameReader {
     if (choices.length > 1 || choice.index) throw severalChoices();
     const message = choice.delta ?? choice.message;
     this.#saysUnfinished = choice.delta !== undefined;
-    if (isObject(message)) this.#readMessage(message, textOf(message.content ?? choice.text), out);
+    if (isObject(message))
+      this.#readMessage(message, textOf(message.content ?? choice.text) + textOf(message.refusal), out);
     else this.#readMessage(choice, textOf(choice.text), out);
+    // OpenRouter reports a late error inside the choice.
+    if (choice.error) throw reportedError(choice);
     if (choice.finish_reason) {
-      this.#reason = readReason(choice.finish_reason);
+      this.#ending = readEnding(choice.finish_reason, choice, this.allowsFilter);
       this.#hasEnded = true;
     }
   }
@@ -80,8 +86,8 @@ export class FrameReader {
       typeof response === "object" && response ? JSON.stringify(response) : textOf(response ?? message.content);
     this.#readMessage(message, text, out);
     this.#saysUnfinished = frame.done === false || frame.stop === false;
-    const word = frame.done_reason ?? frame.stop_type ?? frame.finish_reason ?? (frame.stopped_limit && "limit");
-    if (word) this.#reason = readReason(word);
+    const word = frame.done_reason ?? frame.stop_type ?? frame.finish_reason ?? olderStopType(frame);
+    if (word) this.#ending = readEnding(word, frame, this.allowsFilter);
     if (frame.finish_reason) this.#hasEnded = true;
     this.closed = frame.done === true || frame.stop === true;
   }
@@ -97,6 +103,20 @@ export class FrameReader {
       this.#calls.piece(entry, out);
     }
   }
+}
+
+/** llama.cpp had a flag for each way to stop before it had `stop_type`. */
+const olderStopType = (frame: JsonObject) => (frame.stopped_limit ? "limit" : frame.stopped_word ? "word" : undefined);
+
+/** These protocols' frames have a `response`, `message` or `content` too, which would be misread as raw output. */
+function refuseOtherProtocols({ type, object, role }: JsonObject): void {
+  const event = typeof type === "string" ? type : "";
+  const isResponses = object === "response" || event.startsWith("response.");
+  const isAnthropic = /^(message|content_block)_(start|delta|stop)$/.test(event) || (event === "message" && role);
+  if (isResponses || isAnthropic)
+    throw new UpstreamError(
+      `The upstream answered in the ${isResponses ? "OpenAI Responses" : "Anthropic Messages"} protocol, which holds no raw output. Ask its completions or chat completions route.`,
+    );
 }
 
 function textOf(value: unknown): string {

@@ -1,4 +1,5 @@
 /** `toolsift/upstream`: an inference server's response in, raw text, finish reason and usage out. */
+import { drain } from "../streams/feed.js";
 import { iterate } from "../streams/stage.js";
 import type { UpstreamRecord } from "./records.js";
 import { openUpstream, type UpstreamOptions, type UpstreamSource } from "./sources.js";
@@ -6,11 +7,14 @@ import { openUpstream, type UpstreamOptions, type UpstreamSource } from "./sourc
 export { type FinishRecord, UpstreamError, type UpstreamRecord } from "./records.js";
 export type { UpstreamOptions, UpstreamSource } from "./sources.js";
 
+/** The caller's loop waits this long at most for a body to end after its final record. */
+const DRAIN_MS = 50;
+
 /** Ends with one `finish` record, or throws. Leaving the loop early cancels the upstream. */
 export function readUpstream(
   source: UpstreamSource,
   options: UpstreamOptions = {},
 ): AsyncIterableIterator<UpstreamRecord> {
-  const { feed, stage } = openUpstream(source, options);
-  return iterate(feed, stage);
+  const { feed, stage, isBody } = openUpstream(source, options);
+  return iterate(feed, stage, isBody ? () => drain(feed, DRAIN_MS) : undefined);
 }

@@ -1,3 +1,4 @@
+/** What is read from an upstream, and the error that ends the reading. */
 import type { Ending } from "../protocols/encoder.js";
 import { ToolsiftError } from "../shared/errors.js";
 import type { Event } from "../shared/events.js";
@@ -17,11 +18,18 @@ export class UpstreamError extends ToolsiftError {
   /** The upstream's own error status where it gave one, else 502. */
   readonly status: number;
 
-  constructor(message: string, status?: unknown) {
+  /** The upstream's own code for the error. A prompt that is too long is `context_length_exceeded` from any server. */
+  readonly upstreamCode: string | undefined;
+
+  constructor(message: string, status?: unknown, upstreamCode?: string) {
     super("upstream", message);
-    this.status = Number.isInteger(status) && Number(status) >= 400 && Number(status) < 600 ? Number(status) : 502;
+    this.status = isErrorStatus(status) ? status : 502;
+    this.upstreamCode = upstreamCode;
   }
 }
+
+export const isErrorStatus = (status: unknown): status is number =>
+  Number.isInteger(status) && Number(status) >= 400 && Number(status) < 600;
 
 /** The start of some text from the upstream, for an error message. */
 export function excerpt(text: string): string {

@@ -1,9 +1,10 @@
 /** Opens each kind of source as a feed, with the stage that reads records from it. */
 
+import { choice, invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { Chunk } from "../shared/events.js";
 import { isObject } from "../shared/json.js";
-import { type Feed, openFeed, type Source } from "../streams/feed.js";
+import { type Feed, openFeed, readWithin, type Source } from "../streams/feed.js";
 import type { Stage } from "../streams/stage.js";
 import { statusError } from "./faults.js";
 import { FrameReader } from "./frames.js";
@@ -19,32 +20,58 @@ export type UpstreamSource = Response | Source<Chunk | object>;
 export interface UpstreamOptions {
   /** The most characters in one SSE event, NDJSON line or JSON body. Default: 33,554,432. */
   maxFrameLength?: number | undefined;
+  /** `"ending"` takes the finish reason `content_filter` as the reply's end. Default: `"error"`. */
+  contentFilter?: "error" | "ending" | undefined;
 }
 
-type RecordStage = Stage<unknown, UpstreamRecord>;
+export type RecordStage = Stage<unknown, UpstreamRecord>;
 
 export interface Upstream {
   readonly feed: Feed<unknown>;
   readonly stage: RecordStage;
+  /** The feed is an HTTP body, whose connection serves another request only if it is read to its end. */
+  readonly isBody: boolean;
 }
 
 const DEFAULT_MAX_FRAME_LENGTH = 33_554_432;
 const MAX_ERROR_BODY_LENGTH = 65_536;
+/** An error's status is known at once, and is worth more to a client than the words of a body that is slow to come. */
+const ERROR_BODY_WAIT_MS = 1000;
 
 /** By shape, since a Response may come from another realm or library. */
 export function isResponse(source: unknown): source is Response {
   return isObject(source) && typeof source.status === "number" && typeof source.ok === "boolean" && "body" in source;
 }
 
+export interface UpstreamSettings {
+  readonly maxFrameLength: number;
+  readonly allowsFilter: boolean;
+}
+
+export function upstreamSettings({
+  maxFrameLength = DEFAULT_MAX_FRAME_LENGTH,
+  contentFilter,
+}: UpstreamOptions): UpstreamSettings {
+  if (!(typeof maxFrameLength === "number" && maxFrameLength >= 1))
+    throw invalidOption("maxFrameLength", "1 or more", maxFrameLength);
+  return { maxFrameLength, allowsFilter: choice("contentFilter", contentFilter, ["error", "ending"]) === "ending" };
+}
+
+/** A response with an error status. Reading it throws that status, whatever becomes of its body. */
+export function openRefusal(status: number, body: Source<unknown>): Upstream {
+  return { feed: readWithin(openFeed(body), ERROR_BODY_WAIT_MS), stage: errorStage(status), isBody: true };
+}
+
 export function openUpstream(source: UpstreamSource, options: UpstreamOptions): Upstream {
-  const { maxFrameLength = DEFAULT_MAX_FRAME_LENGTH } = options;
-  const feed = openFeed<unknown>(isResponse(source) ? (source.body ?? []) : source);
-  if (!(typeof maxFrameLength === "number" && maxFrameLength >= 1)) {
-    feed.cancel();
-    throw new ToolsiftError("invalid-option", `maxFrameLength must be 1 or more, got ${describe(maxFrameLength)}.`);
+  const isBody = isResponse(source);
+  if (isBody && !source.ok) return openRefusal(source.status, source.body ?? []);
+  const feed = openFeed<unknown>(isBody ? (source.body ?? []) : source);
+  try {
+    return { feed, stage: (isBody ? bodyStage : chunkStage)(upstreamSettings(options)), isBody };
+  } catch (error) {
+    feed.cancel(error);
+    throw error;
   }
-  if (!isResponse(source)) return { feed, stage: chunkStage() };
-  return { feed, stage: source.ok ? bodyStage(maxFrameLength) : errorStage(source.status) };
 }
 
 /** Decodes a body, which a hand-made Response may give as strings. */
@@ -53,9 +80,9 @@ function bodyDecoder(): (chunk: unknown) => string {
   return (chunk) => (typeof chunk === "string" ? chunk : decoder.decode(chunk as Uint8Array, { stream: true }));
 }
 
-function bodyStage(maxFrameLength: number): RecordStage {
+export function bodyStage({ maxFrameLength, allowsFilter }: UpstreamSettings): RecordStage {
   const decode = bodyDecoder();
-  const reader = new FrameReader();
+  const reader = new FrameReader(allowsFilter);
   let records: UpstreamRecord[] = [];
   const framing = createFraming(
     {
@@ -103,7 +130,7 @@ function errorStage(status: number): RecordStage {
 }
 
 /** Raw chunks have no final record: their end is the reply's, for no stated reason. Frames must have theirs. */
-function chunkStage(): RecordStage {
+function chunkStage({ allowsFilter }: UpstreamSettings): RecordStage {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   let decoding = false;
   let reader: FrameReader | undefined;
@@ -138,7 +165,7 @@ function chunkStage(): RecordStage {
           "invalid-chunk",
           `A chunk must be a string, bytes or a record, got ${describe(chunk)}.`,
         );
-      reader ??= new FrameReader();
+      reader ??= new FrameReader(allowsFilter);
       reader.read(chunk, out);
       if (reader.closed) reader.end(false, out);
       return reader.closed;

@@ -136,7 +136,7 @@ test("each protocol counts cached and reasoning tokens its own way", () => {
     input_tokens: 11,
     output_tokens: 7,
     total_tokens: 18,
-    input_tokens_details: { cached_tokens: 3 },
+    input_tokens_details: { cached_tokens: 3, cache_write_tokens: 0 },
     output_tokens_details: { reasoning_tokens: 2 },
   });
   expect(usageOf(createAnthropicEncoder)).toEqual({ input_tokens: 8, output_tokens: 7, cache_read_input_tokens: 3 });

@@ -6,13 +6,23 @@
 import { isObjectText } from "../../shared/json.js";
 import { randomId } from "../../shared/random.js";
 import type { Block } from "../blocks.js";
-import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage } from "../encoder.js";
+import {
+  createEncoder,
+  type Encoder,
+  type EncoderOptions,
+  type Failure,
+  type Reply,
+  type Usage,
+  type Wire,
+} from "../encoder.js";
 
 const DELTA_HEADS = {
   text: '{"type":"text_delta","text":',
   reasoning: '{"type":"thinking_delta","thinking":',
   call: '{"type":"input_json_delta","partial_json":',
 };
+
+const STOP_REASONS = { stop: "end_turn", calls: "tool_use", length: "max_tokens", filtered: "refusal" };
 
 const ERROR_TYPES: Readonly<Record<number, string>> = {
   401: "authentication_error",
@@ -24,41 +34,41 @@ const ERROR_TYPES: Readonly<Record<number, string>> = {
   529: "overloaded_error",
 };
 
-export function createAnthropicEncoder(options: EncoderOptions): Encoder {
+export const createAnthropicEncoder = (options: EncoderOptions): Encoder =>
+  createEncoder(anthropicWire(options), options);
+
+export function anthropicWire(options: EncoderOptions): Wire {
   const envelope = { id: randomId("msg_"), type: "message", role: "assistant", model: options.model };
 
-  return createEncoder(
-    {
-      spellId: (id) => id.replace(/[^\w-]/g, "_"),
-      start: () =>
-        frame("message_start", {
-          message: { ...envelope, content: [], stop_reason: null, stop_sequence: null, usage: anthropicUsage() },
-        }),
-      open: (block) => frame("content_block_start", { index: block.index, content_block: contentBlock(block) }),
-      delta: (block, text) => deltaFrame(block, `${DELTA_HEADS[block.kind]}${JSON.stringify(text)}}`),
-      close(block) {
-        // An eager tool runner starts a stopped call as soon as another block opens, so a broken one stops last.
-        if (isBrokenCall(block)) return "";
-        // Without a signature, the AI SDK leaves the reasoning out of its next request.
-        const signature =
-          block.kind === "reasoning" ? deltaFrame(block, '{"type":"signature_delta","signature":""}') : "";
-        return signature + stopFrame(block);
-      },
-      finish: (reply) =>
-        reply.blocks.filter(isBrokenCall).map(stopFrame).join("") +
-        frame("message_delta", { delta: stop(reply), usage: anthropicUsage(reply.usage) }) +
-        frame("message_stop", {}),
-      fail: (message, status) => `event: error\ndata: ${errorBody(message, status)}\n\n`,
-      body: (reply) =>
-        withField(
-          { ...envelope, ...stop(reply), usage: anthropicUsage(reply.usage) },
-          "content",
-          `[${reply.blocks.map(wholeBlock).join(",")}]`,
-        ),
-      errorBody,
+  return {
+    spellId: (id) => id.replace(/[^\w-]/g, "_"),
+    start: () =>
+      frame("message_start", {
+        message: { ...envelope, content: [], stop_reason: null, stop_sequence: null, usage: anthropicUsage() },
+      }),
+    open: (block) => frame("content_block_start", { index: block.index, content_block: contentBlock(block) }),
+    delta: (block, text) => deltaFrame(block, `${DELTA_HEADS[block.kind]}${JSON.stringify(text)}}`),
+    close(block) {
+      // An eager tool runner starts a stopped call as soon as another block opens, so a broken one stops last.
+      if (isBrokenCall(block)) return "";
+      // Without a signature, the AI SDK leaves the reasoning out of its next request.
+      const signature =
+        block.kind === "reasoning" ? deltaFrame(block, '{"type":"signature_delta","signature":""}') : "";
+      return signature + stopFrame(block);
     },
-    options,
-  );
+    finish: (reply) =>
+      reply.blocks.filter(isBrokenCall).map(stopFrame).join("") +
+      frame("message_delta", { delta: stop(reply), usage: anthropicUsage(reply.usage) }) +
+      frame("message_stop", {}),
+    fail: (failure) => `event: error\ndata: ${anthropicErrorBody(failure)}\n\n`,
+    body: (reply) =>
+      withField(
+        { ...envelope, ...stop(reply), usage: anthropicUsage(reply.usage) },
+        "content",
+        `[${reply.blocks.map(wholeBlock).join(",")}]`,
+      ),
+    errorBody: anthropicErrorBody,
+  };
 }
 
 function frame(type: string, fields: object): string {
@@ -92,13 +102,11 @@ function isBrokenCall({ kind, status }: Block): boolean {
   return kind === "call" && status !== "complete";
 }
 
-function stop({ blocks, outcome }: Reply) {
+function stop({ blocks, outcome, stopSequence }: Reply) {
+  if (outcome === "stop" && stopSequence !== undefined)
+    return { stop_reason: "stop_sequence", stop_sequence: stopSequence || null };
   // Under `end_turn` too, the AI SDK would run a malformed call's empty stand-in.
-  const runsNothing = outcome === "length" || blocks.some(isBrokenCall);
-  return {
-    stop_reason: runsNothing ? "max_tokens" : outcome === "calls" ? "tool_use" : "end_turn",
-    stop_sequence: null,
-  };
+  return { stop_reason: STOP_REASONS[blocks.some(isBrokenCall) ? "length" : outcome], stop_sequence: null };
 }
 
 /** Clients fail without usage, so an unknown one is zeros. Here cached tokens are no part of `input_tokens`. */
@@ -110,7 +118,7 @@ function anthropicUsage({ inputTokens, outputTokens, cachedTokens }: Usage = { i
   };
 }
 
-function errorBody(message: string, status: number): string {
+export function anthropicErrorBody({ message, status = 500 }: Failure): string {
   const type = ERROR_TYPES[status] ?? (status < 500 ? "invalid_request_error" : "api_error");
   return JSON.stringify({ type: "error", error: { type, message } });
 }

@@ -1,17 +1,24 @@
 /** OpenAI Chat Completions. It has one text and one reasoning string, so their blocks join. */
 
-import { choice } from "../../shared/checks.js";
+import { choice, flag } from "../../shared/checks.js";
 import { randomId } from "../../shared/random.js";
 import type { Block } from "../blocks.js";
-import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage } from "../encoder.js";
+import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage, type Wire } from "../encoder.js";
 import { openAiErrorBody } from "../openai-error.js";
 
 export interface ChatEncoderOptions extends EncoderOptions {
   /** The field that carries reasoning. Default: `"reasoning_content"`. */
   reasoningField?: "reasoning_content" | "reasoning" | undefined;
+  /** `false` leaves a stream's usage out. Its chunk has no choices, which a client that did not ask may trip over. */
+  includeUsage?: boolean | undefined;
 }
 
-export function createChatEncoder(options: ChatEncoderOptions): Encoder {
+const FINISH_REASONS = { stop: "stop", calls: "tool_calls", length: "length", filtered: "content_filter" };
+
+export const createChatEncoder = (options: ChatEncoderOptions): Encoder => createEncoder(chatWire(options), options);
+
+export function chatWire(options: ChatEncoderOptions): Wire {
+  const includeUsage = flag("includeUsage", options.includeUsage, true);
   const reasoningField = choice("reasoningField", options.reasoningField, ["reasoning_content", "reasoning"]);
   const id = randomId("chatcmpl-");
   const created = Math.floor(Date.now() / 1000);
@@ -22,43 +29,39 @@ export function createChatEncoder(options: ChatEncoderOptions): Encoder {
     `${head}[{"index":0,"delta":${delta},"finish_reason":${reason}}]}\n\n`;
   let callIndex = -1;
 
-  return createEncoder(
-    {
-      start: () => chunk('{"role":"assistant"}'),
-      open: (block) =>
-        block.kind === "call"
-          ? chunk(JSON.stringify({ tool_calls: [{ index: ++callIndex, ...toolCall(block) }] }))
-          : "",
-      delta({ kind }, text) {
-        const quoted = JSON.stringify(text);
-        if (kind === "call") return chunk(`{"tool_calls":[{"index":${callIndex},"function":{"arguments":${quoted}}}]}`);
-        return chunk(`{"${kind === "text" ? "content" : reasoningField}":${quoted}}`);
-      },
-      close: () => "",
-      finish(reply) {
-        const usage = reply.usage ? `${head}[],"usage":${JSON.stringify(chatUsage(reply.usage))}}\n\n` : "";
-        return `${chunk("{}", `"${finishReason(reply)}"`)}${usage}data: [DONE]\n\n`;
-      },
-      fail: (message, status) => `data: ${openAiErrorBody(message, status)}\n\n`,
-      body(reply) {
-        const calls = reply.blocks.filter((block) => block.kind === "call");
-        const message = {
-          role: "assistant",
-          content: joined(reply, "text") || null,
-          refusal: null,
-          [reasoningField]: joined(reply, "reasoning") || undefined,
-          tool_calls: calls.length > 0 ? calls.map(toolCall) : undefined,
-        };
-        return JSON.stringify({
-          ...envelope("chat.completion"),
-          choices: [{ index: 0, message, logprobs: null, finish_reason: finishReason(reply) }],
-          usage: reply.usage && chatUsage(reply.usage),
-        });
-      },
-      errorBody: openAiErrorBody,
+  return {
+    start: () => chunk('{"role":"assistant"}'),
+    open: (block) =>
+      block.kind === "call" ? chunk(JSON.stringify({ tool_calls: [{ index: ++callIndex, ...toolCall(block) }] })) : "",
+    delta({ kind }, text) {
+      const quoted = JSON.stringify(text);
+      if (kind === "call") return chunk(`{"tool_calls":[{"index":${callIndex},"function":{"arguments":${quoted}}}]}`);
+      return chunk(`{"${kind === "text" ? "content" : reasoningField}":${quoted}}`);
     },
-    options,
-  );
+    close: () => "",
+    finish(reply) {
+      const usage =
+        reply.usage && includeUsage ? `${head}[],"usage":${JSON.stringify(chatUsage(reply.usage))}}\n\n` : "";
+      return `${chunk("{}", `"${FINISH_REASONS[reply.outcome]}"`)}${usage}data: [DONE]\n\n`;
+    },
+    fail: (failure) => `data: ${openAiErrorBody(failure)}\n\n`,
+    body(reply) {
+      const calls = reply.blocks.filter((block) => block.kind === "call");
+      const message = {
+        role: "assistant",
+        content: joined(reply, "text") || null,
+        refusal: null,
+        [reasoningField]: joined(reply, "reasoning") || undefined,
+        tool_calls: calls.length > 0 ? calls.map(toolCall) : undefined,
+      };
+      return JSON.stringify({
+        ...envelope("chat.completion"),
+        choices: [{ index: 0, message, logprobs: null, finish_reason: FINISH_REASONS[reply.outcome] }],
+        usage: reply.usage && chatUsage(reply.usage),
+      });
+    },
+    errorBody: openAiErrorBody,
+  };
 }
 
 function toolCall({ id, name, content }: Block) {
@@ -67,10 +70,6 @@ function toolCall({ id, name, content }: Block) {
 
 function joined({ blocks }: Reply, kind: Block["kind"]): string {
   return blocks.map((block) => (block.kind === kind ? block.content : "")).join("");
-}
-
-function finishReason({ outcome }: Reply): string {
-  return outcome === "calls" ? "tool_calls" : outcome;
 }
 
 function chatUsage({ inputTokens, outputTokens, cachedTokens, reasoningTokens }: Usage) {

@@ -1,127 +1,135 @@
 /** OpenAI Responses. Each block is an output item, and the terminal event repeats them all. */
 
-import { choice } from "../../shared/checks.js";
+import { choice, invalidOption } from "../../shared/checks.js";
+import { isObject } from "../../shared/json.js";
 import { randomId } from "../../shared/random.js";
+import { checkTools, findTool, type Tools } from "../../tools/definitions.js";
 import type { Block } from "../blocks.js";
-import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage } from "../encoder.js";
+import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage, type Wire } from "../encoder.js";
 import { openAiError, openAiErrorBody } from "../openai-error.js";
+import { echoOf } from "./echo.js";
+import { customInput, Item, SHAPES } from "./items.js";
 
 export interface ResponsesEncoderOptions extends EncoderOptions {
   /** Where a reasoning item holds its text. Default: `"summary"`, the only one that the AI SDK shows. */
   reasoningAs?: "summary" | "content" | undefined;
+  /** The tools as declared, which say whether a call is to a `custom` tool, or to one in a `namespace`. */
+  tools?: Tools | null | undefined;
+  /** The client's parsed request, whose settings each response object repeats. */
+  request?: object | undefined;
 }
 
-/** How an item holds its prose: the names of its events and fields. */
-interface ProseShape {
-  readonly list: "content" | "summary";
-  readonly partEvent: string;
-  readonly textEvent: string;
-  readonly partType: string;
-}
+const INCOMPLETE_REASONS: Partial<Record<Reply["outcome"], string>> = {
+  length: "max_output_tokens",
+  filtered: "content_filter",
+};
 
-const PROSE = {
-  text: { list: "content", partEvent: "content_part", textEvent: "output_text", partType: "output_text" },
-  content: { list: "content", partEvent: "content_part", textEvent: "reasoning_text", partType: "reasoning_text" },
-  summary: {
-    list: "summary",
-    partEvent: "reasoning_summary_part",
-    textEvent: "reasoning_summary_text",
-    partType: "summary_text",
-  },
-} satisfies Record<string, ProseShape>;
+export const createResponsesEncoder = (options: ResponsesEncoderOptions): Encoder =>
+  createEncoder(responsesWire(options), options);
 
-const ITEM_PREFIXES = { text: "msg", reasoning: "rs", call: "fc" };
-
-export function createResponsesEncoder(options: ResponsesEncoderOptions): Encoder {
-  const reasoningShape = PROSE[choice("reasoningAs", options.reasoningAs, ["summary", "content"])];
+export function responsesWire(options: ResponsesEncoderOptions): Wire {
+  const reasoningShape = SHAPES[choice("reasoningAs", options.reasoningAs, ["summary", "content"])];
+  const request = options.request ?? {};
+  if (!isObject(request)) throw invalidOption("request", "an object", request);
+  const tools = options.tools ?? [];
+  checkTools(tools);
+  const echo = fieldsOf(echoOf(request));
   const key = randomId("");
-  const createdAt = Math.floor(Date.now() / 1000);
+  const createdAt = seconds();
   let sequence = 0;
-  /** The fields that tie an event to the open item, and the name and last fields of its deltas. */
+  /** The item that is streaming, the fields that tie an event to it, and the last field of its deltas. */
+  let item: Item;
   let address = "";
-  let deltaType = "";
   let logprobs = "";
 
-  const shapeOf = (block: Block) => (block.kind === "text" ? PROSE.text : reasoningShape);
-  const itemId = (block: Block) => `${ITEM_PREFIXES[block.kind]}_${key}${block.index}`;
   const frame = (type: string, fields: string) =>
-    `event: ${type}\ndata: {"type":"${type}","sequence_number":${sequence++},${fields}}\n\n`;
-  const responseFrame = (type: string, value: object) => frame(`response.${type}`, fieldsOf({ response: value }));
-  const itemFrame = (stage: string, block: Block, value: object) =>
-    frame(`response.output_item.${stage}`, fieldsOf({ output_index: block.index, item: value }));
-  const partFrame = (stage: string, block: Block) =>
-    frame(`response.${shapeOf(block).partEvent}.${stage}`, `${address},${fieldsOf({ part: part(block) })}`);
+    `event: ${type}\ndata: {"type":"${type}","sequence_number":${sequence++}${fields && ","}${fields}}\n\n`;
+  const responseFrame = (type: string, json: string) => frame(`response.${type}`, `"response":${json}`);
+  const itemFrame = (stage: string, value: object) =>
+    frame(`response.output_item.${stage}`, fieldsOf({ output_index: item.block.index, item: value }));
+  const partFrame = (stage: string) =>
+    item.shape.part
+      ? frame(`response.${item.shape.part.event}.${stage}`, `${address},${fieldsOf({ part: item.part() })}`)
+      : "";
+  const isCustom = (name: string) => findTool(tools, name)?.kind === "custom";
 
-  function part(block: Block) {
-    const annotations = block.kind === "text" ? [] : undefined;
-    return { type: shapeOf(block).partType, text: block.content, annotations, logprobs: annotations };
+  function itemOf(block: Block): Item {
+    if (block.kind !== "call")
+      return new Item(block, block.kind === "text" ? SHAPES.text : reasoningShape, key, undefined);
+    const tool = findTool(tools, block.name);
+    return new Item(block, tool?.kind === "custom" ? SHAPES.custom : SHAPES.function, key, tool);
   }
 
-  function item(block: Block, status = block.status === "complete" ? "completed" : "incomplete") {
-    const common = { id: itemId(block), status };
-    if (block.kind === "call")
-      return { type: "function_call", ...common, call_id: block.id, name: block.name, arguments: block.content };
-    const parts = { [shapeOf(block).list]: status === "in_progress" ? [] : [part(block)] };
-    if (block.kind === "text") return { type: "message", ...common, role: "assistant", ...parts };
-    return { type: "reasoning", ...common, summary: [], ...parts };
-  }
-
-  function response(status: string, blocks: readonly Block[], usage?: Usage) {
-    return {
+  function response(status: string, blocks: readonly Block[], more?: object): string {
+    const fields = {
       id: `resp_${key}`,
       object: "response",
       created_at: createdAt,
+      completed_at: status === "completed" ? seconds() : null,
       model: options.model,
       status,
       error: null,
-      incomplete_details: status === "incomplete" ? { reason: "max_output_tokens" } : null,
-      output: blocks.map((block) => item(block)),
-      usage: usage && responsesUsage(usage),
+      incomplete_details: null,
+      output: blocks.map((block) => itemOf(block).value()),
+      output_text: blocks.map((block) => (block.kind === "text" ? block.content : "")).join(""),
+      usage: null,
+      ...more,
     };
+    return `{${fieldsOf(fields)},${echo}}`;
   }
 
-  const ended = ({ outcome, blocks, usage }: Reply) =>
-    response(outcome === "length" ? "incomplete" : "completed", blocks, usage);
+  const statusOf = ({ outcome }: Reply) => (INCOMPLETE_REASONS[outcome] ? "incomplete" : "completed");
 
-  return createEncoder(
-    {
-      start() {
-        const empty = response("in_progress", []);
-        return responseFrame("created", empty) + responseFrame("in_progress", empty);
-      },
-      open(block) {
-        const added = itemFrame("added", block, item(block, "in_progress"));
-        address = fieldsOf({ item_id: itemId(block), output_index: block.index });
-        logprobs = block.kind === "text" ? ',"logprobs":[]' : "";
-        deltaType = `response.${block.kind === "call" ? "function_call_arguments" : shapeOf(block).textEvent}.delta`;
-        if (block.kind === "call") return added;
-        address += `,"${shapeOf(block).list}_index":0`;
-        return added + partFrame("added", block);
-      },
-      delta: (_block, text) => frame(deltaType, `${address},"delta":${JSON.stringify(text)}${logprobs}`),
-      close(block) {
-        const isCall = block.kind === "call";
-        const whole = isCall ? { name: block.name, arguments: block.content } : { text: block.content };
-        const done = frame(deltaType.replace(/delta$/, "done"), `${address},${fieldsOf(whole)}${logprobs}`);
-        return done + (isCall ? "" : partFrame("done", block)) + itemFrame("done", block, item(block));
-      },
-      finish(reply) {
-        const last = ended(reply);
-        return responseFrame(last.status, last);
-      },
-      fail(message, status, blocks) {
-        const error = openAiError(message, status);
-        const { code, param } = error;
-        // Clients differ on where they look for the fields, and `failed` alone makes none of them throw.
-        const first = frame("error", fieldsOf({ code, message, param, error }));
-        return first + responseFrame("failed", { ...response("failed", blocks), error: { code, message } });
-      },
-      body: (reply) => JSON.stringify(ended(reply)),
-      errorBody: openAiErrorBody,
+  function ended(reply: Reply): string {
+    const reason = INCOMPLETE_REASONS[reply.outcome];
+    return response(statusOf(reply), reply.blocks, {
+      incomplete_details: reason ? { reason } : null,
+      usage: reply.usage ? responsesUsage(reply.usage) : null,
+    });
+  }
+
+  return {
+    repeatsProse: true,
+    // Free text always parses, so nothing could mark half a patch as one that must not be applied.
+    holds: isCustom,
+    carries: (name, json) => !isCustom(name) || customInput(json) !== undefined,
+    start() {
+      const empty = response("in_progress", []);
+      return responseFrame("created", empty) + responseFrame("in_progress", empty);
     },
-    options,
-  );
+    open(block) {
+      item = itemOf(block);
+      address = fieldsOf({ item_id: item.id, output_index: block.index });
+      if (item.shape.part) address += `,"${item.shape.part.list}_index":0`;
+      logprobs = block.kind === "text" ? ',"logprobs":[]' : "";
+      return itemFrame("added", item.value("in_progress")) + partFrame("added");
+    },
+    delta(_block, text) {
+      const delta = item.shape === SHAPES.custom ? item.content : text;
+      return frame(`response.${item.shape.event}.delta`, `${address},"delta":${JSON.stringify(delta)}${logprobs}`);
+    },
+    close() {
+      const { shape } = item;
+      const whole = { name: shape === SHAPES.function ? item.name : undefined, [shape.field]: item.content };
+      const done = frame(`response.${shape.event}.done`, `${address},${fieldsOf(whole)}${logprobs}`);
+      return done + partFrame("done") + itemFrame("done", item.value());
+    },
+    // Codex's idle timer ignores comments, and `openai` throws on an event that it does not know, such as `ping`.
+    keepAlive: () => frame("keepalive", ""),
+    finish: (reply) => responseFrame(statusOf(reply), ended(reply)),
+    fail(failure, blocks) {
+      const error = openAiError(failure);
+      const { code, message, param } = error;
+      // Clients differ on where they look for the fields, and `failed` alone makes none of them throw.
+      const first = frame("error", fieldsOf({ code, message, param, error }));
+      return first + responseFrame("failed", response("failed", blocks, { error: { code, message } }));
+    },
+    body: ended,
+    errorBody: openAiErrorBody,
+  };
 }
+
+const seconds = () => Math.floor(Date.now() / 1000);
 
 /** An object's JSON without its braces. */
 function fieldsOf(value: object): string {
@@ -131,7 +139,7 @@ function fieldsOf(value: object): string {
 function responsesUsage({ inputTokens, outputTokens, cachedTokens = 0, reasoningTokens = 0 }: Usage) {
   return {
     input_tokens: inputTokens,
-    input_tokens_details: { cached_tokens: cachedTokens },
+    input_tokens_details: { cached_tokens: cachedTokens, cache_write_tokens: 0 },
     output_tokens: outputTokens,
     output_tokens_details: { reasoning_tokens: reasoningTokens },
     total_tokens: inputTokens + outputTokens,

@@ -1,0 +1,52 @@
+/**
+ * Gathers the bytes for a client, and hands them out as views that are never written to again. An `ArrayBuffer` for
+ * each token would cost more than all the rest of its way, so views share one, but never with another reply's.
+ */
+const FIRST_SLAB_BYTES = 2048;
+const MOST_SLAB_BYTES = 16_384;
+
+const NOTHING = /* @__PURE__ */ new Uint8Array(0);
+const utf8 = /* @__PURE__ */ new TextEncoder();
+
+export class Outbox {
+  #slab = NOTHING;
+  #buffer = NOTHING.buffer;
+  /** The bytes between these have not been taken. */
+  #start = 0;
+  #end = 0;
+
+  addText(text: string): void {
+    if (text === "") return;
+    // A UTF-16 unit takes at most three bytes.
+    if (text.length * 3 > FIRST_SLAB_BYTES) this.addBytes(utf8.encode(text));
+    else {
+      this.#reserve(text.length * 3);
+      this.#end += utf8.encodeInto(text, this.#slab.subarray(this.#end)).written;
+    }
+  }
+
+  addBytes(bytes: Uint8Array): void {
+    this.#reserve(bytes.length);
+    this.#slab.set(bytes, this.#end);
+    this.#end += bytes.length;
+  }
+
+  take(): Uint8Array<ArrayBuffer> {
+    const start = this.#start;
+    this.#start = this.#end;
+    return start === this.#end ? NOTHING : new Uint8Array(this.#buffer, start, this.#end - start);
+  }
+
+  #reserve(bytes: number): void {
+    // A slab that the caller has transferred has no length, and so is replaced too.
+    if (this.#end + bytes <= this.#slab.length) return;
+    const waiting = this.#end - this.#start;
+    const usual = Math.min(Math.max(this.#slab.length * 2, FIRST_SLAB_BYTES), MOST_SLAB_BYTES);
+    const slab = new Uint8Array(Math.max(usual, waiting * 2 + bytes));
+    if (waiting > 0) slab.set(this.#slab.subarray(this.#start, this.#end));
+    this.#slab = slab;
+    this.#buffer = slab.buffer;
+    this.#start = 0;
+    this.#end = waiting;
+  }
+}

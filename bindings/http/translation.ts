@@ -1,0 +1,172 @@
+/** Carries one reply's records through the parser into an encoder. It always ends in the protocol's terms. */
+import type { EndedCall } from "../protocols/blocks.js";
+import { createEncoder, type Ending, type Failure, type ReplyEncoder } from "../protocols/encoder.js";
+import { wireFor } from "../protocols/wires.js";
+import { ToolsiftError } from "../shared/errors.js";
+import type { Event } from "../shared/events.js";
+import { isCloser } from "../streams/closers.js";
+import { Sifter } from "../streams/sifter.js";
+import { UpstreamError, type UpstreamRecord } from "../upstream/records.js";
+import { Cutoff } from "./cutoff.js";
+import type { Hooks, ReplyEnd, SortedOptions } from "./options.js";
+
+export class Translation {
+  /** Set once nothing more will be written. */
+  end: ReplyEnd | undefined;
+  /** The upstream gave its final record, so it has stopped generating. */
+  upstreamFinished = false;
+  /** The HTTP status that the reply has earned. */
+  status = 200;
+  readonly #encoder: ReplyEncoder;
+  readonly #cutoff: Cutoff;
+  readonly #sifter: Sifter;
+  readonly #hooks: Hooks;
+  #output: string;
+  /** A call in the upstream's text is open, and the upstream's own reasoning that has come in the middle of it. */
+  #inCall = false;
+  #overtaking: Event[] = [];
+  #calls = 0;
+  /** Hooks wait here until the step that they report is over, so that one may safely end the reply. */
+  #reports: (() => void)[] = [];
+
+  constructor({ protocol, wire, parser, stop, parallelCalls, hooks }: SortedOptions) {
+    this.#hooks = hooks;
+    this.#encoder = createEncoder(wireFor(protocol, wire), wire, hooks.onCall && ((call) => this.#noteCall(call)));
+    this.#cutoff = new Cutoff(stop, parallelCalls);
+    this.#sifter = new Sifter(parser);
+    this.#output = this.#encoder.push([]);
+  }
+
+  /** The text that has been written since it was last taken. */
+  take(): string {
+    const output = this.#output;
+    this.#output = "";
+    return output;
+  }
+
+  /** Calls the hooks for what has happened since it was last called. */
+  report(): void {
+    while (this.#reports.length > 0) for (const report of this.#reports.splice(0)) report();
+  }
+
+  write(records: readonly UpstreamRecord[]): void {
+    try {
+      this.#translate(records);
+    } catch (error) {
+      this.fail(error, [], 500);
+    }
+  }
+
+  keepAlive(): void {
+    if (!this.end) this.#output += this.#encoder.keepAlive();
+  }
+
+  /** Sends `records` and whatever is held, then the protocol's error. `status` is for an error that names none. */
+  fail(error: unknown, records: readonly UpstreamRecord[], status: number): void {
+    try {
+      this.#translate(records);
+      this.#encode(this.#sifter.finish("length"));
+    } catch {
+      // The parser is what failed, and has nothing more to give.
+    }
+    if (this.end) return;
+    this.status = error instanceof UpstreamError ? error.status : error instanceof ToolsiftError ? 500 : status;
+    this.#output += this.#encoder.push(this.#cutoff.release()) + this.#encoder.fail(this.#failureOf(error));
+    this.#reports.push(() => this.#hooks.onError?.(error));
+    this.#close({ outcome: "error", error });
+  }
+
+  /** The client has left. */
+  abort(): void {
+    if (!this.end) this.#close({ outcome: "aborted" });
+  }
+
+  #translate(records: readonly UpstreamRecord[]): void {
+    // Tokens that arrived together leave together, so a reader that lags gets fewer frames.
+    let text = "";
+    for (const record of records) {
+      if (record.type === "text") {
+        text += record.text;
+        continue;
+      }
+      this.#parse(text);
+      text = "";
+      if (this.end) return;
+      if (record.type === "finish") this.#finish(record);
+      else if (record.type === "reasoning") {
+        if (this.#inCall) this.#overtaking.push(record);
+        else this.#send(this.#sifter.pushReasoning(record.text));
+      } else {
+        if (record.type === "tool-call-start") this.#encode(this.#sifter.sawCall());
+        this.#encode([record]);
+      }
+    }
+    this.#parse(text);
+  }
+
+  #parse(text: string): void {
+    if (text === "" || this.end) return;
+    const { onOutput } = this.#hooks;
+    if (onOutput) this.#reports.push(() => onOutput(text));
+    this.#encode(this.#sifter.push(text));
+  }
+
+  #encode(events: readonly Event[]): void {
+    const last = events[events.length - 1];
+    if (!last) return;
+    this.#send(events);
+    this.#inCall = last.type === "tool-call-start" || last.type === "tool-call-delta";
+    if (!this.#inCall && this.#overtaking.length > 0) this.#send(this.#overtaking.splice(0));
+  }
+
+  #send(events: readonly Event[]): void {
+    if (this.end) return;
+    this.#output += this.#encoder.push(this.#cutoff.push(events));
+    // Once the upstream has finished, its usage is at hand, and `#finish` ends the reply with that.
+    if (this.#cutoff.reached && !this.upstreamFinished) this.#conclude({});
+  }
+
+  #finish({ reason, usage, stopSequence, filtered }: Ending): void {
+    this.upstreamFinished = true;
+    const closed = stopSequence !== undefined && isCloser(this.#sifter.format, stopSequence);
+    // Any other stop string may have cut a call, so the parser must not be told of a clean stop.
+    const ending: Ending = closed
+      ? { reason: "stop" }
+      : { reason: stopSequence === undefined ? reason : undefined, stopSequence, filtered };
+    this.#encode(this.#sifter.finish(ending.reason));
+    this.#conclude({ ...ending, usage });
+  }
+
+  #conclude(given: Ending): void {
+    if (this.end) return;
+    const { reached, match } = this.#cutoff;
+    const ending: Ending = reached ? { reason: "stop", usage: given.usage, stopSequence: match } : given;
+    this.#output += this.#encoder.push(this.#cutoff.release()) + this.#encoder.finish(ending);
+    const { reason, usage, stopSequence } = ending;
+    this.#close({ outcome: this.#encoder.outcome ?? "stop", reason, usage, stopSequence });
+  }
+
+  #close(end: ReplyEnd): void {
+    this.end = end;
+    this.#sifter.dispose();
+    this.#reports.push(() => this.#hooks.onEnd?.({ ...end }));
+  }
+
+  #noteCall(call: EndedCall): void {
+    // The parsers and the upstream each number their own calls from 0.
+    const index = this.#calls++;
+    this.#reports.push(() => this.#hooks.onCall?.({ ...call, index }));
+  }
+
+  #failureOf(error: unknown): Failure {
+    const code = error instanceof UpstreamError ? error.upstreamCode : undefined;
+    try {
+      const cause = error instanceof Error ? error.message : String(error);
+      const own = error instanceof ToolsiftError ? cause : `The reply broke off: ${cause}`;
+      return { message: String(this.#hooks.describeError?.(error) ?? own), status: this.status, code };
+    } catch {
+      // The caller may have meant to hide the error's own words.
+      return { message: "The reply broke off.", status: this.status, code };
+    }
+  }
+}

@@ -1,5 +1,8 @@
 /** Cuts text into pieces of `size` characters, wherever its reads happened to end. Yields each read's pieces. */
-export async function* inChunks(texts: AsyncIterable<string>, size: number | undefined): AsyncGenerator<string[]> {
+export async function* inChunks(
+  texts: AsyncIterable<string> | Iterable<string>,
+  size: number | undefined,
+): AsyncGenerator<string[]> {
   let chunk = "";
   let length = 0;
   for await (const text of texts) {

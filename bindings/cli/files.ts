@@ -2,7 +2,7 @@
 import { createReadStream, fstatSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { FileError } from "./errors.js";
-import { EncodingError, savedText, verbatimText } from "./saved-text.js";
+import { NotTextError, savedText, verbatimText } from "./saved-text.js";
 
 export const STANDARD_INPUT = "-";
 
@@ -11,7 +11,7 @@ export function labelOf(path: string): string {
 }
 
 function causeOf(error: unknown): string | undefined {
-  if (error instanceof EncodingError) return error.message;
+  if (error instanceof NotTextError) return error.message;
   const { code, errno } = error as NodeJS.ErrnoException;
   if (code === "EISDIR") return "is a directory, not a file";
   return errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
@@ -35,30 +35,39 @@ async function* read(
   }
 }
 
+const INVALID = "U+FFFD, the sign of bytes that are not valid UTF-8 (it may be cut short, or saved as ANSI or Latin-1)";
+
 /** A model's output, as it arrives. It is parsed whatever it holds, so doubts about it are only warnings. */
 export async function* readOutput(
   path: string,
   verbatim: boolean,
   warn: (message: string) => void,
 ): AsyncGenerator<string> {
-  const onInvalid = (problem: string) => warn(`${labelOf(path)}: ${problem}; the faulty bytes read as U+FFFD`);
   let empty = true;
-  for await (const text of read(path, verbatim ? verbatimText : (bytes) => savedText(bytes, onInvalid))) {
-    if (!text) continue;
-    empty = false;
-    yield text;
+  let doubted = verbatim;
+  for await (const text of read(path, verbatim ? verbatimText : savedText)) {
+    if (!doubted && text.includes("\ufffd")) {
+      doubted = true;
+      warn(`${labelOf(path)}: has ${INVALID}`);
+    }
+    empty &&= !text;
+    if (text) yield text;
   }
   if (empty) warn(`${labelOf(path)}: is empty`);
 }
 
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
+
 export async function readText(path: string): Promise<string> {
-  const refuse = (problem: string) => {
-    throw new EncodingError(`${problem}; save it as UTF-8`);
-  };
   let text = "";
-  for await (const piece of read(path, (bytes) => savedText(bytes, refuse))) text += piece;
+  for await (const piece of read(path, savedText)) text += piece;
   if (!text.trim()) throw new FileError(labelOf(path), "is empty");
-  return text;
+  const invalid = text.indexOf("\ufffd");
+  if (invalid < 0) return text;
+  throw new FileError(
+    labelOf(path),
+    `line ${lineAt(text, invalid)} has ${INVALID}; save it as UTF-8, and write a U+FFFD that is meant as \\ufffd`,
+  );
 }
 
 export async function readJson(path: string): Promise<unknown> {
@@ -69,7 +78,7 @@ export async function readJson(path: string): Promise<unknown> {
     // Older versions of Node give only an offset, which no editor shows.
     const cause = (error as SyntaxError).message.replace(
       /(?: in JSON)? at position (\d+).*$/,
-      (_, offset: string) => ` on line ${text.slice(0, Number(offset)).split("\n").length}`,
+      (_, offset: string) => ` on line ${lineAt(text, Number(offset))}`,
     );
     throw new FileError(
       labelOf(path),

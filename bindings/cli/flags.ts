@@ -1,5 +1,5 @@
 /** Reads and checks the command line. */
-import { parseArgs } from "node:util";
+import { type ParseArgsConfig, parseArgs } from "node:util";
 import type { FinishReason, IdRequest, ParserOptions } from "toolsift";
 import { UsageError } from "./errors.js";
 import { STANDARD_INPUT } from "./files.js";
@@ -12,6 +12,7 @@ const declared = {
   model: text,
   "chat-template": text,
   tools: text,
+  case: text,
   chunk: text,
   "finish-reason": text,
   verbatim: toggle,
@@ -44,33 +45,45 @@ export interface Flags {
   model: string | undefined;
   chatTemplate: string | undefined;
   tools: string | undefined;
+  /** A saved case, which stands for the input, the options and the finish reason. */
+  case: string | undefined;
   chunk: number | undefined;
   finishReason: FinishReason | undefined;
   verbatim: boolean;
+  /** Only those that were given. */
   options: Omit<ParserOptions, "format" | "tools">;
 }
 
-function split(args: string[]) {
+type Split<Options> = { args: string[]; options: Options; allowPositionals: true; allowNegative: true };
+
+export function split<Options extends ParseArgsConfig["options"]>(
+  args: string[],
+  options: Options,
+): ReturnType<typeof parseArgs<Split<Options>>> {
   try {
-    return parseArgs({ args, options: declared, allowPositionals: true, allowNegative: true });
+    return parseArgs({ args, options, allowPositionals: true, allowNegative: true });
   } catch (error) {
     const message = (error as Error).message.replace(/\. To specify a positional argument.*/s, "");
     throw new UsageError(message.replaceAll("\n", " "));
   }
 }
 
-function oneOf<const T extends string>(flag: string, value: string | undefined, allowed: readonly T[]): T | undefined {
+export function oneOf<const T extends string>(
+  flag: string,
+  value: string | undefined,
+  allowed: readonly T[],
+): T | undefined {
   const found = allowed.find((choice) => choice === value);
   if (value !== undefined && !found) throw new UsageError(`--${flag} takes ${allowed.join(" or ")}, not "${value}"`);
   return found;
 }
 
-function count(flag: string, value: string): number {
+export function count(flag: string, value: string): number {
   if (!/^[1-9]\d*$/.test(value)) throw new UsageError(`--${flag} takes a whole number from 1, not "${value}"`);
   return Number(value);
 }
 
-function limit(setting: string): [string, number] {
+export function limit(setting: string): [string, number] {
   const [, name, value] = /^(\w+)=(.*)$/s.exec(setting) ?? [];
   if (name === undefined || value === undefined) throw new UsageError(`--limit takes NAME=N, not "${setting}"`);
   return [name, count(`limit ${name}`, value)];
@@ -81,14 +94,25 @@ function idGenerator(pattern: string): (request: IdRequest) => string {
   return ({ index }) => pattern.replaceAll("{index}", String(index));
 }
 
+const given = (options: Flags["options"]): Flags["options"] =>
+  Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+
 export function readFlags(args: string[]): Flags {
-  const { values, positionals } = split(args);
+  const { values, positionals } = split(args, declared);
   const [action = "view", rival] = actions.filter((name) => values[name]);
   if (rival && action !== "help") throw new UsageError(`--${action} and --${rival} cannot be used together`);
   if (positionals.length > 1) throw new UsageError(`expected one file, but got ${positionals.join(", ")}`);
 
+  if (values.case !== undefined && positionals.length > 0) {
+    throw new UsageError(`--case holds the output, so ${positionals[0]} cannot be read too`);
+  }
+
   const [input = STANDARD_INPUT] = positionals;
-  const paths = [action === "print-format" ? undefined : input, values.tools, values["chat-template"]];
+  const paths = [
+    values.case ?? (action.startsWith("print-") ? undefined : input),
+    values.tools,
+    values["chat-template"],
+  ];
   if (paths.filter((path) => path === STANDARD_INPUT).length > 1) {
     throw new UsageError("standard input can stand for only one file");
   }
@@ -99,10 +123,11 @@ export function readFlags(args: string[]): Flags {
     model: values.model,
     chatTemplate: values["chat-template"],
     tools: values.tools,
+    case: values.case,
     chunk: values.chunk === undefined ? undefined : count("chunk", values.chunk),
     finishReason: oneOf("finish-reason", values["finish-reason"], ["stop", "length"]),
     verbatim: values.verbatim ?? false,
-    options: {
+    options: given({
       startInReasoning: values["start-in-reasoning"],
       prompt: values.prompt,
       reasoning: values.reasoning,
@@ -115,6 +140,6 @@ export function readFlags(args: string[]): Flags {
       closeTruncated: values["close-truncated"],
       generateId: values["generate-id"] === undefined ? undefined : idGenerator(values["generate-id"]),
       limits: values.limit && Object.fromEntries(values.limit.map(limit)),
-    },
+    }),
   };
 }

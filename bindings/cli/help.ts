@@ -10,6 +10,7 @@ Format
 
 Input
       --tools FILE              Tool definitions, or a request that holds them
+      --case FILE               Replay a saved case: output, options and finish
       --chunk N                 Replay the input N characters at a time
       --finish-reason REASON    Why the output ended: stop or length
       --verbatim                Keep CRLF and a byte-order mark; read only UTF-8

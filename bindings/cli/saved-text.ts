@@ -1,73 +1,34 @@
-/** Undoes what saving a file does to text, as the bytes arrive: its encoding, byte-order mark and CRLF. */
+/** Turns a saved file's bytes into the text that was saved, as they arrive. */
+import { pipeline } from "node:stream";
+import { DecodeStream } from "encoding-sniffer";
 
-type Encoding = "utf-8" | "utf-16le" | "utf-16be";
+/** Thrown for a file that does not hold plain text. */
+export class NotTextError extends Error {}
 
-/** Thrown for bytes that are not text in an encoding that the command reads. */
-export class EncodingError extends Error {}
+/** Given only the three bytes of a byte-order mark to look at, the library reads nothing else as a sign of an encoding. */
+const decode = (bytes: AsyncIterable<Buffer>): AsyncIterable<string> =>
+  // A failure to read reaches the caller through the stream.
+  pipeline(bytes, new DecodeStream({ defaultEncoding: "utf-8", maxBytes: 3 }), () => {});
 
-const SNIFFED_BYTES = 4;
+const CHECKED_LENGTH = 10;
 
-/** By their first bytes, in hex. */
-const refused: readonly (readonly [RegExp, string])[] = [
-  [/^(fffe0000|0000feff)/, "is UTF-32; save it as UTF-8"],
-  [/^1f8b/, "is compressed with gzip; unpack it first"],
-  [/^504b0304/, "is a zip archive or an office document; save it as plain text"],
-  [/^7b5c7274/, "is rich text (RTF); save it as plain text"],
-];
-
-function sniff(head: Buffer): Encoding {
-  const hex = head.toString("hex", 0, SNIFFED_BYTES);
-  const refusal = refused.find(([signature]) => signature.test(hex));
-  if (refusal) throw new EncodingError(refusal[1]);
-  // With no byte-order mark, UTF-16 shows by the zero half of an ASCII character.
-  if (/^(fffe|(?!00)..00(?!00)..00)/.test(hex)) return "utf-16le";
-  if (/^(feff|00(?!00)..00(?!00)..)/.test(hex)) return "utf-16be";
-  return "utf-8";
+/** Such a file would parse without complaint, as nonsense. */
+function refuseUnlessText(start: string): void {
+  if (start.startsWith("{\\rtf")) throw new NotTextError("is rich text (RTF); save it as plain text");
+  if (!start.includes("\0")) return;
+  throw new NotTextError(
+    "has NUL characters, as does UTF-16 with no byte-order mark, UTF-32, a gzip or zip archive, or an office document; save it as plain text in UTF-8",
+  );
 }
 
-/** Joins the first pieces until they show the encoding. */
-async function* withWholeHead(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let head: Buffer | undefined = Buffer.alloc(0);
-  for await (const piece of bytes) {
-    const joined: Buffer = head ? Buffer.concat([head, piece]) : piece;
-    head = head && joined.length < SNIFFED_BYTES ? joined : undefined;
-    if (!head) yield joined;
-  }
-  if (head) yield head;
-}
-
-/** Invalid bytes become U+FFFD, and `onInvalid` hears of the first. */
-async function* decode(bytes: AsyncIterable<Buffer>, onInvalid: (problem: string) => void): AsyncGenerator<string> {
-  let decoder: TextDecoder | undefined;
-  // A strict decoder loses the piece that it throws on, so it only checks.
-  let checker: TextDecoder | undefined;
-  const read = (piece?: Buffer): string => {
-    const options = { stream: piece !== undefined };
-    try {
-      checker?.decode(piece, options);
-    } catch {
-      onInvalid(`is not valid ${checker?.encoding.toUpperCase()} (it may be cut short, or saved as ANSI or Latin-1)`);
-      checker = undefined;
-    }
-    return decoder?.decode(piece, options) ?? "";
-  };
-  for await (const piece of withWholeHead(bytes)) {
-    if (!decoder) {
-      decoder = new TextDecoder(sniff(piece));
-      checker = new TextDecoder(decoder.encoding, { fatal: true });
-    }
-    yield read(piece);
-  }
-  yield read();
-}
-
-export async function* savedText(
-  bytes: AsyncIterable<Buffer>,
-  onInvalid: (problem: string) => void,
-): AsyncGenerator<string> {
+/** UTF-8, or UTF-16 after a byte-order mark. The mark is dropped, CRLF becomes a line feed, and invalid bytes U+FFFD. */
+export async function* savedText(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  let start = "";
   // A piece's last CR waits to see whether a line feed follows.
   let heldReturn = "";
-  for await (const piece of decode(bytes, onInvalid)) {
+  for await (const piece of decode(bytes)) {
+    start += piece.slice(0, CHECKED_LENGTH - start.length);
+    refuseUnlessText(start);
     const text = (heldReturn + piece).replaceAll("\r\n", "\n");
     heldReturn = text.endsWith("\r") ? "\r" : "";
     yield heldReturn ? text.slice(0, -1) : text;

@@ -28,3 +28,21 @@ export function showMessage(target: HTMLElement, message: string | undefined): v
 export function onOneLine(text: string): string {
   return text.replaceAll("\n", "↵").replaceAll("\r", "␍").replaceAll("\t", "⇥");
 }
+
+/** As `replaceChildren`, but a child that stays is not touched, so the browser need not lay it out again. */
+export function setChildren(parent: HTMLElement, children: readonly HTMLElement[]): void {
+  const wanted = new Set<Node>(children);
+  for (const child of [...parent.childNodes]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next) next = child.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+export function button(label: string, onPress: () => void, className = ""): HTMLButtonElement {
+  const made = element("button", className, label);
+  made.type = "button";
+  made.addEventListener("click", onPress);
+  return made;
+}

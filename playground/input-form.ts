@@ -1,16 +1,23 @@
 /** The fields that say what to parse. */
 import { formatNames, getFormat } from "toolsift";
 import { byId, element } from "./dom.js";
-import { formatSamples, type Sample, situations } from "./samples.js";
-import { changedOptions, type Input, optionNames, optionValues } from "./state.js";
+import { createModelSearch } from "./model-search.js";
+import { inputSetAside, pickSample, sampleShown, takeBack, withOutput } from "./own-input.js";
+import { formatSamples, type Sample, samples, situations } from "./samples.js";
+import { readTemplate } from "./settings.js";
+import { changedOptions, FROM_TEMPLATE, type Input, optionNames, optionValues } from "./state.js";
+import { showTemplate } from "./template-view.js";
 
 const sampleField = byId("sample", HTMLSelectElement);
+const backButton = byId("back", HTMLButtonElement);
 const formatField = byId("format", HTMLSelectElement);
 const outputField = byId("output", HTMLTextAreaElement);
 const toolsField = byId("tools", HTMLTextAreaElement);
+const templateField = byId("template", HTMLTextAreaElement);
 const optionField = (name: string) => byId(`option-${name}`, HTMLSelectElement);
 
-const samples = [...situations, ...formatSamples];
+const ownOutput = new Option("Your own output", "");
+const inferredFormat = new Option("From the chat template", FROM_TEMPLATE);
 
 function sampleGroup(label: string, members: readonly Sample[]): HTMLElement {
   const group = element("optgroup", "", ...members.map(({ title }) => new Option(title)));
@@ -19,9 +26,8 @@ function sampleGroup(label: string, members: readonly Sample[]): HTMLElement {
 }
 
 function fillChoices(): void {
-  const ownOutput = new Option("Your own output", "");
-  ownOutput.disabled = true;
   sampleField.append(ownOutput, sampleGroup("Situations", situations), sampleGroup("Formats", formatSamples));
+  formatField.append(inferredFormat);
   for (const name of formatNames) {
     const canonical = getFormat(name).name;
     formatField.append(new Option(canonical === name ? name : `${name} (${canonical})`, name));
@@ -34,27 +40,63 @@ function fillChoices(): void {
   }
 }
 
-export function showInput({ format, output, tools, options }: Input): void {
+/** Setting a field that is being typed in would cost its caret and its undo history. */
+function fill(field: HTMLTextAreaElement, text: string): void {
+  if (field.value !== text) field.value = text;
+}
+
+export function showInput(input: Input): void {
+  const { format, template, options } = input;
+  inferredFormat.hidden = !readTemplate(template)?.format;
   formatField.value = format;
-  // Setting a field that is being typed in would cost its caret and its undo history.
-  if (outputField.value !== output) outputField.value = output;
-  if (toolsField.value !== tools) toolsField.value = tools;
+  fill(outputField, input.output);
+  fill(toolsField, input.tools);
+  fill(templateField, template);
+  showTemplate(template);
   for (const name of optionNames) optionField(name).value = options[name] ?? optionValues[name][0];
-  const fitting = samples.filter((sample) => sample.output === output && sample.format === format);
-  sampleField.value = fitting[0]?.title ?? "";
+  sampleField.value = sampleShown(input)?.title ?? "";
+  backButton.hidden = ownOutput.disabled = !inputSetAside();
   const changed = Object.entries(options).map(([name, value]) => `${name}: ${value}`);
   byId("changed-options", HTMLElement).textContent = changed.join(", ");
 }
 
-export function createInputForm(onChange: (change: Partial<Input>) => void): void {
+function withTemplate(current: Input, template: string): Input {
+  const format = readTemplate(template)?.format;
+  return { ...current, template, format: format ? (format.name ?? FROM_TEMPLATE) : current.format };
+}
+
+export interface InputOwner {
+  current(): Input;
+  /** A field was changed. */
+  edit(input: Input): void;
+  /** The fields are replaced, which the visitor may want to undo. */
+  replace(input: Input): void;
+}
+
+export function createInputForm({ current, edit, replace }: InputOwner): void {
   fillChoices();
-  sampleField.addEventListener("change", () =>
-    onChange({ ...samples.find(({ title }) => title === sampleField.value) }),
-  );
-  formatField.addEventListener("change", () => onChange({ format: formatField.value }));
-  outputField.addEventListener("input", () => onChange({ output: outputField.value }));
-  toolsField.addEventListener("input", () => onChange({ tools: toolsField.value }));
+  const goBack = () => replace(takeBack() ?? current());
+  backButton.addEventListener("click", () => {
+    goBack();
+    sampleField.focus();
+  });
+  sampleField.addEventListener("change", () => {
+    const sample = samples.find(({ title }) => title === sampleField.value);
+    if (sample) replace(pickSample(current(), sample));
+    else goBack();
+  });
+
+  let allSelected = false;
+  outputField.addEventListener("beforeinput", () => {
+    allSelected = outputField.selectionEnd - outputField.selectionStart === outputField.value.length;
+  });
+  outputField.addEventListener("input", () => edit(withOutput(current(), outputField.value, allSelected)));
+
+  formatField.addEventListener("change", () => edit({ ...current(), format: formatField.value }));
+  createModelSearch((format) => edit({ ...current(), format }));
+  toolsField.addEventListener("input", () => edit({ ...current(), tools: toolsField.value }));
+  templateField.addEventListener("input", () => edit(withTemplate(current(), templateField.value)));
   byId("options", HTMLElement).addEventListener("change", () =>
-    onChange({ options: changedOptions((name) => optionField(name).value) }),
+    edit({ ...current(), options: changedOptions((name) => optionField(name).value) }),
   );
 }

@@ -1,14 +1,17 @@
 /** Joins the page's parts: every control changes the state, and the page is drawn from the state. */
-import { copyLink, readAddress, saveSoon } from "./address.js";
+import { copyLink, readAddress, saveAsNewEntry, saveSoon } from "./address.js";
 import { Clock } from "./clock.js";
-import { byId, element, showMessage } from "./dom.js";
+import { byId, element, setChildren, showMessage } from "./dom.js";
+import { showFindings } from "./findings-view.js";
 import { createInputForm, showInput } from "./input-form.js";
 import { showLog } from "./log-view.js";
 import { logOf } from "./logs.js";
-import { type Recording, record } from "./recording.js";
+import { noteOpened } from "./own-input.js";
+import { offsetAfter, type Recording, record, stepsWithin, unparsed } from "./recording.js";
 import { showResult } from "./result-view.js";
 import { firstSample } from "./samples.js";
-import { defaults, type State } from "./state.js";
+import { withFix } from "./settings.js";
+import { defaults, type Input, inputOf, type State } from "./state.js";
 import { createTabs } from "./tabs.js";
 import { showTape } from "./tape-view.js";
 
@@ -18,7 +21,8 @@ const chunkField = byId("chunk", HTMLInputElement);
 const paceField = byId("pace", HTMLInputElement);
 const panel = byId("view", HTMLElement);
 
-let state: State = { ...defaults, ...firstSample };
+const firstState: State = { ...defaults, ...inputOf(firstSample) };
+let state = firstState;
 let recording: Recording;
 
 const position = () => Math.min(state.at, recording.steps.length);
@@ -30,7 +34,8 @@ const clock = new Clock(
 );
 const markTab = createTabs((view) => {
   update({ view });
-  panel.scrollTop = atEnd() ? 0 : panel.scrollHeight;
+  if (atEnd()) panel.scrollTop = 0;
+  else showLatest();
 });
 
 function parseAgain(): void {
@@ -39,10 +44,15 @@ function parseAgain(): void {
     recording = record(state, state.chunk);
   } catch (error) {
     problem = (error as Error).message;
-    recording = { output: state.output, steps: [], heldAfter: () => "" };
+    recording = unparsed(state.output);
   }
   showMessage(byId("problem", HTMLElement), problem);
   showInput(state);
+  showFindings(recording, (fix) => {
+    replaceInput(withFix(inputOf(state), fix));
+    // The button that was pressed is gone.
+    panel.focus({ preventScroll: true });
+  });
 }
 
 function progress(): string {
@@ -52,7 +62,7 @@ function progress(): string {
 }
 
 function emptyView(): HTMLElement {
-  if (recording.steps.length === 0) return element("p", "hint", "Nothing was parsed: see the message under the tools.");
+  if (recording.steps.length === 0) return element("p", "hint", "Nothing was parsed: see the message above.");
   return element("p", "hint", atEnd() ? "The output has no text, reasoning or calls." : "Nothing has come out yet.");
 }
 
@@ -66,10 +76,13 @@ function draw(): void {
   showTape(recording, at);
   markTab(state.view);
   const shown =
-    state.view === "result"
-      ? showResult(recording.steps.slice(0, at))
-      : showLog(recording, logOf(recording, state.view), at);
-  panel.replaceChildren(...(shown.length > 0 ? shown : [emptyView()]));
+    state.view === "result" ? showResult(recording, at) : showLog(recording, logOf(recording, state.view), at);
+  setChildren(panel, shown.length > 0 ? shown : [emptyView()]);
+}
+
+/** Scrolls to what came out last. */
+function showLatest(): void {
+  for (const box of [panel.querySelector(".card:last-child .long"), panel]) if (box) box.scrollTop = box.scrollHeight;
 }
 
 function update(change: Partial<State>): void {
@@ -82,7 +95,7 @@ function moveTo(at: number): void {
   const ended = at >= recording.steps.length;
   if (ended) clock.stop();
   update({ at: ended ? Infinity : at });
-  panel.scrollTop = panel.scrollHeight;
+  showLatest();
 }
 
 function pauseAt(at: number): void {
@@ -91,16 +104,31 @@ function pauseAt(at: number): void {
 }
 
 /** A changed input shows its whole result at once. */
-function changeInput(change: Partial<State>): void {
+function changeInput(input: Input): void {
   clock.stop();
-  state = { ...state, ...change };
+  state = { ...state, ...input };
   parseAgain();
   update({ at: Infinity });
 }
 
+/** As `changeInput`, with an entry in the browser's history, so that Back undoes it. */
+function replaceInput(input: Input): void {
+  saveAsNewEntry(state, { ...state, ...input, at: Infinity });
+  changeInput(input);
+}
+
+/** The replay stays at its place in the output, and goes on playing if it was. */
+function changeChunk(chunk: number): void {
+  const offset = offsetAfter(recording, state.at);
+  state = { ...state, chunk };
+  parseAgain();
+  update({ at: stepsWithin(recording, offset) });
+}
+
 function openAddress(): void {
   clock.stop();
-  state = readAddress() ?? state;
+  state = readAddress(firstState) ?? state;
+  noteOpened(state);
   chunkField.valueAsNumber = state.chunk;
   paceField.valueAsNumber = state.pace;
   parseAgain();
@@ -127,22 +155,18 @@ function onPress(id: string, action: () => void): void {
   byId(id, HTMLButtonElement).addEventListener("click", action);
 }
 
-createInputForm(changeInput);
+createInputForm({ current: () => inputOf(state), edit: changeInput, replace: replaceInput });
 onPress("play", togglePlay);
 onPress("restart", () => pauseAt(0));
 onPress("step", () => pauseAt(atEnd() ? 1 : position() + 1));
 onPress("end", () => pauseAt(Infinity));
 onPress("share", () => copyLink(state));
-onCount(
-  chunkField,
-  () => state.chunk,
-  (chunk) => changeInput({ chunk }),
-);
+onCount(chunkField, () => state.chunk, changeChunk);
 onCount(
   paceField,
   () => state.pace,
   (pace) => update({ pace }),
 );
 slider.addEventListener("input", () => pauseAt(slider.valueAsNumber));
-window.addEventListener("hashchange", openAddress);
+window.addEventListener("popstate", openAddress);
 openAddress();

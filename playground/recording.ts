@@ -1,6 +1,7 @@
 /** One run of the real parser, kept step by step, so that the page can move through it in both directions. */
-import { createParser, type Event, type FinishReason, type ParserOptions, type Tools } from "toolsift";
-import { findTools } from "../bindings/cli/saved-tools.js";
+import { createParser, type Event, type FinishReason, type Warning } from "toolsift";
+import { diagnose, type Finding } from "toolsift/diagnose";
+import { finishReasonOf, parserOptions } from "./settings.js";
 import type { Input } from "./state.js";
 
 /** One `push`, or the `finish` that ends the run. */
@@ -14,34 +15,30 @@ export interface Step {
 export interface Recording {
   output: string;
   steps: Step[];
+  warnings: Warning[];
+  findings: Finding[];
   finishReason?: FinishReason;
   closeTruncated?: boolean;
   /** What the parser holds back once it has taken this many steps. */
   heldAfter(steps: number): string;
 }
 
-function readTools(text: string): Tools | undefined {
-  if (!text.trim()) return undefined;
-  try {
-    return findTools(JSON.parse(text.trim()));
-  } catch (error) {
-    if (error instanceof SyntaxError) throw new Error(`The tools are not valid JSON: ${error.message}`);
-    throw error;
-  }
-}
-
-function parserOptions({ format, tools, options }: Input): ParserOptions {
-  const { finishReason: _, ...given } = options;
-  const typed = Object.entries(given).map(([name, value]) => [name, value === "true" || (value !== "false" && value)]);
-  return { ...Object.fromEntries(typed), format, tools: readTools(tools) };
-}
+/** Stands in when the settings are faulty. */
+export const unparsed = (output: string): Recording => ({
+  output,
+  steps: [],
+  warnings: [],
+  findings: [],
+  heldAfter: () => "",
+});
 
 /** `chunkSize` counts code points, as the command's `--chunk` does. */
 export function record(input: Input, chunkSize: number): Recording {
-  const { output, options } = input;
-  const finishReason = options.finishReason === "unknown" ? undefined : options.finishReason;
+  const { output } = input;
+  const finishReason = finishReasonOf(input);
   const settings = parserOptions(input);
-  const parser = createParser(settings);
+  const warnings: Warning[] = [];
+  const parser = createParser({ ...settings, onWarning: (warning) => warnings.push(warning) });
   const characters = [...output];
   const steps: Step[] = [];
   for (let next = 0, start = 0; next < characters.length; next += chunkSize) {
@@ -55,10 +52,20 @@ export function record(input: Input, chunkSize: number): Recording {
   function heldAfter(taken: number): string {
     if (taken >= steps.length) return "";
     const rereader = createParser(settings);
-    for (const { start, end } of steps.slice(0, taken)) rereader.push(output.slice(start, end));
+    // Chunking never matters, so one push does for all the steps.
+    rereader.push(output.slice(0, steps[taken - 1]?.end ?? 0));
     const { held } = rereader;
     rereader.dispose();
     return held;
   }
-  return { output, steps, finishReason, closeTruncated: settings.closeTruncated, heldAfter };
+  const findings = diagnose(output, settings, finishReason);
+  return { output, steps, warnings, findings, finishReason, closeTruncated: settings.closeTruncated, heldAfter };
 }
+
+/** The place in the output that `at` steps reach. Past the last step it is infinite, as `at` is then. */
+export const offsetAfter = ({ steps }: Recording, at: number): number =>
+  at >= steps.length ? Infinity : (steps[at - 1]?.end ?? 0);
+
+/** The most steps that do not pass `offset`. */
+export const stepsWithin = ({ steps }: Recording, offset: number): number =>
+  offset === Infinity ? Infinity : steps.slice(0, -1).findLastIndex(({ end }) => end <= offset) + 1;

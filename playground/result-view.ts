@@ -1,14 +1,24 @@
 /** The text, reasoning and calls so far, as cards. A call that has not ended has a card too. */
-import type { ToolCallEndEvent } from "toolsift";
+import type { ToolCallEndEvent, ToolCallStartEvent } from "toolsift";
 import { element } from "./dom.js";
-import type { Step } from "./recording.js";
+import { showText } from "./long-text.js";
+import type { Recording, Step } from "./recording.js";
 
 interface Card {
   kind: "text" | "reasoning" | "call";
   body: string;
-  call?: { name: string; id: string };
+  call?: ToolCallStartEvent;
   end?: ToolCallEndEvent;
 }
+
+interface DrawnCard {
+  card: Card;
+  article: HTMLElement;
+  body: HTMLElement;
+}
+
+/** The cards as they were last drawn, so that a step changes only the card that it adds to. */
+const drawn = new WeakMap<Recording, DrawnCard[]>();
 
 function fold(steps: readonly Step[]): Card[] {
   const cards: Card[] = [];
@@ -26,32 +36,44 @@ function fold(steps: readonly Step[]): Card[] {
   return cards;
 }
 
-function explanation({ status, repaired, problem }: ToolCallEndEvent): string | undefined {
-  if (status === "malformed") return `Do not run this call: ${problem}`;
-  if (status === "truncated") return "The output ended inside this call's arguments.";
-  return repaired ? "The model made a slip that could mean only one thing, so it was repaired." : undefined;
+function notesOn({ status, repaired, problem, raw, index }: ToolCallEndEvent, { findings }: Recording): HTMLElement[] {
+  const note = (...children: (Node | string)[]) => element("p", "note", ...children);
+  return [
+    ...(status === "malformed" ? [note(`Do not run this call: ${problem}`)] : []),
+    ...(status === "truncated" ? [note("The output ended inside this call's arguments.")] : []),
+    ...(raw ? [note("Left unread: ", showText(element("code", "raw"), raw))] : []),
+    ...(repaired ? [note("The model made a slip that could mean only one thing, so it was repaired.")] : []),
+    ...findings.filter(({ call }) => call === index).map(({ message }) => note(message)),
+  ];
 }
 
-function showCard({ kind, body, call, end }: Card): HTMLElement {
+function drawCard(card: Card, recording: Recording): DrawnCard {
+  const { kind, call, end } = card;
   const badge = (name: string) => element("span", `badge ${name}`, name);
-  const note = end && explanation(end);
-  return element(
-    "article",
-    `card ${kind}`,
-    element(
-      "header",
-      "",
-      element("h2", "kind", kind),
-      call && element("bdi", "name", call.name),
-      call && element("bdi", "id", call.id),
-      call && element("span", "badges", end?.repaired && badge("repaired"), badge(end?.status ?? "streaming")),
-    ),
-    element("div", "body", body),
-    note && element("p", "note", note),
-    end?.raw && element("p", "note", "Left unread: ", element("code", "raw", end.raw)),
+  const body = showText(element("div", "body"), card.body);
+  const header = element(
+    "header",
+    "",
+    element("h2", "kind", kind),
+    call && element("bdi", "name", call.name),
+    call && element("bdi", "id", call.id),
+    call && element("span", "badges", end?.repaired && badge("repaired"), badge(end?.status ?? "streaming")),
   );
+  return {
+    card,
+    body,
+    article: element("article", `card ${kind}`, header, body, ...(end ? notesOn(end, recording) : [])),
+  };
 }
 
-export function showResult(steps: readonly Step[]): HTMLElement[] {
-  return fold(steps).map(showCard);
+export function showResult(recording: Recording, at: number): HTMLElement[] {
+  const before = drawn.get(recording) ?? [];
+  const cards = fold(recording.steps.slice(0, at)).map((card, index) => {
+    const old = before[index];
+    if (!old || old.card.end !== card.end) return drawCard(card, recording);
+    if (old.card.body.length !== card.body.length) showText(old.body, card.body);
+    return { ...old, card };
+  });
+  drawn.set(recording, cards);
+  return cards.map(({ article }) => article);
 }

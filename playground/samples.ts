@@ -6,7 +6,7 @@ export interface Sample extends Input {
   title: string;
 }
 
-const tools = `[{
+export const sampleTools = `[{
   "name": "get_forecast",
   "parameters": {"type": "object", "properties": {
     "city": {"type": "string"},
@@ -15,7 +15,7 @@ const tools = `[{
 }]`;
 
 function sample(title: string, format: string, output: string, options: Input["options"] = {}): Sample {
-  return { title, format, output, tools, options };
+  return { title, format, output, tools: sampleTools, template: "", options };
 }
 
 export const firstSample = sample(
@@ -80,6 +80,11 @@ Tokyo
     'A call opens with <tool_call> and holds JSON.\n<tool_call>\n{"name": "get_forecast", "arguments": {"city": "</tool_call>"}}\n</tool_call>',
   ),
   sample(
+    "A call in another format",
+    "hermes",
+    "Checking.\n<tool_call>get_forecast\n<arg_key>city</arg_key>\n<arg_value>Tokyo</arg_value>\n</tool_call>",
+  ),
+  sample(
     "Reasoning opened by the prompt",
     "hermes",
     "No tool is needed for a greeting.\n</think>\n\nHello! Which city shall I look up?",
@@ -89,5 +94,7 @@ Tokyo
 
 export const formatSamples: readonly Sample[] = formatNames.flatMap((title) => {
   const { name, sample: output } = getFormat(title);
-  return name === title && output ? [{ title, format: name, output, tools: "", options: {} }] : [];
+  return name === title && output ? [{ title, format: name, output, tools: "", template: "", options: {} }] : [];
 });
+
+export const samples: readonly Sample[] = [...situations, ...formatSamples];

@@ -1,13 +1,24 @@
 // Serves the playground on loopback, or writes it to a folder as a static site. Build the package first.
 // Usage: node playground/serve.mjs [--port N] [--out FOLDER]
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, context, stop } from "esbuild";
+
+/** Each format's models, from the manual's table, whose columns are Name, Aliases and Models. */
+function modelsByFormat() {
+  const manual = readFileSync(new URL("../docs/formats.md", import.meta.url), "utf8");
+  const rows = manual
+    .slice(manual.search(/^\| Name +\| Aliases +\| Models /m))
+    .matchAll(/^\| `(\S+)` +\|[^|]*\|([^|]*)\|/gm);
+  return Object.fromEntries(Array.from(rows, ([, name, models]) => [name, models.trim()]));
+}
 
 const site = {
   absWorkingDir: import.meta.dirname,
   entryPoints: ["index.html", "main.ts", "style.css"],
   loader: { ".html": "copy" },
+  define: { MODELS: JSON.stringify(modelsByFormat()) },
   bundle: true,
   minify: true,
   // Not a module, so that the page also works when opened from disk.

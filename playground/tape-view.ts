@@ -3,7 +3,7 @@ import { byId, element, onOneLine } from "./dom.js";
 import type { Recording } from "./recording.js";
 
 /** Characters shown on each side of the place; laying out more would make a long replay stutter. */
-const CONTEXT = 4000;
+const CONTEXT = 1500;
 
 const tape = byId("tape", HTMLElement);
 const heldBox = byId("held", HTMLElement);
@@ -26,5 +26,7 @@ export function showTape({ output, steps, heldAfter }: Recording, at: number): v
     element("span", "unread", output.slice(end, end + CONTEXT), output.length > end + CONTEXT && "…"),
   );
   tape.scrollTop = caret.offsetTop - tape.clientHeight / 2;
-  heldBox.replaceChildren(held ? element("mark", "", onOneLine(lastOf(held))) : element("span", "nothing", "nothing"));
+  const visible = onOneLine(lastOf(held)).replace(/↵(?!$)/g, "↵\n");
+  heldBox.replaceChildren(held ? element("mark", "", visible) : element("span", "nothing", "nothing"));
+  heldBox.scrollTop = heldBox.scrollHeight;
 }

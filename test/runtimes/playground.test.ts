@@ -1,57 +1,12 @@
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
-import type { Browser } from "playwright-core";
 import { formatNames, getFormat } from "toolsift";
-import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { launchChromium } from "./chromium.js";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { call, field, link, open, press, site, texts } from "./playground-page.js";
 
-let browser: Browser;
-let server: ChildProcess;
-let site: string;
-let pages = [];
-let faults = [];
-
-beforeAll(async () => {
-  browser = await launchChromium();
-  server = spawn(process.execPath, ["playground/serve.mjs", "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
-  const lines = createInterface(server.stdout);
-  const [line = "The server ended."] = await Promise.race([once(lines, "line"), once(lines, "close")]);
-  expect(line).toMatch(/http:\/\/127\.0\.0\.1:\d+\/$/);
-  site = line.split(" ").at(-1);
-}, 60_000);
-
-afterAll(async () => {
-  server?.kill();
-  await browser?.close();
-});
-
-afterEach(async () => {
-  await Promise.all(pages.map((page) => page.close()));
-  const seen = faults;
-  pages = [];
-  faults = [];
-  expect(seen).toEqual([]);
-});
-
-async function open(address = site, settings = {}) {
-  const page = await browser.newPage(settings);
-  pages.push(page);
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  await page.goto(address);
-  return page;
-}
-
-const link = (fields) => `${site}#${new URLSearchParams({ v: "1", format: "hermes", ...fields })}`;
-const call = (args) => `<tool_call>{"name":"f","arguments":${args}}</tool_call>`;
-const press = (page, name, role = "button") => page.getByRole(role, { name, exact: true }).click();
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const field = (page, label) => page.getByLabel(label, { exact: true });
 const frames = async (page) =>
   [...(await texts(page, ".effect")).join("\n").matchAll(/^data: (\{.*)$/gm)].map(([, data]) => JSON.parse(data));
 
@@ -80,6 +35,7 @@ describe("the playground", { timeout: 60_000 }, () => {
       ["Cut by the token limit", ".badge", ["truncated"]],
       ["A malformed call", ".raw", [expect.stringContaining("+ 2")]],
       ["Markup that is only quoted", ".kind", ["text", "call"]],
+      ["A call in another format", ".finding .primary", ["Use glm45"]],
       ["Reasoning opened by the prompt", ".kind", ["reasoning", "text"]],
     ]) {
       await field(page, "Sample").selectOption(title);
@@ -99,7 +55,7 @@ describe("the playground", { timeout: 60_000 }, () => {
     await field(page, "Position").fill("7");
     expect(await texts(page, ".name, .badge, .call .body")).toEqual(["f", "streaming", '{"n":"abcdef']);
     await press(page, "End");
-    expect(await texts(page, "#held, .badge")).toEqual(["nothing", "complete"]);
+    expect(await texts(page, ".badge, #held")).toEqual(["complete", "nothing"]);
   });
 
   it("plays at the chosen pace, pauses, and stops at the end", async () => {
@@ -131,7 +87,7 @@ describe("the playground", { timeout: 60_000 }, () => {
     await tools.fill(JSON.stringify({ model: "m", tools: [{ name: "f", parameters }] }));
     expect(await page.getByRole("alert").count()).toBe(0);
     expect(await texts(page, ".body")).toEqual(['{"n":"20"}']);
-    await page.locator("summary").click();
+    await page.getByText("Options").click();
     await field(page, "coerce").selectOption("true");
     expect(await texts(page, ".body")).toEqual(['{"n":20}']);
     await field(page, "toolCalls").selectOption("false");
@@ -169,52 +125,85 @@ describe("the playground", { timeout: 60_000 }, () => {
     expect(await texts(page, "#held")).toEqual([expect.stringMatching(/^….*word $/)]);
   });
 
-  it("copies a link that opens on the same moment", async () => {
-    const page = await open(site, { permissions: ["clipboard-read", "clipboard-write"] });
-    await field(page, "Sample").selectOption("Cut by the token limit");
-    await field(page, "Model output").fill("a+b & c=d #100% 😀\n東京");
-    await field(page, "Format").selectOption("qwen3_coder");
+  it("keeps its place in the output when the chunk size changes", async () => {
+    const page = await open(link({ output: "abcdefghijklmnopqrstuvwxyz", chunk: "4", at: "3" }));
     await field(page, "Chunk size").fill("2");
-    await field(page, "Chunks a second").fill("3");
-    await field(page, "Position").fill("5");
-    await press(page, "Events", "tab");
-    await press(page, "Copy link");
-    await page.getByText("Copied").waitFor();
-    const copy = await open(await page.evaluate(() => navigator.clipboard.readText()));
-    const values = (shown) =>
-      shown.locator("input, select, textarea").evaluateAll((all) => all.map((one) => one.value));
-    expect(await values(copy)).toEqual(await values(page));
-    expect(await texts(copy, ".cause")).toEqual(["a+", "b ", "& ", "c=", "d "]);
+    expect(await texts(page, ".body, #progress")).toEqual(["abcdefghijkl", "Chunk 6 of 13"]);
+    await field(page, "Chunk size").fill("5");
+    expect(await texts(page, ".body")).toEqual(["abcdefghij"]);
+    await press(page, "End");
+    await field(page, "Chunk size").fill("3");
+    expect(await texts(page, "#progress")).toEqual(["Finished"]);
   });
 
-  it("keeps an edit across a reload", async () => {
-    const page = await open();
-    await field(page, "Model output").fill("Kept");
-    await page.waitForURL(/output=Kept/);
-    await page.reload();
-    expect(await texts(page, ".body")).toEqual(["Kept"]);
+  it("shows several lines of what is held back, the last among them", async () => {
+    const page = await open(link({ output: '<tool_call>\n{"arguments": {\n"a": 1,\n"b": 2', chunk: "100", at: "1" }));
+    const box = await page.locator("#held").boundingBox();
+    const lines = await page.locator("#held mark").evaluate((mark) => [...mark.getClientRects()].map(({ y }) => y));
+    const inView = new Set(lines.filter((top) => top >= box.y && top < box.y + box.height));
+    expect(inView.size).toBe(3);
+    expect(inView).toContain(lines.at(-1));
   });
 
-  it("reads a link of version 1", async () => {
-    const fields = "v=1&format=hermes&chunk=2&pace=5&view=result&startInReasoning=true&at=2&output=a+bcde";
-    const page = await open(`${site}#${fields}`);
-    expect(await texts(page, ".kind, .body")).toEqual(["reasoning", "a bc"]);
-  });
+  describe("with 200 KB of HTML, Chinese and emoji in an argument", () => {
+    const value = '<p class="a">东京的天气 🌧 is wet</p>'.repeat(6500);
 
-  it("says why it cannot open a link", async () => {
-    const page = await open();
-    for (const [fields, cause] of [
-      [{ v: "2", output: "a" }, "version 2"],
-      [{ format: "nope", output: "a" }, 'format cannot be "nope"'],
-      [{ chunk: "0", output: "a" }, 'chunk cannot be "0"'],
-      [{ coerce: "maybe", output: "a" }, 'coerce cannot be "maybe"'],
-      [{}, "no output"],
-    ]) {
-      await page.goto(link(fields));
-      await expect
-        .poll(() => texts(page, "#link-problem"), { timeout: 10_000 })
-        .toEqual([expect.stringContaining(cause)]);
+    async function openLong(tab, position) {
+      const page = await open(link({ output: "", chunk: "100" }));
+      await field(page, "Model output").fill(call(JSON.stringify({ value })));
+      await press(page, tab, "tab");
+      if (position) await field(page, "Position").fill(position);
+      return page;
     }
+
+    it.each(["Result", "Events", "Responses"])("a step in %s redraws little", async (tab) => {
+      const page = await openLong(tab, "1900");
+      const redrawn = await page.evaluate(() => {
+        const observer = new MutationObserver(() => {});
+        observer.observe(document.getElementById("view"), { subtree: true, childList: true, characterData: true });
+        document.getElementById("step").click();
+        const nodes = observer.takeRecords().flatMap((record) => [...record.addedNodes]);
+        return nodes.map((node) => node.textContent).join("").length;
+      });
+      expect(redrawn).toBeGreaterThan(0);
+      expect(redrawn).toBeLessThan(5000);
+    });
+
+    it.each(["Result", "Responses"])("%s holds it all, and lays out only what is near the view", async (tab) => {
+      const page = await openLong(tab);
+      const lengths = await page.locator("#view").evaluate(async (view) => {
+        await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+        let laidOut = 0;
+        for (const walker = document.createTreeWalker(view, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+          const probe = document.createElement("span");
+          walker.currentNode.after(probe);
+          if (probe.checkVisibility({ contentVisibilityAuto: true })) laidOut += walker.currentNode.length;
+          probe.remove();
+        }
+        return { laidOut, all: view.textContent.length };
+      });
+      expect(lengths.all).toBeGreaterThan(value.length);
+      expect(lengths.laidOut).toBeLessThan(lengths.all / 4);
+    });
+
+    it("its card copies as the JSON that it shows", async () => {
+      const page = await openLong("Result");
+      const selected = await page.locator(".body").evaluate((body) => {
+        getSelection().selectAllChildren(body);
+        return `${getSelection()}`;
+      });
+      expect(JSON.parse(selected).value === value).toBe(true);
+    });
+  });
+
+  it("has the result in view, just below the format, on a phone", async () => {
+    const page = await open(site, { viewport: { width: 390, height: 844 } });
+    const [format, card] = await Promise.all(
+      ["#format", ".card"].map((one) => page.locator(one).first().boundingBox()),
+    );
+    expect(card.y - format.y).toBeGreaterThan(0);
+    expect(card.y - format.y).toBeLessThan(200);
+    expect(card.y + card.height).toBeLessThan(844);
   });
 
   it("never treats pasted text as HTML", async () => {

@@ -1,0 +1,50 @@
+/** What may have cost the output a call, with a button for each change that brings the call out; and the parser's warnings. */
+import type { Finding, Fix } from "toolsift/diagnose";
+import { button, byId, element } from "./dom.js";
+import { modelsOf } from "./model-search.js";
+import type { Recording } from "./recording.js";
+
+const MOST_FIXES = 3;
+const MOST_WARNINGS = 5;
+
+const box = byId("findings", HTMLElement);
+
+/** Such as "Use glm45", or "Unescape it, and set lenient: true". */
+function labelOf({ output, options: { format, tools, ...others } }: Fix): string {
+  const steps = [
+    output !== undefined && "unescape it",
+    format !== undefined && `use ${format}`,
+    tools && "add it to the tools",
+    ...Object.entries(others).map(([name, value]) => `set ${name}: ${value}`),
+  ];
+  return steps
+    .filter(Boolean)
+    .join(" and ")
+    .replace(/^./, (letter) => letter.toUpperCase());
+}
+
+function showFinding({ message, fixes }: Finding, apply: (fix: Fix) => void): HTMLElement {
+  const buttons = fixes.slice(0, MOST_FIXES).map((fix, rank) => {
+    const made = button(labelOf(fix), () => apply(fix), rank === 0 ? "primary" : "");
+    if (fix.options.format) made.title = modelsOf(fix.options.format);
+    return made;
+  });
+  const more = fixes.slice(MOST_FIXES).map(({ options }) => options.format);
+  const rest = more.length > 0 && element("span", "hint", `or ${more.join(", ")}`);
+  return element(
+    "div",
+    "finding",
+    element("p", "", message),
+    fixes.length > 0 && element("div", "fixes", ...buttons, rest),
+  );
+}
+
+/** A finding about a call that was read is shown on that call's card. */
+export function showFindings({ findings, warnings }: Recording, apply: (fix: Fix) => void): void {
+  const lines = [...new Set(warnings.map(({ code, message }) => `Warning (${code}): ${message}`))];
+  if (lines.length > MOST_WARNINGS) lines.splice(MOST_WARNINGS, Infinity, `And ${lines.length - MOST_WARNINGS} more.`);
+  box.replaceChildren(
+    ...findings.filter(({ call }) => call === undefined).map((finding) => showFinding(finding, apply)),
+    ...lines.map((line) => element("p", "finding warning", line)),
+  );
+}

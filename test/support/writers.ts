@@ -233,6 +233,30 @@ export const writers = {
     "json",
     ({ name, args }) => `<|channel|>commentary to=functions.${name} <|constrain|>json<|message|>${json(args)}`,
   ),
+  functionary_v2: {
+    ...messageWriter("json", {
+      start: "\n<|from|>assistant\n<|recipient|>",
+      text: "all\n<|content|>",
+      call: ({ name, args }) => `${name}\n<|content|>${json(args)}`,
+      end: "",
+      lastEnd: "<|stop|>",
+    }),
+    reasons: false,
+  },
+  firefunction_v2: writer("json", objectList(" functools"), "<|eot_id|>"),
+  reka: writer("json", wrapped("tool_call"), "\n\n<sep>"),
+  apriel: writer("json", objectList("\n<tool_calls>", "</tool_calls>"), "\n[END FINAL RESPONSE]\n<|end|>", {
+    reasoning: between("Here are my reasoning steps:\n", "\n[BEGIN FINAL RESPONSE]\n"),
+  }),
+  solar_open: messageWriter("json", {
+    start: "<|begin|>assistant",
+    reasoning: "<|think|>",
+    text: "<|content|>",
+    call: ({ name, args }, index) =>
+      `<|tool_calls|><|tool_call:begin|>id${index}<|tool_call:name|>${name}<|tool_call:args|>${json(args)}<|tool_call:end|>`,
+    end: "<|end|>",
+    lastEnd: "<|calls|>",
+  }),
   granite: writer("json", objectList("<|tool_call|>"), "<|end_of_text|>", {
     text: between("<response>", "</response>"),
   }),
@@ -269,6 +293,12 @@ export const writers = {
   pythonic: writer("python", section("[", pythonCall, ", ", "]"), "<|eot_id|>"),
   llama4_pythonic: writer("python", section("<|python_start|>[", pythonCall, ", ", "]<|python_end|>"), "<|eot|>"),
   olmo3: writer("python", section("<function_calls>", pythonCall, "\n", "</function_calls>"), "<|im_end|>"),
+  minicpm3: writer(
+    "python",
+    section("<|tool_call_start|>\n```python\n", pythonCall, "\n", "\n```\n<|tool_call_end|>\n"),
+    "<|im_end|>",
+    { reasoning: between("<|thought_start|>\n", "\n<|thought_end|>\n") },
+  ),
   lfm2: writer("python", section("<|tool_call_start|>[", pythonCall, ", ", "]<|tool_call_end|>"), "<|im_end|>"),
 
   qwen3_coder: qwenCoder,

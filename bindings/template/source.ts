@@ -20,11 +20,14 @@ export interface Source {
 /** The longest known template has about 50,000 characters. */
 const LONGEST_SOURCE = 1_000_000;
 
-const invalid = (message: string) => new ToolsiftError("invalid-template" as ToolsiftError["code"], message);
+/** For a configuration that has only a `response_template`: it gives a format, and no prompt. */
+const NO_TEMPLATE = "{{ raise_exception('the configuration has no chat_template') }}";
+
+const invalid = (message: string) => new ToolsiftError("invalid-template", message);
 
 export function readSource(given: unknown): Source {
   const config = configOf(given);
-  const { chat_template: template } = config;
+  const template = config.chat_template ?? (config.response_template ? NO_TEMPLATE : undefined);
   const named = (wanted: string) => {
     if (Array.isArray(template)) return template.find((each) => each?.name === wanted)?.template;
     return isObject(template) ? template[wanted] : template;

@@ -1,16 +1,15 @@
 /** `createTemplate`: checks what callers pass, and probes a template only when it is first used. */
 import { grammarOf } from "../compiler/index.js";
-import { detectFormat } from "../detect/index.js";
 import type { Format } from "../format/types.js";
 import { getFormat } from "../registry/formats.js";
 import { callback, flag, invalidOption } from "../shared/checks.js";
 import { isObject } from "../shared/json.js";
+import { type Finding, findFormat } from "./infer/index.js";
 import { compile, type Jinja, reasonOf } from "./jinja/index.js";
-import { spacedJson } from "./render/conversation.js";
+import { writerFor } from "./render/call-writer.js";
 import { ExactNumbers } from "./render/numbers.js";
 import { type PromptParts, Renderer } from "./render/renderer.js";
 import { invalidMessages, readMessages, readTools } from "./render/request.js";
-import type { CallWriter } from "./render/rewrites.js";
 import { readSource, type Tokens } from "./source.js";
 import type { RenderOptions, RenderRequest, Template, TemplateOptions } from "./types.js";
 
@@ -21,21 +20,14 @@ export function createTemplate(template: string | object, options: TemplateOptio
   const tokens = withOptions(source.tokens, options);
   const given = givenFormat(options.format);
 
-  const writeCalls: CallWriter = (calls) =>
-    calls
-      .map(({ name, arguments: values }) => `<tool_call>\n${spacedJson({ name, arguments: values })}\n</tool_call>`)
-      .join("\n");
+  const writeCalls = writerFor(() => found().format);
   const rendererOf = (jinja: Jinja) => once(() => new Renderer(jinja, tokens, writeCalls));
   const withTools = rendererOf(compile(source.withTools));
   const withoutTools = source.withoutTools === source.withTools ? withTools : rendererOf(compile(source.withoutTools));
-  const found = once(() => {
-    if (given) return { format: given, reason: "The format was given." };
-    const name = detectFormat({ chatTemplate: source.withTools });
-    return {
-      format: name ? getFormat(name) : undefined,
-      reason: `The template has the markers of ${name ?? "no format"}.`,
-    };
-  });
+  const eosToken = tokens.variables.eos_token ?? "";
+  const found: () => Finding = once(() =>
+    given ? { format: given, reason: "The format was given." } : findFormat(withTools(), source, eosToken),
+  );
 
   function renderParts(request: RenderRequest, options: RenderOptions = {}): PromptParts {
     if (!isObject(request)) throw invalidOption("render's argument", "{ messages, tools }", request);
@@ -56,7 +48,7 @@ export function createTemplate(template: string | object, options: TemplateOptio
   return {
     source: source.withTools,
     bosToken: tokens.variables.bos_token ?? "",
-    eosToken: tokens.variables.eos_token ?? "",
+    eosToken,
     get controlTokens() {
       return withTools().controlTokens.turns;
     },

@@ -42,11 +42,7 @@ export function compile(source: string): Jinja {
       },
     };
   } catch (cause) {
-    throw new ToolsiftError(
-      "invalid-template" as ToolsiftError["code"],
-      `The chat template is not valid Jinja: ${reasonOf(cause)}`,
-      { cause },
-    );
+    throw new ToolsiftError("invalid-template", `The chat template is not valid Jinja: ${reasonOf(cause)}`, { cause });
   }
 }
 

@@ -1,5 +1,6 @@
 /** Finds what a template needs, by rendering fixed probe conversations and looking for their marks. */
 import type { Variables } from "../jinja/index.js";
+import { type CallWriter, plainWriter } from "./call-writer.js";
 import type { Conversation } from "./conversation.js";
 import { ARGUMENT_KEY, type Mark, type Marked, positionsIn, probe, TOOL_NAME } from "./marks.js";
 import * as rewrites from "./rewrites.js";
@@ -12,9 +13,9 @@ export type Run = (variables: Variables) => string;
 export class Dialect {
   constructor(
     private readonly run: Run,
-    private readonly writeCalls: rewrites.CallWriter,
     readonly shape: Shape = likeliestShape,
     readonly rewrites: readonly rewrites.Rewrite[] = [],
+    private readonly writeCalls: CallWriter = plainWriter,
   ) {}
 
   render(conversation: Conversation, variables: Variables = {}): string {
@@ -33,8 +34,22 @@ export class Dialect {
     }
   }
 
+  /** Without the rewrites that would pass off our own words, or several turns, as one that the template wrote. */
+  verbatim(): Dialect {
+    const kept = [rewrites.toolsAsText, rewrites.systemAsUser, rewrites.joinUsers];
+    return new Dialect(
+      this.run,
+      this.shape,
+      this.rewrites.filter((each) => kept.includes(each)),
+    );
+  }
+
   with(shape: Partial<Shape>, added: readonly rewrites.Rewrite[] = []): Dialect {
-    return new Dialect(this.run, this.writeCalls, { ...this.shape, ...shape }, [...this.rewrites, ...added]);
+    return new Dialect(this.run, { ...this.shape, ...shape }, [...this.rewrites, ...added], this.writeCalls);
+  }
+
+  writingWith(writeCalls: CallWriter): Dialect {
+    return new Dialect(this.run, this.shape, this.rewrites, writeCalls);
   }
 }
 

@@ -2,14 +2,15 @@
 import { ToolsiftError } from "../../shared/errors.js";
 import { type Jinja, reasonOf, type Variables } from "../jinja/index.js";
 import type { Tokens } from "../source.js";
+import type { CallWriter } from "./call-writer.js";
 import { type ControlTokens, createEscape, type Escape, findControlTokens } from "./control-tokens.js";
 import type { Conversation, Message, Warn } from "./conversation.js";
 import { Dialect, findDialect, missingFrom } from "./dialect.js";
 import { type Mark, marked, probe } from "./marks.js";
 import { invalidMessages } from "./request.js";
-import { type CallWriter, callsAsText, toolsAsText } from "./rewrites.js";
+import { callsAsText, toolsAsText } from "./rewrites.js";
 import { findThinking, type ThinkingVariables } from "./thinking.js";
-import { turnOf } from "./turn.js";
+import { turnsOf } from "./turn.js";
 
 /** A prompt in two parts. The server gets both, joined; the parser takes them as the options of the same names. */
 export interface PromptParts {
@@ -29,9 +30,9 @@ export class Renderer {
   constructor(
     readonly jinja: Jinja,
     private readonly tokens: Tokens,
-    writeCalls: CallWriter,
+    private readonly writeCalls: CallWriter,
   ) {
-    const start = new Dialect((variables) => jinja.run({ ...tokens.variables, ...variables }), writeCalls);
+    const start = new Dialect((variables) => jinja.run({ ...tokens.variables, ...variables }));
     const question = probe("user");
     this.thinkingVariables = findThinking(jinja, (variables) => start.attempt(question, variables));
     this.dialect = findDialect(start, this.thinkingVariables(true));
@@ -44,7 +45,7 @@ export class Renderer {
       warn({ code: "missing-token", message: "The template writes eos_token, which was not given" });
     // The same conversation with a mark for each text shows what the template leaves out.
     const outline = marked(conversation);
-    let { dialect } = this;
+    let dialect = this.dialect.writingWith(this.writeCalls);
     let prompt = dialect.attempt(conversation, variables);
     // Some templates turn each schema into a type, and fail on one as common as `{"type": ["string", "null"]}`.
     if (prompt === undefined && dialect.attempt({ ...conversation, tools: outline.tools }, variables) !== undefined)
@@ -57,16 +58,26 @@ export class Renderer {
       warn({ code: "tools-as-text", message: "The template writes no calls, so they stand in the assistant's text" });
     const missing = missingFrom(run(dialect, outline, variables), outline);
     const lost = missing.find(({ what }) => what !== "reasoning");
-    if (lost)
-      throw new ToolsiftError(
-        "template-refused" as ToolsiftError["code"],
-        `The chat template would leave out ${nameOf(lost)}`,
-      );
+    if (lost) throw new ToolsiftError("template-refused", `The chat template would leave out ${nameOf(lost)}`);
     if (missing.length > 0) {
       const more = missing.length > 1 ? ` and of ${missing.length - 1} more` : "";
       warn({ code: "reasoning-left-out", message: `The template leaves out ${nameOf(missing.at(-1) as Mark)}${more}` });
     }
     return prompt;
+  }
+
+  /** What goes wrong with the simplest conversation, as a sentence. */
+  fault(): string {
+    try {
+      this.render(
+        { messages: probe("user text user").messages.map((each, at) => ({ ...each, at })), tools: [] },
+        {},
+        () => {},
+      );
+      return "";
+    } catch (error) {
+      return `${reasonOf(error)}.`;
+    }
   }
 
   /** The prompt for all but the last message, and that message as far as it goes, with its turn left open. */
@@ -83,13 +94,10 @@ export class Renderer {
     if (!written) return { prompt, prefill: "" };
 
     // The text goes in afterwards, since a template would trim the space in "The answer is ".
-    const turn = turnOf(this.dialect, { ...last, [last.text ? "text" : "reasoning"]: END }, tools, variables);
+    const turn = turnsOf(this.dialect, tools, variables)({ ...last, [last.text ? "text" : "reasoning"]: END });
     const end = turn?.output.lastIndexOf(END) ?? -1;
     if (!turn || end < 0 || !prompt.endsWith(turn.unused))
-      throw new ToolsiftError(
-        "template-refused" as ToolsiftError["code"],
-        `The chat template cannot continue messages[${last.at}]`,
-      );
+      throw new ToolsiftError("template-refused", `The chat template cannot continue messages[${last.at}]`);
     const opening = turn.output.slice(0, end);
     if (last.text && !opening.includes(last.reasoning.trim()))
       warn({ code: "reasoning-left-out", message: `The template leaves out the reasoning of messages[${last.at}]` });
@@ -101,11 +109,7 @@ function run(dialect: Dialect, conversation: Conversation, variables: Variables)
   try {
     return dialect.render(conversation, variables);
   } catch (cause) {
-    throw new ToolsiftError(
-      "template-refused" as ToolsiftError["code"],
-      `The chat template failed: ${reasonOf(cause)}`,
-      { cause },
-    );
+    throw new ToolsiftError("template-refused", `The chat template failed: ${reasonOf(cause)}`, { cause });
   }
 }
 

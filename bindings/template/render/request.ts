@@ -1,5 +1,5 @@
 /** Reads Chat Completions' `messages` and `tools` into a conversation, or says which field is wrong. */
-import { z } from "zod";
+import * as z from "zod";
 import { describe, ToolsiftError } from "../../shared/errors.js";
 import { isObject, type JsonObject, tryParse } from "../../shared/json.js";
 import { type Call, type Message, spacedJson, type Tool, type Warn } from "./conversation.js";
@@ -72,7 +72,7 @@ export function readMessages(given: unknown, numbers: ExactNumbers, warn: Warn):
 }
 
 export const invalidMessages = (field: string, problem: string): ToolsiftError =>
-  new ToolsiftError("invalid-messages" as ToolsiftError["code"], `${field}: ${problem}`);
+  new ToolsiftError("invalid-messages", `${field}: ${problem}`);
 
 const lines = (texts: readonly (string | null | undefined)[]) => texts.filter(Boolean).join("\n");
 

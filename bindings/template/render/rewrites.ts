@@ -2,10 +2,8 @@
  * Rewrites that turn a conversation which a template would refuse, or lose a part of, into one that it takes. None
  * drops anything, and none moves text towards the start: a prompt's head must survive the next turn, for the cache.
  */
-import { type Call, type Conversation, type Message, message, spacedJson } from "./conversation.js";
-
-/** Writes calls as the model would. */
-export type CallWriter = (calls: readonly Call[]) => string;
+import type { CallWriter } from "./call-writer.js";
+import { type Conversation, type Message, message, spacedJson } from "./conversation.js";
 
 export type Rewrite = (conversation: Conversation, writeCalls: CallWriter) => Conversation;
 

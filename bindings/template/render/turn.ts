@@ -1,5 +1,6 @@
 /** Cuts what the model would write out of a rendered conversation. */
 import type { Variables } from "../jinja/index.js";
+import { around, markerSpans, markersIn, tagSpans } from "../markers.js";
 import { type Message, message, type Tool } from "./conversation.js";
 import type { Dialect } from "./dialect.js";
 
@@ -12,31 +13,59 @@ export interface Turn {
 }
 
 const QUESTION = "Kindly assist";
-/** A tag, a word, or any other character. Two texts are compared by these, so that `<think>` is not cut after `<`. */
-const PIECE = /<[^<>\s]*>|\[[^[\]\s]*\]|\w+|./gsu;
+/** The last marker of a turn's prompt. */
+export const lastMarkerOf = (prompt: string): string | undefined => markersIn(around(prompt, QUESTION)[1]).at(-1);
 
-/** `reply` as the answer to one question, or `undefined` if the template refuses it. */
-export function turnOf(
-  dialect: Dialect,
-  reply: Message,
-  tools: readonly Tool[],
-  variables: Variables,
-): Turn | undefined {
-  const question = message("user", QUESTION);
-  const asked = dialect.attempt({ messages: [question], tools }, { ...variables, add_generation_prompt: true });
-  const answered = dialect.attempt(
-    { messages: [question, reply], tools },
-    { ...variables, add_generation_prompt: false },
-  );
-  if (!asked?.includes(QUESTION) || !answered?.includes(QUESTION)) return undefined;
-  const after = (text: string) => text.slice(text.indexOf(QUESTION) + QUESTION.length);
-  const [opening, whole] = [after(asked), after(answered)];
-  let shared = whole.startsWith(opening) ? opening.length : 0;
-  if (shared === 0)
-    for (const [piece] of opening.matchAll(PIECE)) {
-      if (!whole.startsWith(piece, shared)) break;
-      shared += piece.length;
-    }
-  const unused = opening.slice(shared);
-  return { prompt: asked.slice(0, asked.length - unused.length), unused, output: whole.slice(shared) };
+export const question = message("user", QUESTION);
+
+/** Gives each reply as the answer to one question, with any later messages, or `undefined` if the template refuses. */
+export function turnsOf(dialect: Dialect, tools: readonly Tool[], variables: Variables) {
+  const render = (messages: Message[], asks: boolean) =>
+    dialect.attempt({ messages, tools }, { ...variables, add_generation_prompt: asks }) ?? "";
+  const asked = render([question], true);
+  const [, opening] = around(asked, QUESTION);
+  const alwaysAsks = lastMarkerOf(render([question], false)) === lastMarkerOf(asked);
+
+  return (reply: Message, later: readonly Message[] = []): Turn | undefined => {
+    const answered = render([question, reply, ...later], false);
+    if (!asked.includes(QUESTION) || !answered.includes(QUESTION)) return undefined;
+    const [, whole] = around(answered, QUESTION);
+    const [used, start] = align(opening, whole);
+    const unused = opening.slice(used);
+    const output = whole.slice(start);
+    return {
+      prompt: asked.slice(0, asked.length - unused.length),
+      unused,
+      output: alwaysAsks ? withoutNextOpening(output, opening) : output,
+    };
+  };
+}
+
+/**
+ * How far two texts agree, in each. Whitespace may differ, since some templates indent their branches differently. A
+ * tag or word agrees whole or not at all, so that `<think>` and `</think>` do not share their `<`.
+ */
+function align(opening: string, whole: string): [number, number] {
+  if (whole.startsWith(opening)) return [opening.length, opening.length];
+  const tagEnds = new Map(tagSpans(opening).map(({ start, end }) => [start, end]));
+  const piece = /\w+|\S/gu;
+  let [used, start] = [0, 0];
+  for (let found = piece.exec(opening); found; found = piece.exec(opening)) {
+    const end = tagEnds.get(found.index) ?? piece.lastIndex;
+    const next = whole.length - whole.slice(start).trimStart().length;
+    if (!whole.startsWith(opening.slice(found.index, end), next)) break;
+    [used, start] = [end, next + end - found.index];
+    piece.lastIndex = end;
+  }
+  while (/\s/.test(opening.charAt(used)) && opening[used] === whole[start]) [used, start] = [used + 1, start + 1];
+  return [used, start];
+}
+
+/** Some templates append a generation prompt unasked. The opening's first marker ends a turn, so it stays. */
+function withoutNextOpening(output: string, opening: string): string {
+  for (const { start } of markerSpans(opening).slice(1)) {
+    const next = opening.slice(start).trimEnd();
+    if (output.trimEnd().endsWith(next)) return output.trimEnd().slice(0, -next.length);
+  }
+  return output;
 }

@@ -1,15 +1,18 @@
 // The core's exports. Each call returns before any caller's code runs, so no stream is ever "current".
-import { readUnits, run } from "./engine";
-import { Glance } from "./glance";
-import { INPUT } from "./input";
-import { Ending, Kind } from "./layout";
-import { Node } from "./program";
-import { MAILBOX } from "./records";
-import { Stream } from "./stream";
-import { PADDING_BYTES } from "./tape";
+import { Ending } from "./abi/options";
+import { Kind } from "./abi/results";
+import { PlainChunk } from "./engine/plain-chunk";
+import { readUnits, run } from "./engine/run";
+import { MAILBOX } from "./output/records";
+import { Node } from "./state/graph";
+import { Stream } from "./state/stream";
+import { PADDING_BYTES } from "./text/buffer";
+import { INPUT } from "./text/input";
 
-export { createDiffer, differBytes, differEnd, differNext, differUnits, freeDiffer } from "./differ";
-export { pushStep } from "./step";
+export { pushStep } from "./engine/batch";
+export { createDiffer, differBytes, differEnd, differNext, differUnits, freeDiffer } from "./json/differ";
+export * from "./tokens/index";
+export * from "./transcoder/index";
 
 export function input(): usize {
   return INPUT;
@@ -34,7 +37,7 @@ export function freeStream(s: Stream): void {
 
 /** Reads `count` UTF-16 units from the input buffer. Returns as `endRecords` does. */
 export function pushUnits(s: Stream, count: i32): Kind {
-  return Glance.passes(s, INPUT, count) ? s.passes : readUnits(s, INPUT, count, true);
+  return PlainChunk.passes(s, INPUT, count) ? s.passes : readUnits(s, INPUT, count, true);
 }
 
 /** Reads `count` UTF-8 bytes from the input buffer. */
@@ -55,7 +58,7 @@ export function finish(s: Stream, ending: Ending): Kind {
 
 /** The address and length of the input that is held. */
 export function heldText(s: Stream): usize {
-  s.window.takeCarry();
+  s.window.takePendingUnit();
   return s.address(s.hold);
 }
 

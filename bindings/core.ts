@@ -2,7 +2,7 @@
 import { ByteSteps } from "./batch/bytes.js";
 import { StringSteps } from "./batch/strings.js";
 import type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";
-import { type Grammar, grammarOf } from "./compiler/index.js";
+import { type CompiledFormat, compileFormat } from "./compiler/index.js";
 import type { Format } from "./format/types.js";
 import { parseWith } from "./parser/fold.js";
 import type { ParserOptions } from "./parser/options.js";
@@ -17,26 +17,26 @@ export { defaultLimits } from "./shared/limits.js";
 export type { Batch, ByteBatch, ByteSink, Sink };
 export { ToolsiftError };
 
-function grammarFor(options: ParserOptions<Format>): Grammar {
+function formatFor(options: ParserOptions<Format>): CompiledFormat {
   if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
   if (typeof options.format === "string")
     throw new ToolsiftError(
       "unknown-format",
       "toolsift/core takes a format object, such as one from toolsift/formats.",
     );
-  return grammarOf(options.format);
+  return compileFormat(options.format);
 }
 
 /** Starts parsing one model output. */
 export const createParser = (options: ParserOptions<Format>): Parser =>
-  withPartialArguments(parserFor(grammarFor(options), options), options);
+  withPartialArguments(parserFor(formatFor(options), options), options);
 
 /** Parses a whole output: `push`, then `finish`. */
 export const parse = (output: Chunk, options: ParserOptions<Format>, reason?: FinishReason): ParseResult =>
   parseWith(createParser(options), output, reason);
 
 /** Parses many outputs, a step at a time, into `sink`. */
-export const createBatch = (sink: Sink): Batch<Format> => new StringSteps(sink, grammarFor);
+export const createBatch = (sink: Sink): Batch<Format> => new StringSteps(sink, formatFor);
 
 /** As `createBatch`, with UTF-8 in and out. */
-export const createByteBatch = (sink: ByteSink): ByteBatch<Format> => new ByteSteps(sink, grammarFor);
+export const createByteBatch = (sink: ByteSink): ByteBatch<Format> => new ByteSteps(sink, formatFor);

@@ -4,7 +4,7 @@ import type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";
 import { parseWith } from "./parser/fold.js";
 import type { ParserOptions } from "./parser/options.js";
 import { createParser } from "./registry/create-parser.js";
-import { grammarFor } from "./registry/formats.js";
+import { formatFor } from "./registry/formats.js";
 import type { Chunk, FinishReason, ParseResult } from "./shared/events.js";
 
 export { detectFormat } from "./detect/index.js";
@@ -20,7 +20,7 @@ export const parse = (output: Chunk, options: ParserOptions, reason?: FinishReas
   parseWith(createParser(options), output, reason);
 
 /** Parses many outputs, a step at a time, into `sink`. */
-export const createBatch = (sink: Sink): Batch => new StringSteps(sink, grammarFor);
+export const createBatch = (sink: Sink): Batch => new StringSteps(sink, formatFor);
 
 /** As `createBatch`, with UTF-8 in and out. */
-export const createByteBatch = (sink: ByteSink): ByteBatch => new ByteSteps(sink, grammarFor);
+export const createByteBatch = (sink: ByteSink): ByteBatch => new ByteSteps(sink, formatFor);

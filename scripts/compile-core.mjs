@@ -16,7 +16,10 @@ export async function compileCore(target) {
   if (existsSync(wasm) && existsSync(stamp) && readFileSync(stamp, "utf8") === inputs) return wasm;
 
   const { main } = await import("assemblyscript/asc");
-  const { error } = await main(["--target", target], { stdout: process.stdout, stderr: process.stderr });
+  const { error } = await main([...(target === "checked" ? ["assembly/checked.ts"] : []), "--target", target], {
+    stdout: process.stdout,
+    stderr: process.stderr,
+  });
   if (error) throw error;
   writeFileSync(stamp, inputs);
   return wasm;

@@ -1,3 +1,5 @@
+// The JSON types, as bits, in which the bindings say what a schema allows.
+
 /** The types that a bare value may have. */
 export const enum Type {
   String = 1,

@@ -1,15 +1,16 @@
-import { Kind, Size, Slot } from "../../assembly/layout.js";
-import type { PieceKind } from "../parser/stream.js";
+/** A batch that takes and gives UTF-8. */
+import { Kind } from "../../assembly/abi/results.js";
 import { isBytes } from "../shared/chunks.js";
 import { ToolsiftError } from "../shared/errors.js";
-import type { Core } from "../wasm/instance.js";
-import { MOST_SLOTS, type SinkStream, Steps } from "./steps.js";
+import type { BatchTable } from "../wasm/batch-table.js";
+import type { PieceKind } from "../wasm/stream.js";
+import { type SinkStream, Steps } from "./steps.js";
 import type { ByteBatch, ByteSink } from "./types.js";
 
 const REUSED_BYTES = 1024;
 
 export class ByteSteps<F> extends Steps<ByteSink, F> implements ByteBatch<F> {
-  protected readonly inBytes = 1;
+  protected readonly inBytes = true;
   private readonly encoder = new TextEncoder();
   /** Holds a short piece that the core rewrote. */
   private readonly reused = new Uint8Array(REUSED_BYTES);
@@ -46,22 +47,8 @@ export class ByteSteps<F> extends Steps<ByteSink, F> implements ByteBatch<F> {
     return this.bytes.subarray(this.startOf(at), this.ends[at]);
   }
 
-  protected fill(core: Core, table: number, numbers: ArrayLike<number>, from: number): number {
-    const { streams, ends } = this;
-    const { words } = core;
-    const most = Math.min(numbers.length, from + MOST_SLOTS);
-    let end = this.startOf(from);
-    let at = from;
-    for (let slot = table; at < most; at++, slot += Slot.Words) {
-      const stream = streams[numbers[at] as number];
-      const length = (ends[at] as number) - end;
-      if (stream?.core !== core || length === 0 || length > Size.Short) break;
-      words[slot + Slot.Stream] = stream.address;
-      words[slot + Slot.Length] = length;
-      end += length;
-    }
-    core.inputBytes.set(this.bytes.subarray(this.startOf(from), end));
-    return at;
+  protected fill(table: BatchTable, numbers: ArrayLike<number>, from: number): number {
+    return table.putBytes(this.streams, numbers, this.bytes, this.ends, from);
   }
 
   private startOf(at: number): number {

@@ -1,25 +1,26 @@
 /** Many streams, fed a step at a time: one crossing into the core, no event objects, and no arguments kept. */
-import { Kind, Mailbox, Size, Slot } from "../../assembly/layout.js";
-import type { Grammar } from "../compiler/index.js";
+import { Kind, Slot } from "../../assembly/abi/results.js";
+import type { CompiledFormat } from "../compiler/index.js";
 import type { ParserOptions } from "../parser/options.js";
-import { kindOf, type PieceKind, Stream } from "../parser/stream.js";
+import { Stream } from "../parser/stream.js";
 import { invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { CallOutcome, Chunk, FinishReason } from "../shared/events.js";
-import type { Core } from "../wasm/instance.js";
+import { BatchTable } from "../wasm/batch-table.js";
+import type { Instance } from "../wasm/instance.js";
+import { kindOf, type PieceKind } from "../wasm/stream.js";
 import type { BatchStreams, CallSink } from "./types.js";
 
-export const MOST_SLOTS = Size.Input / 2 / Size.Short;
 const SINK_METHODS = ["text", "reasoning", "toolCallStart", "toolCallDelta", "toolCallEnd"];
 
 export class SinkStream extends Stream {
   constructor(
-    grammar: Grammar,
+    compiled: CompiledFormat,
     options: ParserOptions<unknown>,
     readonly number: number,
     private readonly batch: { sink: CallSink; give(stream: SinkStream, kind: PieceKind, text: string): void },
   ) {
-    super(grammar, options, false);
+    super(compiled, options, false);
   }
 
   protected onPiece(kind: PieceKind, text: string): void {
@@ -42,18 +43,18 @@ export class SinkStream extends Stream {
 
 /** What a batch of strings and one of bytes share. The present step's chunks are known by their index. */
 export abstract class Steps<S extends CallSink, F> implements BatchStreams<F> {
-  protected abstract readonly inBytes: number;
+  protected abstract readonly inBytes: boolean;
   protected readonly streams: (SinkStream | undefined)[] = [];
   private readonly unused: number[] = [];
   /** The numbers of streams that ended during a step, which that step may still name. */
   private ended: number[] | undefined = undefined;
   private errors: unknown[] | undefined = undefined;
-  /** This batch's table in each instance, as an index in its words. */
-  private readonly tables = new WeakMap<Core, number>();
+  /** This batch's table in each instance. */
+  private readonly tables = new WeakMap<Instance, BatchTable>();
 
   constructor(
     readonly sink: S,
-    private readonly grammarFor: (options: ParserOptions<F>) => Grammar,
+    private readonly formatFor: (options: ParserOptions<F>) => CompiledFormat,
   ) {
     for (const name of SINK_METHODS) {
       const method: unknown = sink?.[name as keyof S];
@@ -66,12 +67,12 @@ export abstract class Steps<S extends CallSink, F> implements BatchStreams<F> {
   /** Hands over a chunk that passed whole. */
   protected abstract giveChunk(stream: SinkStream, kind: PieceKind, at: number): void;
   protected abstract chunkAt(at: number): Chunk;
-  /** Copies short chunks from `from` into the input buffer, and names them in the table. Returns where it stopped. */
-  protected abstract fill(core: Core, table: number, numbers: ArrayLike<number>, from: number): number;
+  /** Puts short chunks from `from` into the table. Returns where it stopped. */
+  protected abstract fill(table: BatchTable, numbers: ArrayLike<number>, from: number): number;
 
   open(options: ParserOptions<F>): number {
     const number = this.unused.at(-1) ?? this.streams.length;
-    const stream = new SinkStream(this.grammarFor(options), options, number, this);
+    const stream = new SinkStream(this.formatFor(options), options, number, this);
     this.unused.pop();
     this.streams[number] = stream;
     return number;
@@ -142,28 +143,21 @@ export abstract class Steps<S extends CallSink, F> implements BatchStreams<F> {
   /** Feeds the run of short chunks from `from` whose streams share an instance. Returns where that run ends. */
   private feedTogether(numbers: ArrayLike<number>, from: number): number {
     const { streams } = this;
-    const core = streams[numbers[from] as number]?.core;
-    const table = core && this.tableIn(core);
-    if (!table) return from;
-    let to = this.fill(core, table, numbers, from);
+    const instance = streams[numbers[from] as number]?.instance;
+    if (!instance) return from;
+    const table = this.tableIn(instance);
+    let to = this.fill(table, numbers, from);
     if (to === from) return from;
-    const floor = core.words[core.mailbox + Mailbox.From] as number;
-    let trap: unknown;
-    try {
-      core.exports.pushStep(table * 4, to - from, this.inBytes);
-    } catch (error) {
-      trap = error;
-    }
-    core.refresh();
+    table.run(to - from, this.inBytes);
 
-    let recordsFrom = floor;
-    for (let at = from, slot = table; at < to; at++, slot += Slot.Words) {
+    let recordsFrom = table.floor;
+    for (let at = from; at < to; at++) {
       const stream = streams[numbers[at] as number];
-      const result = core.words[slot + Slot.Result] as number;
+      const result = table.resultOf(at - from);
       try {
         if (result > Kind.Delta) {
           const start = recordsFrom;
-          recordsFrom = core.words[slot + Slot.Length] as number;
+          recordsFrom = table.recordsEndOf(at - from);
           if (stream !== undefined) this.giveRecords(stream, result, at, start, recordsFrom);
         } else if (result > Kind.None) {
           if (stream !== undefined) this.giveChunk(stream, result, at);
@@ -171,14 +165,14 @@ export abstract class Steps<S extends CallSink, F> implements BatchStreams<F> {
         else if (result === Slot.Trapped) {
           // The core reached no further.
           to = at + 1;
-          throw core.explain(trap);
+          throw table.failure();
         }
       } catch (error) {
         stream?.dispose();
         this.fail(numbers[at] as number, error);
       }
     }
-    core.words[core.mailbox + Mailbox.From] = floor;
+    table.discardRecords();
     return to;
   }
 
@@ -188,17 +182,11 @@ export abstract class Steps<S extends CallSink, F> implements BatchStreams<F> {
     else this.give(stream, kindOf(result), stream.shortText(result, chunk, from));
   }
 
-  /** 0 if the instance has no room for one, so that each chunk goes alone. */
-  private tableIn(core: Core): number {
-    let table = this.tables.get(core);
+  private tableIn(instance: Instance): BatchTable {
+    let table = this.tables.get(instance);
     if (table === undefined) {
-      try {
-        table = core.exports.allocate(MOST_SLOTS * Slot.Words * 4) >>> 2;
-      } catch {
-        table = 0;
-      }
-      core.refresh();
-      this.tables.set(core, table);
+      table = new BatchTable(instance);
+      this.tables.set(instance, table);
     }
     return table;
   }

@@ -1,12 +1,13 @@
-import { Kind, Size, Slot } from "../../assembly/layout.js";
-import type { PieceKind } from "../parser/stream.js";
+/** A batch that takes and gives strings. */
+import { Kind } from "../../assembly/abi/results.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
-import type { Core } from "../wasm/instance.js";
-import { MOST_SLOTS, type SinkStream, Steps } from "./steps.js";
+import type { BatchTable } from "../wasm/batch-table.js";
+import type { PieceKind } from "../wasm/stream.js";
+import { type SinkStream, Steps } from "./steps.js";
 import type { Batch, Sink } from "./types.js";
 
 export class StringSteps<F> extends Steps<Sink, F> implements Batch<F> {
-  protected readonly inBytes = 0;
+  protected readonly inBytes = false;
   private chunks: ArrayLike<unknown> = [];
 
   step(streams: ArrayLike<number>, chunks: ArrayLike<string>): void {
@@ -33,19 +34,7 @@ export class StringSteps<F> extends Steps<Sink, F> implements Batch<F> {
     throw new ToolsiftError("invalid-chunk", `This batch takes strings, not ${describe(chunk)}.`);
   }
 
-  protected fill(core: Core, table: number, numbers: ArrayLike<number>, from: number): number {
-    const { streams, chunks } = this;
-    const { words, inputUnits } = core;
-    const most = Math.min(numbers.length, from + MOST_SLOTS);
-    let at = from;
-    for (let slot = table, used = 0; at < most; at++, slot += Slot.Words) {
-      const stream = streams[numbers[at] as number];
-      const chunk = chunks[at];
-      if (stream?.core !== core || typeof chunk !== "string" || chunk.length === 0 || chunk.length > Size.Short) break;
-      words[slot + Slot.Stream] = stream.address;
-      words[slot + Slot.Length] = chunk.length;
-      for (let i = 0; i < chunk.length; i++) inputUnits[used++] = chunk.charCodeAt(i);
-    }
-    return at;
+  protected fill(table: BatchTable, numbers: ArrayLike<number>, from: number): number {
+    return table.putStrings(this.streams, numbers, this.chunks, from);
   }
 }

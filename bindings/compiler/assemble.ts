@@ -1,17 +1,20 @@
 /** Lays nodes out in the words that the core reads. */
-import { EdgeWord, NodeWord, On } from "../../assembly/layout.js";
+import { Action, EdgeWord, On } from "../../assembly/abi/edges.js";
+import { NO_UNIT, NodeWord } from "../../assembly/abi/graph.js";
 import { formatError } from "../format/format-error.js";
+import type { TaggedBody } from "../format/types.js";
 import type { Node } from "./merge.js";
 import { AT_OPENING } from "./prose.js";
+import { SWITCHES } from "./switches.js";
 
 export interface Program {
   /** The nodes, then their texts. */
   words: Int32Array;
   /** The indexes of the words that hold byte offsets, to which the program's address is added. */
   pointers: number[];
+  /** How each body that states types spells them. A `Kind.StatedType` record gives an index into this. */
+  statedTypes: TaggedBody["statedTypes"][];
 }
-
-const NO_UNIT = 0xffff;
 
 export function assemble(nodes: readonly Node[]): Program {
   const starts: number[] = [];
@@ -33,6 +36,7 @@ export function assemble(nodes: readonly Node[]): Program {
   for (const [text, start] of textStarts) for (let i = 0; i < text.length; i++) units[start + i] = text.charCodeAt(i);
 
   const pointers: number[] = [];
+  const statedTypes: Program["statedTypes"] = [];
   nodes.forEach(({ reads, variant, edges }, index) => {
     const node = starts[index] as number;
     const stops: number[] = [];
@@ -44,7 +48,11 @@ export function assemble(nodes: readonly Node[]): Program {
       words[start + EdgeWord.Gap] = edge.gap;
       words[start + EdgeWord.When] = edge.when;
       words[start + EdgeWord.Action] = edge.action;
-      words[start + EdgeWord.Flags] = edge.flags;
+      words[start + EdgeWord.Cursor] = edge.cursor;
+      words[start + EdgeWord.Repairs] = edge.repairs;
+      for (const { name, word, bit } of SWITCHES)
+        if (edge[name]) words[start + word] = (words[start + word] as number) | bit;
+      if (edge.action === Action.NoteType) words[start + EdgeWord.Operand] = statedTypes.push(edge.statedTypes) - 1;
       words[start + EdgeWord.Target] = (starts[edge.target] as number) * 4;
       words[start + EdgeWord.Text] = nodeWords * 4 + (textStarts.get(edge.text) as number) * 2;
       words[start + EdgeWord.Length] = edge.text.length;
@@ -77,5 +85,5 @@ export function assemble(nodes: readonly Node[]): Program {
     words[node + NodeWord.Markers] = markers;
     words[node + NodeWord.Edges] = edges.length;
   });
-  return { words, pointers };
+  return { words, pointers, statedTypes };
 }

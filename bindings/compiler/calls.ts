@@ -1,17 +1,29 @@
 /** The states of a call, from its opener on, and of a section of calls. */
-import { Action, Flag, Gap, On, WordClass } from "../../assembly/layout.js";
+import { Action, Cursor, Gap, On } from "../../assembly/abi/edges.js";
+import { WordClass } from "../../assembly/abi/graph.js";
+import { Repair } from "../../assembly/abi/outcome.js";
 import { listOf, spellings } from "../format/patterns.js";
 import type { Call, Pattern, Section } from "../format/types.js";
 import { beginBody } from "./bodies.js";
 import { Closers, type Surroundings } from "./closers.js";
 import { build, peeks } from "./patterns.js";
-import { amended, type Move, markers, markerTexts, move, otherwise, State } from "./states.js";
+import {
+  amended,
+  type Move,
+  markers,
+  markerTexts,
+  move,
+  type NameRules,
+  otherwise,
+  State,
+  type Traits,
+} from "./states.js";
 
 /** What all the calls of a format share. */
 export interface Scope {
   prose: State;
   endOfTurn: readonly string[];
-  /** The first tokens of the calls and sections that count anywhere. */
+  /** The first markers of the calls and sections that count anywhere. */
   openers: readonly string[];
   reasoningClosers: readonly string[];
 }
@@ -19,7 +31,7 @@ export interface Scope {
 /** How sure an opener makes a call. */
 export interface Entry {
   /** For the edge that asks for the name. */
-  flags: number;
+  rules: NameRules & Pick<Traits, "repairs">;
   inHeader?: boolean;
 }
 
@@ -29,20 +41,24 @@ export interface Openings {
   inner: Move[];
 }
 
-const UNWRAPPED: Entry = { flags: Flag.Listed | Flag.Repair };
-export const BARE: Entry = { flags: Flag.Listed | Flag.NeedsArguments };
+const UNWRAPPED: Entry = { rules: { listed: true, repairs: Repair.MissingWrapper } };
+export const BARE: Entry = { rules: { listed: true, needsArguments: true } };
+/** For the markers of a message's header. */
+export const HEADER: Traits = { inHeader: true, sureWhenCut: true };
+
+const sameRules = ({ rules: a }: Entry, { rules: b }: Entry): boolean =>
+  !a.listed === !b.listed && !a.needsArguments === !b.needsArguments && a.repairs === b.repairs;
 
 const withoutWrapper = (call: Call): Pattern => listOf<Pattern>(call.open).slice(1);
-const firstTokens = (pattern: Pattern): string[] =>
-  markerTexts(build(pattern, new State(), { field: "", flags: 0 }).moves);
+const firstMarkers = (pattern: Pattern): string[] => markerTexts(build(pattern, new State(), { field: "" }).moves);
 
 export function openersOf(entry: Call | Section): string[] {
   if (!("calls" in entry)) {
-    const own = entry.open === undefined ? ["{"] : firstTokens(entry.open);
-    return entry.wrapperMissable ? [...own, ...firstTokens(withoutWrapper(entry))] : own;
+    const own = entry.open === undefined ? ["{"] : firstMarkers(entry.open);
+    return entry.wrapperMissable ? [...own, ...firstMarkers(withoutWrapper(entry))] : own;
   }
   const inner = entry.open === undefined || entry.wrapperMissable ? entry.calls.flatMap(openersOf) : [];
-  return [...firstTokens(entry.open ?? []), ...inner];
+  return [...firstMarkers(entry.open ?? []), ...inner];
 }
 
 /** Builds a call's body and end once, and returns a function that puts an opener before them. */
@@ -59,28 +75,28 @@ function prepareCall(call: Call, around: Surroundings, field: string): (entry: E
   const body =
     bodies.length > 0 ? new State(has("raw") ? begins : [...begins, ...closers.moves(0)]) : closers.withoutArguments();
   body.exclusive = true;
-  const asks = (moves: readonly Move[], to: State, flags: number) =>
-    new State([...peeks(moves, to, Action.AskName, flags), malformed]);
+  const asks = (moves: readonly Move[], to: State, rules: Traits) =>
+    new State([...peeks(moves, to, Action.AskName, rules), malformed]);
 
-  return ({ flags, inHeader }, open = call.open ?? []) => {
-    const tentative = bodies.length > 0 && (call.tentative || (flags & Flag.NeedsArguments) !== 0);
+  return ({ rules, inHeader }, open = call.open ?? []) => {
+    const tentative = bodies.length > 0 && (call.tentative || rules.needsArguments);
     const afterName = (next: State, nameEnds: readonly string[]) => {
       if (tentative) return next;
       const ends = inHeader ? [...nameEnds, " ", "\n", "<"] : nameEnds;
       const others = next.moves.filter(({ text }) => !ends.includes(text.charAt(0)));
-      const state = asks([...others, ...markers(ends, next, { gap: Gap.Spaces })], next, flags);
+      const state = asks([...others, ...markers(ends, next, { gap: Gap.Spaces })], next, rules);
       // Any tag ends a bare name, but an opener that reasoning only mentions must not swallow that reasoning's end.
       const noCall = ends.length > 0 ? around.reasoningClosers : [];
-      return state.add(markers(noCall, new State(), { flags: Flag.Peek, weak: true }));
+      return state.add(markers(noCall, new State(), { cursor: Cursor.Peek, weak: true }));
     };
     const next = has("call-object")
-      ? new State(amended(begins, flags | (call.tentative ? Flag.NeedsArguments : 0)))
+      ? new State(amended(begins, { ...rules, needsArguments: tentative }))
       : tentative
-        ? asks(begins, body, flags)
+        ? asks(begins, body, rules)
         : body;
     return build(open, next, {
       field: `${field}.open`,
-      flags: Flag.Opener | (inHeader ? Flag.Header | Flag.SureWhenCut : 0),
+      traits: { inOpener: true, ...(inHeader && HEADER) },
       name: { wordClass: has("python") ? WordClass.Identifier : WordClass.Name, after: afterName },
       entities: bodies.some((each) => each.type === "tagged" && each.entities),
     }).moves;
@@ -95,10 +111,10 @@ export function buildCall(call: Call, entry: Entry, scope: Scope, field: string)
 export function buildSection(section: Section, entry: Entry, scope: Scope, field: string): Openings {
   const { open = [], joiner } = section;
   // Without a closer, nothing but its shape says that a joined object is a call.
-  const later = { flags: section.close === undefined && joiner !== undefined ? Flag.NeedsArguments : 0 };
+  const later = { rules: { needsArguments: section.close === undefined && joiner !== undefined } };
   const first = new State(callRun(section, entry, later, scope, field));
   return {
-    outer: build(open, first, { field: `${field}.open`, flags: 0 }).moves,
+    outer: build(open, first, { field: `${field}.open` }).moves,
     inner: section.wrapperMissable ? callRun(section, UNWRAPPED, UNWRAPPED, scope, field) : [],
   };
 }
@@ -126,25 +142,23 @@ function callRun(section: Section, first: Entry, later: Entry, scope: Scope, fie
       ...(call.wrapperMissable ? opener(UNWRAPPED, withoutWrapper(call)) : []),
     ]);
 
-  const markup = Flag.Commit | Flag.SureWhenCut;
-  const toText = otherwise(scope.prose, Flag.Unread);
+  const markup = { commits: true, sureWhenCut: true };
+  const toText = otherwise(scope.prose, { cursor: Cursor.Rewind });
   // An outer closer also ends the section when an inner one is missing.
   let ends = [toText];
   for (const texts of [...closers].reverse()) {
     const next = ends.length > 1 ? new State(ends) : scope.prose;
     // A bracket too many is passed over on the way to an outer closer.
     if (next !== scope.prose) next.add(markers(texts, new State(ends), { weak: true }));
-    ends = markers(texts, next, { flags: markup, field: `${field}.close` }).concat(ends);
+    ends = markers(texts, next, { ...markup, field: `${field}.close` }).concat(ends);
   }
   const calls = openCalls(later);
-  const nextCall = calls.map((each) =>
-    each.on === On.Marker ? { ...each, flags: each.flags | Flag.CommitGap } : each,
-  );
+  const nextCall = calls.map((each) => (each.on === On.Marker ? { ...each, commitsGap: true } : each));
   between.add([
     ...(joiners.length > 0 ? [] : nextCall),
-    ...markers(separators, new State([...nextCall, ...ends]), { flags: markup, field: `${field}.separator` }),
+    ...markers(separators, new State([...nextCall, ...ends]), { ...markup, field: `${field}.separator` }),
     ...markers(joiners, new State([...calls, toText]), { field: `${field}.joiner` }),
     ...ends,
   ]);
-  return first.flags === later.flags ? calls : openCalls(first);
+  return sameRules(first, later) ? calls : openCalls(first);
 }

@@ -1,20 +1,24 @@
 /** How a call ends: its closers, the repairs that stand in for them, and the rest of a malformed one. */
-import { Flag, Gap, On, Reads, When } from "../../assembly/layout.js";
-import { amended, type Move, markers, move, otherwise, State } from "./states.js";
+import { Cursor, Gap, On, When } from "../../assembly/abi/edges.js";
+import { Reads } from "../../assembly/abi/graph.js";
+import { Repair } from "../../assembly/abi/outcome.js";
+import { amended, type Move, markers, move, otherwise, State, type Traits } from "./states.js";
 
 /** The markup around a call. */
 export interface Surroundings {
   /** Where reading goes on once the call has ended. */
   after: State;
   endOfTurn: readonly string[];
-  /** The first tokens of the calls that may come next. */
+  /** The first markers of the calls that may come next. */
   openers: readonly string[];
   sectionClosers: readonly string[];
   separators: readonly string[];
   reasoningClosers: readonly string[];
 }
 
-const ENDS = Flag.EndArguments | Flag.Commit;
+const ENDS_ARGUMENTS: Traits = { endsArguments: true, commits: true };
+/** For a marker that ends the call, but is not its own: it is left for what follows the call to read. */
+const ENDS_BEFORE: Traits = { cursor: Cursor.Peek, commits: true, endsCall: true, weak: true };
 
 /** Brackets and backticks are too common in arguments to end anything that has gone wrong. */
 export const isBracket = (text: string): boolean => /^[[\](){}`,;]+$/.test(text);
@@ -22,7 +26,7 @@ export const isBracket = (text: string): boolean => /^[[\](){}`,;]+$/.test(text)
 export class Closers {
   /** Where a malformed call is read on. */
   readonly rest: State;
-  /** The tokens that may follow a whole call. */
+  /** The markers that may follow a whole call. */
   readonly followers: readonly string[];
   /** `closing[i]` expects the closer at `i`. */
   private readonly closing: State[];
@@ -30,50 +34,50 @@ export class Closers {
   private readonly closed: State;
 
   constructor(
-    readonly tokens: readonly (readonly string[])[],
+    readonly spellings: readonly (readonly string[])[],
     readonly around: Surroundings,
     private readonly field: string,
   ) {
     const { after, openers, sectionClosers, endOfTurn } = around;
     this.followers = [...openers, ...sectionClosers, ...endOfTurn].filter((text) => !isBracket(text));
-    const repeats = tokens.flat().filter((text) => !isBracket(text) && !this.followers.includes(text));
+    const repeats = spellings.flat().filter((text) => !isBracket(text) && !this.followers.includes(text));
     this.closed = repeats.length > 0 ? new State([otherwise(after)]) : after;
-    if (repeats.length > 0) this.closed.add(markers(repeats, this.closed, { flags: Flag.Commit, weak: true }));
-    this.closing = tokens.map(() => new State());
+    if (repeats.length > 0) this.closed.add(markers(repeats, this.closed, { commits: true, weak: true }));
+    this.closing = spellings.map(() => new State());
     this.closing.forEach((state, at) => {
       if (at === 0) return;
-      const doubled = markers(tokens[at - 1] ?? [], state, { flags: Flag.Repair | Flag.Commit, weak: true });
-      state.add([...this.moves(at), ...doubled, otherwise(after, Flag.Repair | Flag.EndCall)]);
+      const doubled = markers(spellings[at - 1] ?? [], state, { repairs: Repair.StrayTag, commits: true, weak: true });
+      state.add([...this.moves(at), ...doubled, otherwise(after, { repairs: Repair.MissingCloser, endsCall: true })]);
     });
-    const lastToken = sectionClosers.at(-1);
-    const recovers = ({ text }: Move) => !isBracket(text) || (text === lastToken && text.startsWith("`"));
+    const lastCloser = sectionClosers.at(-1);
+    const recovers = ({ text }: Move) => !isBracket(text) || (text === lastCloser && text.startsWith("`"));
     this.rest = new State(this.moves(0).filter(recovers), Reads.Rest);
   }
 
   /** The moves that end the call from where the closer at `from` is due. */
   moves(from: number): Move[] {
     const { after, openers, sectionClosers, separators, endOfTurn } = this.around;
-    const missing = this.tokens.length > 0 ? Flag.Repair : 0;
-    const ends = Flag.Peek | Flag.Commit | Flag.EndCall;
-    const own = this.tokens.slice(from).flatMap((texts, skipped) => {
+    const missing = this.spellings.length > 0 ? Repair.MissingCloser : Repair.None;
+    const own = this.spellings.slice(from).flatMap((texts, skipped) => {
       const next = this.closing[from + skipped + 1];
-      const flags = ENDS | Flag.SureWhenCut | (skipped ? Flag.Repair : 0) | (next ? 0 : Flag.EndCall);
+      const repairs = skipped ? missing : Repair.None;
+      const traits = { ...ENDS_ARGUMENTS, sureWhenCut: true, repairs, endsCall: !next, field: this.field };
       // A closer that also ends the turn is left for prose to read.
       return texts.map((text) =>
         !next && endOfTurn.includes(text)
-          ? move(On.Marker, text, after, { flags: flags | Flag.Peek, field: this.field })
-          : move(On.Marker, text, next ?? this.closed, { flags, field: this.field }),
+          ? move(On.Marker, text, after, { ...traits, cursor: Cursor.Peek })
+          : move(On.Marker, text, next ?? this.closed, traits),
       );
     });
     const outer = [...sectionClosers, ...(missing ? [] : separators)];
     return [
       ...own,
-      ...markers(endOfTurn, after, { flags: ends | Flag.SureWhenCut, weak: true }),
-      ...markers(outer, after, { flags: ends | ENDS | missing | Flag.SureWhenCut, weak: true }),
+      ...markers(endOfTurn, after, { ...ENDS_BEFORE, sureWhenCut: true }),
+      ...markers(outer, after, { ...ENDS_BEFORE, endsArguments: true, repairs: missing, sureWhenCut: true }),
       ...markers(
         openers.filter((text) => !isBracket(text)),
         after,
-        { flags: ends | ENDS | missing, weak: true },
+        { ...ENDS_BEFORE, endsArguments: true, repairs: missing },
       ),
     ];
   }
@@ -81,14 +85,17 @@ export class Closers {
   /** After the arguments. `repairsBrackets` lets one `}` or `]` too many pass. */
   afterArguments(repairsBrackets: boolean): State {
     const { after, openers, sectionClosers } = this.around;
-    const hasClosers = this.tokens.length > 0;
-    const state = new State(hasClosers ? this.moves(0) : [otherwise(after, Flag.EndCall)]);
+    const hasClosers = this.spellings.length > 0;
+    const state = new State(hasClosers ? this.moves(0) : [otherwise(after, { endsCall: true })]);
     if (!repairsBrackets) return state;
-    const repairs = Flag.Repair | Flag.Commit | Flag.EndCall;
-    const extra = new State([...amended(this.moves(0), Flag.Repair), move(On.End, "", after, { flags: repairs })]);
+    const repairs = Repair.ExtraBracket;
+    const extra = new State([
+      ...amended(this.moves(0), { repairs }),
+      move(On.End, "", after, { repairs, commits: true, endsCall: true }),
+    ]);
     if (!hasClosers) {
-      extra.add(markers(openers, after, { flags: repairs | Flag.Peek, weak: true }));
-      extra.add([otherwise(after, Flag.Unread | Flag.EndCall)]);
+      extra.add(markers(openers, after, { ...ENDS_BEFORE, repairs }));
+      extra.add([otherwise(after, { cursor: Cursor.Rewind, endsCall: true })]);
     }
     // With nothing around it, a call ends at the next character, whitespace too.
     const gap = hasClosers || sectionClosers.length > 0 ? Gap.Any : Gap.None;
@@ -98,26 +105,26 @@ export class Closers {
 
   /** After the opener of a call that has no body. */
   withoutArguments(): State {
-    return this.tokens.length > 0
+    return this.spellings.length > 0
       ? new State(this.moves(0))
-      : new State([otherwise(this.around.after, ENDS | Flag.EndCall)]);
+      : new State([otherwise(this.around.after, { ...ENDS_ARGUMENTS, endsCall: true })]);
   }
 
   /** After a literal that stopped short of its last bracket. */
   unclosed(repairsBrackets: boolean): State {
     const { after, endOfTurn } = this.around;
-    const stops = Flag.Peek | Flag.Commit | Flag.EndCall | Flag.SureWhenCut | Flag.Repair;
-    const state = new State(markers(endOfTurn, after, { flags: stops, weak: true }));
-    return repairsBrackets ? state.add(amended(this.moves(0), Flag.Repair, When.OneBraceOpen)) : state;
+    const repairs = Repair.MissingBracket;
+    const state = new State(markers(endOfTurn, after, { ...ENDS_BEFORE, sureWhenCut: true, repairs }));
+    return repairsBrackets ? state.add(amended(this.moves(0), { repairs, when: When.OneBraceOpen })) : state;
   }
 
   /** Moves from inside a value: the whole closing sequence and then a follower, which `end` turns into moves. */
   sequence(prefixes: readonly string[], end: (followers: readonly string[]) => Move[]): Move[] {
-    const [first, ...others] = this.tokens;
+    const [first, ...others] = this.spellings;
     if (!first) return [];
     const ahead = end(this.followers);
     const afterFirst = others.reduceRight(
-      (next, texts) => new State([...markers(texts, next), ...amended(ahead, 0, When.Unwrapped)]),
+      (next, texts) => new State([...markers(texts, next), ...amended(ahead, { when: When.Unwrapped })]),
       new State(ahead),
     );
     const texts = prefixes.flatMap((prefix) => first.map((text) => prefix + text));

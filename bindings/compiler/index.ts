@@ -1,8 +1,8 @@
 /** Compiles a format once, on first use. */
 
 import { formatError } from "../format/format-error.js";
-import { listOf, spellings } from "../format/patterns.js";
-import type { Format, TaggedBody } from "../format/types.js";
+import { spellings } from "../format/patterns.js";
+import type { Format } from "../format/types.js";
 import { validate } from "../format/validate.js";
 import { assemble, type Program } from "./assemble.js";
 import { merge } from "./merge.js";
@@ -10,19 +10,14 @@ import { buildProse } from "./prose.js";
 
 export type { Program };
 
-export class Grammar {
+export class CompiledFormat {
   readonly reasoningOpeners: readonly string[];
-  readonly statedTypes: readonly NonNullable<TaggedBody["statedTypes"]>[];
   private withCalls: Program | undefined;
   private withoutCalls: Program | undefined;
 
   constructor(readonly format: Format) {
-    const { reasoning = [], calls = [] } = format;
+    const { reasoning = [] } = format;
     this.reasoningOpeners = reasoning.flatMap(({ open }) => spellings(open)).map((text) => text.trimEnd() || text);
-    this.statedTypes = calls
-      .flatMap((entry) => ("calls" in entry ? entry.calls : entry))
-      .flatMap((call) => listOf(call.body))
-      .flatMap((body) => (body.type === "tagged" && body.statedTypes) || []);
   }
 
   program(withCalls: boolean): Program {
@@ -37,24 +32,24 @@ export class Grammar {
 }
 
 const MOST_REMEMBERED = 64;
-const byIdentity = new WeakMap<object, Grammar>();
+const byIdentity = new WeakMap<object, CompiledFormat>();
 /** For callers who spell out a new object for each request. */
-const byContent = new Map<string, Grammar>();
+const byContent = new Map<string, CompiledFormat>();
 
 /** A format object is read once; later changes to it have no effect. */
-export function grammarOf(format: unknown): Grammar {
-  let grammar = byIdentity.get(format as object);
-  if (grammar) return grammar;
+export function compileFormat(format: unknown): CompiledFormat {
+  let compiled = byIdentity.get(format as object);
+  if (compiled) return compiled;
   const json = serialise(format);
-  grammar = byContent.get(json);
-  if (!grammar) {
+  compiled = byContent.get(json);
+  if (!compiled) {
     validate(format);
-    grammar = new Grammar(JSON.parse(json));
+    compiled = new CompiledFormat(JSON.parse(json));
     if (byContent.size >= MOST_REMEMBERED) byContent.clear();
-    byContent.set(json, grammar);
+    byContent.set(json, compiled);
   }
-  byIdentity.set(format as object, grammar);
-  return grammar;
+  byIdentity.set(format as object, compiled);
+  return compiled;
 }
 
 function serialise(format: unknown): string {

@@ -1,10 +1,13 @@
 /**
- * Merges paths that share a prefix, by subset construction, so that the core never backtracks: each token leads to
- * one node. Where two paths would do different things on one token, the format is ambiguous.
+ * Merges paths that share a prefix, by subset construction, so that the core never backtracks: each marker leads to
+ * one node. Where two paths would do different things on one marker, the format is ambiguous.
  */
-import { Flag, On, Reads, When, WordClass } from "../../assembly/layout.js";
+import { On, When } from "../../assembly/abi/edges.js";
+import { Reads, WordClass } from "../../assembly/abi/graph.js";
+import { Repair } from "../../assembly/abi/outcome.js";
 import { formatError } from "../format/format-error.js";
-import { type Move, markerMoves, type State } from "./states.js";
+import { type Move, markerMoves, move, type State } from "./states.js";
+import { SWITCHES } from "./switches.js";
 
 export interface Edge extends Omit<Move, "to"> {
   /** An index into the nodes. */
@@ -29,9 +32,6 @@ interface Offer {
 }
 
 const HIGHEST_RANK = 3;
-const STRUCTURAL = Flag.Peek | Flag.Unread | Flag.Commit | Flag.EndArguments | Flag.EndCall;
-/** Flags that doubt a call, and so hold only if every path has them. */
-const DOUBTS = Flag.Repair | Flag.Listed | Flag.NeedsArguments;
 
 /** The nodes, of which the first is `prose`. */
 export function merge(prose: State): Node[] {
@@ -71,20 +71,20 @@ function keyOf(ranks: Ranks): string {
   return parts.sort().join();
 }
 
-/** The offers that apply together: on one token, under one set of conditions. The first of a group names both. */
+/** The offers that apply together: on one marker, under one set of conditions. The first of a group names both. */
 function groupsOf(offers: readonly Offer[], reads: Reads): Offer[][] {
-  const byToken = new Map<string, Offer[]>();
+  const byMarker = new Map<string, Offer[]>();
   for (const offer of offers) {
     const { on, text } = offer.move;
-    const token = on === On.Marker || on === On.Word ? `${on} ${text}` : `${on}`;
-    const group = byToken.get(token);
+    const marker = on === On.Marker || on === On.Word ? `${on} ${text}` : `${on}`;
+    const group = byMarker.get(marker);
     if (group) group.push(offer);
-    else byToken.set(token, [offer]);
+    else byMarker.set(marker, [offer]);
   }
   const groups: Offer[][] = [];
-  for (const same of byToken.values()) {
+  for (const same of byMarker.values()) {
     if (reads === Reads.Word && same[0]?.move.on === On.Word) {
-      groups.push([...same.map(({ move, rank }) => ({ move, rank: rank + 1 })), ...(byToken.get(`${On.Else}`) ?? [])]);
+      groups.push([...same.map(({ move, rank }) => ({ move, rank: rank + 1 })), ...(byMarker.get(`${On.Else}`) ?? [])]);
     } else if (same.length === 1) groups.push(same);
     else {
       for (const when of new Set(same.map(({ move }) => move.when))) {
@@ -96,8 +96,12 @@ function groupsOf(offers: readonly Offer[], reads: Reads): Offer[][] {
   return groups;
 }
 
-const canMerge = (a: State, b: State): boolean =>
-  a === b || (a.reads === b.reads && (a.reads === Reads.Markup || a.reads === Reads.Word));
+/** Whether two moves do the same, and lead to states that one node can stand for. */
+const canMerge = (a: Move, b: Move): boolean =>
+  a.action === b.action &&
+  a.cursor === b.cursor &&
+  SWITCHES.every(({ name, merging }) => merging !== "same" || !a[name] === !b[name]) &&
+  (a.to === b.to || (a.to.reads === b.to.reads && (a.to.reads === Reads.Markup || a.to.reads === Reads.Word)));
 
 function resolve(group: readonly Offer[], ledBy: string, indexOf: IndexOf): Edge {
   const { on, text, when } = (group[0] as Offer).move;
@@ -105,31 +109,39 @@ function resolve(group: readonly Offer[], ledBy: string, indexOf: IndexOf): Edge
     (best.move.weak === each.move.weak ? each.rank > best.rank : best.move.weak) ? each : best,
   );
   const field = lead.move.field || ledBy;
-  let { gap, flags } = lead.move;
-  const ranks: Ranks = new Map([[lead.move.to, lead.rank]]);
+  const { to, ...edge } = lead.move;
+  const ranks: Ranks = new Map([[to, lead.rank]]);
   for (const { move, rank } of group) {
-    if (move === lead.move || move.weak || (rank < lead.rank && lead.move.to.exclusive)) continue;
-    if (move.action !== lead.move.action || (move.flags ^ flags) & STRUCTURAL || !canMerge(move.to, lead.move.to)) {
+    if (move === lead.move || move.weak || (rank < lead.rank && to.exclusive)) continue;
+    if (!canMerge(move, lead.move)) {
       if (rank < lead.rank) continue;
-      const token = on === On.Marker || on === On.Word ? JSON.stringify(text) : "the same markup";
+      const markup = on === On.Marker || on === On.Word ? JSON.stringify(text) : "the same markup";
       const other = move.field && move.field !== field ? `in format.${field}` : "there too";
-      throw formatError(move.field || field, `is ambiguous: ${token} means something else ${other}`);
+      throw formatError(move.field || field, `is ambiguous: ${markup} means something else ${other}`);
     }
-    gap |= move.gap;
-    flags = ((flags | move.flags) & ~DOUBTS) | (flags & move.flags);
+    edge.gap |= move.gap;
+    // A call is repaired only if it is so on every path.
+    if (!move.repairs) edge.repairs = Repair.None;
+    for (const { name, merging } of SWITCHES)
+      edge[name] = merging === "all" ? edge[name] && move[name] : edge[name] || move[name];
     ranks.set(move.to, Math.max(rank, ranks.get(move.to) ?? 0));
   }
-  const { action, weak } = lead.move;
-  const data = on === On.Word ? text : lead.move.text;
-  return { on, text: data, gap, when, action, flags, weak, field, target: indexOf(ranks, field) };
+  return Object.assign(edge, {
+    on,
+    text: on === On.Word ? text : edge.text,
+    when,
+    field,
+    target: indexOf(ranks, field),
+  });
 }
 
-/** A word also ends where a token begins that may follow it, or that would open something new. */
+/** A word also ends where a marker begins that may follow it, or that would open something new. */
 function wordEnds(offers: readonly Offer[], others: readonly Move[]): Edge[] {
   const ends = new Map<string, Edge>();
   for (const end of [...offers.flatMap(({ move }) => markerMoves(move.to.moves)), ...others]) {
     // No word holds these anyway.
-    if (!end.weak && !/^[<\n]/.test(end.text)) ends.set(end.text, { ...end, when: 0, flags: 0, target: 0 });
+    if (!end.weak && !/^[<\n]/.test(end.text))
+      ends.set(end.text, { ...move(On.Marker, end.text, end.to, { gap: end.gap, field: end.field }), target: 0 });
   }
   return [...ends.values()];
 }

@@ -1,20 +1,23 @@
 /** Turns a `Pattern` into states. */
-import { Action, Flag, Gap, On, Reads, WordClass } from "../../assembly/layout.js";
+import { Action, Cursor, Gap, On } from "../../assembly/abi/edges.js";
+import { Reads, WordClass } from "../../assembly/abi/graph.js";
+import { Repair } from "../../assembly/abi/outcome.js";
 import { PLACEHOLDER } from "../format/patterns.js";
 import type { Pattern } from "../format/types.js";
-import { amended, type Move, markerMoves, markers, move, State } from "./states.js";
+import { amended, type Move, markerMoves, markers, move, State, type Traits } from "./states.js";
 
 export interface Context {
   field: string;
-  /** For every token. */
-  flags: number;
+  /** For every marker. */
+  traits?: Traits;
   /** Absent where a name is only skipped. */
   name?: {
     wordClass: WordClass;
-    /** The state between the name and `next`. `ends` are further tokens at which it is read in full. */
+    /** The state between the name and `next`. `ends` are further markers at which it is read in full. */
     after: (next: State, ends: readonly string[]) => State;
   };
   entities?: boolean;
+  statedTypes?: Move["statedTypes"];
 }
 
 /** The state that reads `pattern`, then goes on as `next`. */
@@ -22,8 +25,8 @@ export function build(pattern: Pattern, next: State, context: Context): State {
   if (typeof pattern === "string") return buildString(pattern, next, context);
   if (isSequence(pattern)) return pattern.reduceRight<State>((rest, item) => build(item, rest, context), next);
   const state = new State();
-  const include = (other: State, flags = 0) => {
-    state.add(flags ? amended(other.moves, flags) : other.moves).awaitsId ||= other.awaitsId;
+  const include = (other: State, repairs = Repair.None) => {
+    state.add(repairs ? amended(other.moves, { repairs }) : other.moves).awaitsId ||= other.awaitsId;
   };
   if ("oneOf" in pattern) {
     for (const each of pattern.oneOf) include(build(each, next, context));
@@ -31,7 +34,7 @@ export function build(pattern: Pattern, next: State, context: Context): State {
   }
   if ("anyOf" in pattern) for (const each of pattern.anyOf) include(build(each, state, context));
   else include(build("optional" in pattern ? pattern.optional : pattern.missable, next, context));
-  include(next, "missable" in pattern ? Flag.Repair : 0);
+  include(next, "missable" in pattern ? Repair.MissingTag : Repair.None);
   return state;
 }
 
@@ -47,7 +50,7 @@ function buildString(text: string, next: State, context: Context): State {
     state.awaitsId = awaitsId;
   };
   const prependLiteral = (literal: string, gap: Gap) => {
-    if (literal) prepend(move(On.Marker, literal, state, { gap, flags: context.flags, field: context.field }));
+    if (literal) prepend(move(On.Marker, literal, state, { ...context.traits, gap, field: context.field }));
   };
   for (let at = parts.length - 1; at > 0; at -= 3) {
     const kind = parts[at - 2] ?? "";
@@ -79,16 +82,16 @@ function word(kind: string, only: string | undefined, next: State, context: Cont
     wordClass = context.name.wordClass;
     to = context.name.after(next, kind === "bare-name" ? ["<", "\n", "\r"] : []);
   }
-  const flags = (context.flags & Flag.Opener) | (context.entities ? Flag.Entities : 0);
-  const traits = { action, flags, field: context.field };
+  const { entities, statedTypes, field } = context;
+  const traits = { action, inOpener: context.traits?.inOpener, entities, statedTypes, field };
   return new State([move(only ? On.Word : On.Else, only ?? "", to, traits)], Reads.Word, wordClass);
 }
 
-/** Moves that act on seeing one of the tokens of `moves`, and leave it for `to` to read. */
-export function peeks(moves: readonly Move[], to: State, action: Action, flags = 0): Move[] {
+/** Moves that act on seeing one of the markers of `moves`, and leave it for `to` to read. */
+export function peeks(moves: readonly Move[], to: State, action: Action, traits?: Traits): Move[] {
   return markerMoves(moves)
     .filter((each) => !each.weak)
     .flatMap(({ text, gap, field, to: { awaitsId } }) =>
-      markers([text], to, { gap, field, action, flags: flags | Flag.Peek | (awaitsId ? Flag.AwaitsId : 0) }),
+      markers([text], to, { ...traits, gap, field, action, cursor: Cursor.Peek, awaitsId }),
     );
 }

@@ -1,14 +1,15 @@
 /** The state of text and reasoning, from which every other is reached. */
-import { Action, Flag, On, Reads, Trait, When } from "../../assembly/layout.js";
+import { Action, On, When } from "../../assembly/abi/edges.js";
+import { Reads, Trait } from "../../assembly/abi/graph.js";
 import { formatError } from "../format/format-error.js";
 import { spellings } from "../format/patterns.js";
 import type { Format, Marker, Pattern, Place } from "../format/types.js";
-import { BARE, buildCall, buildSection, openersOf, type Scope } from "./calls.js";
+import { BARE, buildCall, buildSection, HEADER, openersOf, type Scope } from "./calls.js";
 import { isBracket } from "./closers.js";
 import { build } from "./patterns.js";
 import { act, amended, type Move, markers, markerTexts, move, State } from "./states.js";
 
-const PLACES: Record<Exclude<Place, "header">, number> = {
+const PLACES: Record<Exclude<Place, "header">, When> = {
   anywhere: When.CallsCount,
   segment: When.CallsCount | When.InText | When.SegmentStart,
   bare: When.BareCallsCount,
@@ -19,7 +20,6 @@ const PLACES: Record<Exclude<Place, "header">, number> = {
 };
 
 const HOLDS = { text: Action.TextMessage, reasoning: Action.ReasoningMessage, calls: Action.CallMessage };
-const HEADER = Flag.Header | Flag.SureWhenCut;
 
 /** Conditions that never hold in running text. */
 export const AT_OPENING = When.SegmentStart | When.OutputStart | When.HeaderStart | When.BareCallsCount;
@@ -30,9 +30,9 @@ export function buildProse(format: Format, withCalls: boolean): State {
 
   const headers: Move[] = [];
   const addHeader = (pattern: Pattern, action: Action, field: string) => {
-    const end = act(action, prose, Flag.Commit);
+    const end = act(action, prose, { commits: true });
     for (const each of end.moves) each.field = field;
-    headers.push(...build(pattern, end, { field, flags: HEADER }).moves);
+    headers.push(...build(pattern, end, { field, traits: HEADER }).moves);
   };
   const { messages, calls = [], endOfTurn = [] } = format;
   messages?.headers.forEach(({ header, holds }, at) => {
@@ -44,7 +44,7 @@ export function buildProse(format: Format, withCalls: boolean): State {
   const scope: Scope = {
     prose,
     endOfTurn: [...endOfTurn, ...ignored.flatMap(({ marker }) => spellings(marker))],
-    // Between a call's tokens, whitespace is passed over before a marker is looked for.
+    // Between a call's markers, whitespace is passed over before a marker is looked for.
     openers: [...new Set([...anywhere, ...spellings(messages?.start)].map((text) => text.trimStart()))].filter(
       (text) => text !== "" && !isBracket(text),
     ),
@@ -59,23 +59,23 @@ export function buildProse(format: Format, withCalls: boolean): State {
     }
     const entry = /^bare|fence/.test(where)
       ? BARE
-      : { flags: call.needsTools ? Flag.Listed : 0, inHeader: where === "header" };
+      : { rules: { listed: call.needsTools }, inHeader: where === "header" };
     const { outer, inner } =
       "calls" in call ? buildSection(call, entry, scope, field) : buildCall(call, entry, scope, field);
     const tools = call.needsTools ? When.Tools : When.Always;
-    if (where === "header") headers.push(...amended(outer, 0, tools));
+    if (where === "header") headers.push(...amended(outer, { when: tools }));
     else {
       // Only the outermost opener ends reasoning.
       const moves = [
-        ...amended(outer, 0, PLACES[where] | tools),
-        ...amended(inner, 0, PLACES[where] | tools | When.InText),
+        ...amended(outer, { when: PLACES[where] | tools }),
+        ...amended(inner, { when: PLACES[where] | tools | When.InText }),
       ];
       if (moves.some(({ on, when }) => on !== On.Marker && !(when & AT_OPENING)))
         throw formatError(`${field}.open`, `must start with literal markup where it is ${JSON.stringify(where)}`);
       prose.add(moves);
       // A reasoning message holds calls only under `callsInReasoning`, and only those that a marker opens.
       const marked = where === "message" ? outer.filter(({ text }) => !isBracket(text)) : [];
-      prose.add(amended(marked, 0, When.CallsCount | When.InReasoning | tools));
+      prose.add(amended(marked, { when: When.CallsCount | When.InReasoning | tools }));
     }
     if (where === "bare") prose.variant |= Trait.LineCalls;
     if (where === "fence") prose.variant |= Trait.FenceCalls;
@@ -83,9 +83,9 @@ export function buildProse(format: Format, withCalls: boolean): State {
 
   if (messages) {
     const header = new State(headers);
-    const start = markers(spellings(messages.start), header, { flags: HEADER, field: "messages.start" });
+    const start = markers(spellings(messages.start), header, { ...HEADER, field: "messages.start" });
     header.add(start);
-    prose.add([...start, ...amended(headers, 0, When.HeaderStart)]).variant |= Trait.Messages;
+    prose.add([...start, ...amended(headers, { when: When.HeaderStart })]).variant |= Trait.Messages;
   }
   return prose.add([move(On.LineStart, "", lineStart(prose))]);
 }
@@ -97,17 +97,17 @@ function lineStart(prose: State): State {
   return new State(markers([" ", "`", "~", ...markerTexts(bare)], prose));
 }
 
-/** The markers that are whole in one token. */
+/** The markup that is one marker. */
 function addTags(prose: State, { reasoning = [], endOfTurn = [], wrappers = [], ignore = [] }: Format): void {
-  const add = (marker: Marker, action: Action, when: number, field: string, flags = 0) =>
-    prose.add(markers(spellings(marker), prose, { action, when, field, flags: flags | Flag.Commit }));
+  const add = (marker: Marker, action: Action, when: When, field: string, quotable = false) =>
+    prose.add(markers(spellings(marker), prose, { action, when, field, quotable, commits: true }));
   const textStart = When.InText | When.SegmentStart;
   reasoning.forEach(({ open, close }, at) => {
     add(open, Action.OpenReasoning, When.ReasoningTags | When.SegmentStart, `reasoning[${at}].open`);
     for (const when of [When.InReasoning, When.SegmentStart])
-      add(close, Action.CloseReasoning, When.ReasoningTags | when, `reasoning[${at}].close`, Flag.Quotable);
+      add(close, Action.CloseReasoning, When.ReasoningTags | when, `reasoning[${at}].close`, true);
   });
-  add({ oneOf: endOfTurn }, Action.EndTurn, When.Always, "endOfTurn", Flag.Quotable);
+  add({ oneOf: endOfTurn }, Action.EndTurn, When.Always, "endOfTurn", true);
   wrappers.forEach(({ open, close }, at) => {
     add(open, Action.OpenWrapper, textStart, `wrappers[${at}].open`);
     add(close, Action.CloseWrapper, When.InText | When.InWrapper, `wrappers[${at}].close`);

@@ -1,15 +1,58 @@
-/** The graph that a format is first turned into. It is built backwards, and may offer several moves on one token. */
-import { Action, Flag, Gap, On, Reads, When } from "../../assembly/layout.js";
+/**
+ * The graph that a format is first turned into: states, and moves between them. It is built backwards, and may offer
+ * several moves on one marker, which merge.ts joins. assembly/abi/edges.ts says what each field does in the core.
+ */
+import { Action, Cursor, Gap, On, When } from "../../assembly/abi/edges.js";
+import { Reads } from "../../assembly/abi/graph.js";
+import { Repair } from "../../assembly/abi/outcome.js";
+import type { TaggedBody } from "../format/types.js";
 
-export interface Move {
+/** How a marker is recognised. */
+interface MatchingTraits {
+  sureWhenCut?: boolean;
+  quotable?: boolean;
+}
+
+/** What a move changes besides its action. */
+interface Effects {
+  commits?: boolean;
+  commitsGap?: boolean;
+  endsArguments?: boolean;
+  endsCall?: boolean;
+  inHeader?: boolean;
+  inParameter?: boolean;
+  inOpener?: boolean;
+}
+
+/** What a name needs before it makes a call. */
+export interface NameRules {
+  listed?: boolean;
+  needsArguments?: boolean;
+  awaitsId?: boolean;
+}
+
+/** The operands of the actions on words and values. */
+interface ValueRules {
+  entities?: boolean;
+  preferString?: boolean;
+  typedOnly?: boolean;
+  element?: boolean;
+}
+
+export type Switch = keyof (MatchingTraits & Effects & NameRules & ValueRules);
+
+export interface Move extends MatchingTraits, Effects, NameRules, ValueRules {
   on: On;
   text: string;
   to: State;
   gap: Gap;
-  when: number;
+  when: When;
+  cursor: Cursor;
+  repairs: Repair;
   action: Action;
-  flags: number;
-  /** Gives way to any other move on the same token. */
+  /** For `Action.NoteType`: how the body spells its types. */
+  statedTypes?: TaggedBody["statedTypes"];
+  /** Gives way to any other move on the same marker. */
   weak: boolean;
   /** The format's field that it comes from, for errors. */
   field: string;
@@ -38,25 +81,39 @@ export class State {
   }
 }
 
-export function move(on: On, text: string, to: State, traits: Traits = {}): Move {
-  const { gap = Gap.Any, when = When.Always, action = Action.None, flags = 0, weak = false, field = "" } = traits;
-  return { on, text, to, gap, when, action, flags, weak, field };
-}
+export const move = (on: On, text: string, to: State, traits?: Traits): Move => ({
+  on,
+  text,
+  to,
+  gap: Gap.Any,
+  when: When.Always,
+  cursor: Cursor.Advance,
+  repairs: Repair.None,
+  action: Action.None,
+  weak: false,
+  field: "",
+  ...traits,
+});
 
 export const markers = (texts: readonly string[], to: State, traits?: Traits): Move[] =>
   texts.map((text) => move(On.Marker, text, to, traits));
 
 /** The move that is made when no other fits. It reads nothing. */
-export const otherwise = (to: State, flags = 0, action = Action.None, text = ""): Move =>
-  move(On.Else, text, to, { action, flags: flags & Flag.Unread ? flags : flags | Flag.Peek });
+export const otherwise = (to: State, traits?: Traits, text = ""): Move =>
+  move(On.Else, text, to, { cursor: Cursor.Peek, ...traits });
 
 /** A state that only acts. */
-export const act = (action: Action, to: State, flags = 0, text = ""): State =>
-  new State([otherwise(to, flags, action, text)]);
+export const act = (action: Action, to: State, traits?: Traits, text = ""): State =>
+  new State([otherwise(to, { action, ...traits }, text)]);
 
-/** The same moves, with more flags and conditions. */
-export const amended = (moves: readonly Move[], flags: number, when = When.Always): Move[] =>
-  moves.map((each) => ({ ...each, flags: each.flags | flags, when: each.when | when }));
+/** The same moves with further traits. Conditions and repairs add to those that they have. */
+export const amended = (moves: readonly Move[], traits: Traits): Move[] =>
+  moves.map((each) => ({
+    ...each,
+    ...traits,
+    when: each.when | (traits.when ?? 0),
+    repairs: each.repairs | (traits.repairs ?? 0),
+  }));
 
 export const markerMoves = (moves: readonly Move[]): Move[] => moves.filter((each) => each.on === On.Marker);
 

@@ -4,7 +4,7 @@ import { listOf } from "../format/patterns.js";
 import type { Body, Format } from "../format/types.js";
 import type { CallLayout, MessageLayout, WrittenForm } from "../format/written-form.js";
 import { writtenForms } from "../formats/written.js";
-import { getFormat, grammarFor } from "../registry/formats.js";
+import { formatFor, getFormat } from "../registry/formats.js";
 import { defaultForm } from "./default-form.js";
 import type { Layout } from "./layout.js";
 import { probeCall, read, readsBack } from "./read-back.js";
@@ -80,7 +80,7 @@ const writings = new WeakMap<Format, Writing>();
 
 /** `given` is a name or an object, as for a parser. */
 export function writingOf(given: string | Format): Writing {
-  const { format } = grammarFor({ format: given });
+  const { format } = formatFor({ format: given });
   let writing = writings.get(format);
   if (!writing) {
     writing = format.writes

@@ -10,7 +10,7 @@ export type * from "./types.js";
 /** Starts reading one JSON value. */
 export function createJsonDiffer(options: JsonOptions = {}): JsonDiffer {
   if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
-  return new Differ(flag("repair", options.repair, false), limitsOf(options.limits).nesting);
+  return new Differ(flag("repair", options.repair, false), limitsOf(options.limits).nesting) as Differ & Disposable;
 }
 
 /** The value that the text so far holds, up to its end or its first fault. */

@@ -1,3 +1,5 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+/** The types of `toolsift/json`. */
 import type { Chunk, FinishReason, Status } from "../shared/events.js";
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
@@ -14,11 +16,13 @@ export type JsonPatch =
 
 export interface JsonOptions {
   /** Reads the slips that have one reading, such as single quotes and a trailing comma. */
-  repair?: boolean;
-  limits?: {
-    /** Depth of nested arrays and objects. */
-    nesting?: number;
-  };
+  repair?: boolean | undefined;
+  limits?:
+    | {
+        /** Depth of nested arrays and objects. */
+        nesting?: number | undefined;
+      }
+    | undefined;
 }
 
 export interface JsonResult {
@@ -33,7 +37,7 @@ export interface JsonResult {
   offset?: number;
 }
 
-export interface JsonDiffer {
+export interface JsonDiffer extends Disposable {
   /** Takes the next piece of JSON text, and returns what it changed. */
   push(delta: Chunk): JsonPatch[];
   /** The value so far, updated in place; `undefined` until it begins. */
@@ -42,4 +46,6 @@ export interface JsonDiffer {
   snapshot(): JsonValue | undefined;
   /** Ends the input, and frees the stream. */
   finish(reason?: FinishReason): JsonResult;
+  /** Abandons the stream. It is harmless to call this again, or after `finish`. */
+  dispose(): void;
 }

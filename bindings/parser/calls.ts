@@ -1,18 +1,21 @@
 /** Answers what the core asks about a stream's calls, from its format, tools and options. */
 
+import { Key, Verdict } from "../../assembly/abi/questions.js";
 import { Type } from "../../assembly/abi/value-types.js";
-import { Key, Verdict } from "../../assembly/layout.js";
-import type { Grammar } from "../compiler/index.js";
-import type { NameAffix } from "../format/types.js";
+import type { Program } from "../compiler/index.js";
+import type { Format, NameAffix, TaggedBody } from "../format/types.js";
 import { callback, choice, invalidOption } from "../shared/checks.js";
 import type { Limits } from "../shared/limits.js";
 import { randomId } from "../shared/random.js";
-import { checkTools, findTool, schemaOf, type Tools } from "../tools/definitions.js";
-import { SchemaPath } from "../tools/schema.js";
+import type { Warning } from "../shared/warnings.js";
+import { checkTools, findTool, type Tools } from "../tools/definitions.js";
+import { type SchemaPath, ToolSchemas } from "../tools/schema.js";
 import type { ParserOptions } from "./options.js";
 
 /** A type stated in the markup, other than string, allows any JSON. */
 const STATED_JSON = (Type.Any & ~Type.String) | Type.Quoted;
+
+const ignore = (): void => {};
 
 const depthIn = (about: number): number => Math.floor(about / Key.Depth);
 
@@ -23,41 +26,45 @@ export class Calls {
   id = "";
   /** What the markup said last. */
   modelId: string | undefined = undefined;
-  statedType = "";
 
+  private statedType = "";
+  private typeSpellings: TaggedBody["statedTypes"] = undefined;
   private readonly tools: Tools | undefined;
-  private readonly echoesUnknown: boolean;
+  private readonly unknownAsText: boolean;
   private readonly coerces: boolean;
   private readonly generateId: ParserOptions["generateId"];
-  private schema: unknown = undefined;
+  private readonly onWarning: (warning: Warning) => void;
+  private schemas: ToolSchemas | undefined = undefined;
   private path: SchemaPath | undefined = undefined;
 
   constructor(
-    private readonly grammar: Grammar,
+    private readonly format: Format,
+    private readonly program: Program,
     private readonly limits: Limits,
     options: ParserOptions<unknown>,
   ) {
     this.tools = options.tools ?? undefined;
     if (this.tools !== undefined) checkTools(this.tools);
-    this.echoesUnknown = choice("unknownTools", options.unknownTools, ["call", "text"]) === "text";
+    this.unknownAsText = choice("unknownTools", options.unknownTools, ["call", "text"]) === "text";
     this.coerces = options.coerce === true;
     this.generateId = callback("generateId", options.generateId);
+    this.onWarning = callback("onWarning", options.onWarning) ?? ignore;
   }
 
   judgeName(written: string, mustBeListed: boolean): Verdict {
-    const { nameAffixes, nameIsId } = this.grammar.format;
+    const { nameAffixes, nameIsId } = this.format;
     const name = nameAffixes ? withoutAffixes(written, nameAffixes) : written;
     if (!this.isName(name) || this.index + 1 >= this.limits.calls) return Verdict.Refused;
     const tool = this.tools && findTool(this.tools, name);
     if (this.tools && !tool) {
       if (mustBeListed) return Verdict.Refused;
-      if (this.echoesUnknown) return Verdict.Echo;
+      if (this.unknownAsText) return Verdict.AsText;
     }
     this.name = name;
     if (nameIsId) this.modelId = written;
-    this.schema = tool && schemaOf(tool);
-    this.path = undefined;
-    return this.schema ? Verdict.CallWithSchema : Verdict.Call;
+    if (tool) this.schemas ??= new ToolSchemas(this.limits.schemaDepth, this.onWarning);
+    this.path = tool && this.schemas?.startCall(tool);
+    return this.path ? Verdict.CallWithSchema : Verdict.Call;
   }
 
   /** Numbers the call and gives it its id. This may run the caller's code. */
@@ -71,30 +78,30 @@ export class Calls {
       if (typeof id !== "string" || id === "") throw invalidOption("The result of generateId", "a string", id);
       this.id = id;
     } else {
-      const shape = this.grammar.format.generatedId;
+      const shape = this.format.generatedId;
       this.id = modelId ?? (shape ? randomId(shape.prefix, shape.length) : randomId("call_"));
     }
   }
 
+  /** The markup states the next value's type. `body` is an index into the program's `statedTypes`. */
+  noteType(type: string, body: number): void {
+    this.statedType = type;
+    this.typeSpellings = this.program.statedTypes[body];
+  }
+
   /** `about` holds `Key` bits. */
   typesOf(key: string, about: number): number {
-    const allowed = this.schema ? this.schemaPath.enter(depthIn(about), key, (about & Key.IsItem) !== 0) : Type.Any;
+    const allowed = this.path?.enter(depthIn(about), key, (about & Key.IsItem) !== 0) ?? Type.Any;
     if (!(about & Key.StatesType)) return allowed;
     // A bracketed part, as in `array[string]`, says nothing more.
     const stated = this.statedType.replace(/\[.*/, "").trim();
-    const spellings = this.grammar.statedTypes;
-    if (spellings.some(({ none }) => none?.includes(stated))) return allowed;
-    if (!spellings.some(({ string }) => string.includes(stated))) return STATED_JSON;
+    if (this.typeSpellings?.none?.includes(stated)) return allowed;
+    if (!this.typeSpellings?.string.includes(stated)) return STATED_JSON;
     return this.coerces && !(allowed & Type.String) ? allowed : Type.String;
   }
 
   awaits(key: string, about: number): boolean {
-    return this.schemaPath.awaits(depthIn(about), key);
-  }
-
-  private get schemaPath(): SchemaPath {
-    this.path ??= new SchemaPath(this.schema, this.limits.schemaDepth);
-    return this.path;
+    return this.path?.awaits(depthIn(about), key) ?? false;
   }
 
   private isName(name: string): boolean {

@@ -1,10 +1,11 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 /** The streaming parser: chunks in, events out. */
-import { Kind, Size } from "../../assembly/layout.js";
-import type { Grammar } from "../compiler/index.js";
+import { Kind, Size } from "../../assembly/abi/results.js";
+import type { CompiledFormat } from "../compiler/index.js";
 import type { CallOutcome, Chunk, Event, FinishReason } from "../shared/events.js";
+import { kindOf, type PieceKind } from "../wasm/stream.js";
 import type { ParserOptions } from "./options.js";
-import { kindOf, type PieceKind, Stream } from "./stream.js";
+import { Stream } from "./stream.js";
 
 export interface Parser extends Disposable {
   /** Takes the next piece of output, and returns the events that it settles. */
@@ -17,26 +18,22 @@ export interface Parser extends Disposable {
   readonly held: string;
 }
 
-class EventStream extends Stream {
+export class EventStream extends Stream {
   private events: Event[] = NO_EVENTS;
   private arguments = "";
 
   push(chunk: Chunk): Event[] {
-    const { ready, core } = this;
-    if (typeof chunk !== "string" || chunk.length > Size.Short || chunk.length === 0 || ready === 0) {
+    if (typeof chunk !== "string" || chunk.length > Size.Short || chunk.length === 0 || this.ready === 0) {
       this.feed(chunk);
       return this.takeEvents();
     }
-    // The per-token path: one copy in, one call, and the caller's own string handed back.
-    const units = core.inputUnits;
-    for (let at = 0; at < chunk.length; at++) units[at] = chunk.charCodeAt(at);
-    let kind: Kind;
-    try {
-      kind = core.exports.pushUnits(ready, chunk.length);
-    } catch (error) {
-      throw this.abandon(error);
-    }
-    if (units.length === 0) core.refresh();
+    return this.settle(this.pushShort(chunk), chunk);
+  }
+
+  /** The events for what the core returned for a short chunk. */
+  settle(result: Kind, chunk: string): Event[] {
+    let kind = result;
+    // Most tokens come back whole, so the event holds the caller's own string.
     let text = chunk;
     if (kind > Kind.Alone) {
       text = this.shortText(kind, chunk);
@@ -59,7 +56,7 @@ class EventStream extends Stream {
     this.onShortPiece(kind, text);
   }
 
-  protected override onKept(text: string): void {
+  protected override onGathered(text: string): void {
     this.arguments += text;
   }
 
@@ -108,5 +105,5 @@ class EventStream extends Stream {
 /** Stands in until a push has an event, and is never handed out. */
 const NO_EVENTS: Event[] = [];
 
-export const parserFor = (grammar: Grammar, options: ParserOptions<unknown>): Parser =>
-  new EventStream(grammar, options, true) as EventStream & Disposable;
+export const parserFor = (compiled: CompiledFormat, options: ParserOptions<unknown>): Parser =>
+  new EventStream(compiled, options, true) as EventStream & Disposable;

@@ -29,7 +29,7 @@ export function withPartialArguments(parser: Parser, options: ParserOptions<unkn
   let newCharacters = 0;
 
   const endCall = (): void => {
-    differ?.free();
+    differ?.dispose();
     differ = undefined;
   };
   const attach = (events: Event[]): Event[] => {

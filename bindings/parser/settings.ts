@@ -1,12 +1,12 @@
 /** Checks a parser's options, and puts them in the form that the core takes. */
-import { Option } from "../../assembly/layout.js";
-import type { Grammar } from "../compiler/index.js";
+import { Option } from "../../assembly/abi/options.js";
+import type { CompiledFormat } from "../compiler/index.js";
 import { choice, flag, invalidOption } from "../shared/checks.js";
 import type { ParserOptions } from "./options.js";
 
-export function optionBits(options: ParserOptions<unknown>, grammar: Grammar): number {
-  const { callsInReasoning = false } = grammar.format;
-  const opened = flag("startInReasoning", options.startInReasoning, false) || opensReasoning(options.prompt, grammar);
+export function optionBits(options: ParserOptions<unknown>, compiled: CompiledFormat): number {
+  const { callsInReasoning = false } = compiled.format;
+  const opened = flag("startInReasoning", options.startInReasoning, false) || opensReasoning(options.prompt, compiled);
   return (
     (options.tools ? Option.Tools : 0) |
     (flag("reasoning", options.reasoning, true) ? Option.Reasoning : 0) |
@@ -19,9 +19,9 @@ export function optionBits(options: ParserOptions<unknown>, grammar: Grammar): n
   );
 }
 
-function opensReasoning(prompt: unknown, grammar: Grammar): boolean {
+function opensReasoning(prompt: unknown, compiled: CompiledFormat): boolean {
   if (prompt === undefined || prompt === null) return false;
   if (typeof prompt !== "string") throw invalidOption("prompt", "a string", prompt);
   const trimmed = prompt.trimEnd();
-  return grammar.reasoningOpeners.some((opener) => trimmed.endsWith(opener));
+  return compiled.reasoningOpeners.some((opener) => trimmed.endsWith(opener));
 }

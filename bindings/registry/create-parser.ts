@@ -2,8 +2,8 @@
 import type { ParserOptions } from "../parser/options.js";
 import { type Parser, parserFor } from "../parser/parser.js";
 import { withPartialArguments } from "../parser/partial-arguments.js";
-import { grammarFor } from "./formats.js";
+import { formatFor } from "./formats.js";
 
 /** Starts parsing one model output. */
 export const createParser = (options: ParserOptions): Parser =>
-  withPartialArguments(parserFor(grammarFor(options), options), options);
+  withPartialArguments(parserFor(formatFor(options), options), options);

@@ -1,5 +1,5 @@
 /** The built-in formats, by name and alias. */
-import { Grammar, grammarOf } from "../compiler/index.js";
+import { CompiledFormat, compileFormat } from "../compiler/index.js";
 import type { Format } from "../format/types.js";
 import * as formats from "../formats/index.js";
 import type { ParserOptions } from "../parser/options.js";
@@ -26,18 +26,18 @@ export function getFormat(name: string): Format {
   throw new ToolsiftError("unknown-format", `Unknown format ${describe(name)}. ${hint}`);
 }
 
-const grammars = /* @__PURE__ */ new Map<Format, Grammar>();
+const compiledByFormat = /* @__PURE__ */ new Map<Format, CompiledFormat>();
 
-export function grammarFor(options: ParserOptions): Grammar {
+export function formatFor(options: ParserOptions): CompiledFormat {
   if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
-  if (typeof options.format !== "string") return grammarOf(options.format);
+  if (typeof options.format !== "string") return compileFormat(options.format);
   const format = getFormat(options.format);
-  let grammar = grammars.get(format);
-  if (!grammar) {
-    grammar = new Grammar(format);
-    grammars.set(format, grammar);
+  let compiled = compiledByFormat.get(format);
+  if (!compiled) {
+    compiled = new CompiledFormat(format);
+    compiledByFormat.set(format, compiled);
   }
-  return grammar;
+  return compiled;
 }
 
 /** Up to three names, by the share of letter pairs that they have in common with `wanted`. */

@@ -4,6 +4,8 @@ export type ErrorCode =
   | "invalid-option"
   | "invalid-tools"
   | "invalid-chunk"
+  | "invalid-vocabulary"
+  | "unknown-token"
   | "invalid-template"
   | "invalid-messages"
   | "template-refused"

@@ -57,6 +57,9 @@ export interface ToolCallEndEvent extends ToolCall {
 
 export type Event = TextEvent | ReasoningEvent | ToolCallStartEvent | ToolCallDeltaEvent | ToolCallEndEvent;
 
+/** `Event` under a name that does not shadow the DOM's. */
+export type ParserEvent = Event;
+
 export interface ToolCallSegment extends ToolCall {
   type: "tool-call";
 }

@@ -4,7 +4,7 @@ import type { Format } from "../format/types.js";
 import type { ParserOptions } from "../parser/options.js";
 import type { Parser } from "../parser/parser.js";
 import { createParser } from "../registry/create-parser.js";
-import { grammarFor } from "../registry/formats.js";
+import { formatFor } from "../registry/formats.js";
 import type { Event, FinishReason } from "../shared/events.js";
 
 export class Sifter {
@@ -19,7 +19,7 @@ export class Sifter {
   #calls = 0;
 
   constructor(options: ParserOptions) {
-    this.format = grammarFor(options).format;
+    this.format = formatFor(options).format;
     const { generateId } = options;
     // Each parser numbers its calls from 0, and an id made of that number must not repeat.
     const numbered: typeof generateId = (request) => generateId?.({ ...request, index: this.#calls++ }) as string;

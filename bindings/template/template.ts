@@ -1,5 +1,5 @@
 /** `createTemplate`: checks what callers pass, and probes a template only when it is first used. */
-import { grammarOf } from "../compiler/index.js";
+import { compileFormat } from "../compiler/index.js";
 import type { Format } from "../format/types.js";
 import { getFormat } from "../registry/formats.js";
 import { callback, flag, invalidOption } from "../shared/checks.js";
@@ -95,7 +95,7 @@ function givenFormat(format: string | Format | undefined): Format | undefined {
   if (format === undefined || format === null) return undefined;
   if (typeof format === "string") return getFormat(format);
   // Compiling a format checks it.
-  grammarOf(format);
+  compileFormat(format);
   return format;
 }
 

@@ -6,26 +6,10 @@
 
 import { instantiateSync } from "@assemblyscript/loader";
 import wasm from "#wasm";
-import { type Ending, type Kind, Size } from "../../assembly/layout.js";
+import { Size } from "../../assembly/abi/results.js";
 import type { Program } from "../compiler/index.js";
 import { ToolsiftError } from "../shared/errors.js";
-
-/** As in assembly/index.ts. Objects there are addresses here. */
-export type Exports = {
-  memory: WebAssembly.Memory;
-  input(): number;
-  mailbox(): number;
-  allocate(bytes: number): number;
-  createStream(program: number, options: number, held: number, nesting: number, name: number, key: number): number;
-  freeStream(stream: number): void;
-  pushUnits(stream: number, count: number): Kind;
-  pushBytes(stream: number, count: number, fromString: number): Kind;
-  pushStep(table: number, count: number, inBytes: number): void;
-  answer(stream: number, value: number): Kind;
-  finish(stream: number, ending: Ending): Kind;
-  heldText(stream: number): number;
-  heldLength(stream: number): number;
-};
+import type { Exports } from "./exports.js";
 
 /** Node's `Buffer` copies UTF-16 both ways at memory speed. The web's encoder knows only UTF-8. */
 interface NodeBuffer {
@@ -42,11 +26,11 @@ const RETIRE_AT_BYTES = 16 << 20;
 const UNITS_PER_PIECE = 4096;
 
 let module: WebAssembly.Module | undefined;
-let current: Core | undefined;
+let current: Instance | undefined;
 
-export const currentCore = (): Core => (current ??= new Core());
+export const currentInstance = (): Instance => (current ??= new Instance());
 
-export class Core {
+export class Instance {
   readonly exports = instantiate();
   /** The index of the mailbox in `words`. */
   readonly mailbox = this.exports.mailbox() >>> 2;

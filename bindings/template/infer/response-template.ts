@@ -1,6 +1,6 @@
 /** Turns the `response_template` of a tokenizer's configuration, which transformers parses with, into a format. */
 import * as z from "zod";
-import { grammarOf } from "../../compiler/index.js";
+import { compileFormat } from "../../compiler/index.js";
 import type { Body, Call, Format, Marker, Pattern, Section, Tags } from "../../format/types.js";
 import { list } from "../../formats/shared.js";
 import { isObject } from "../../shared/json.js";
@@ -40,7 +40,7 @@ export function readResponseTemplate(given: unknown): Format | string {
   }
   try {
     const format = formatOf(parsed.data.fields);
-    grammarOf(format).program(true);
+    compileFormat(format).program(true);
     return format;
   } catch (error) {
     return reasonOf(error);

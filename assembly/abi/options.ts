@@ -1,0 +1,21 @@
+// What the bindings tell the core about a stream: its options at the start, and the finish reason at the end.
+
+/** How the output ended, if it has. */
+export const enum Ending {
+  None,
+  Cut,
+  Stop,
+}
+
+export const enum Option {
+  Tools = 1,
+  Reasoning = 2,
+  StartInReasoning = 4,
+  CallsInReasoning = 8,
+  CallsInFences = 16,
+  DropTextAfterCalls = 32,
+  Coerce = 64,
+  CloseTruncated = 128,
+  /** Deltas that are given without `Kind.Records` are also gathered, and handed over in bulk. */
+  GatherArguments = 256,
+}

@@ -1,0 +1,46 @@
+// How a call ended: its status, what was wrong with it, and what was repaired.
+
+export const enum Outcome {
+  Complete,
+  Truncated,
+  Malformed,
+  StatusMask,
+  ProblemShift,
+}
+
+export const enum Problem {
+  None,
+  ExpectedValue,
+  ExpectedKey,
+  ExpectedColon,
+  ExpectedComma,
+  ExpectedEnd,
+  BadNumber,
+  BadEscape,
+  ControlCharacter,
+  NotAnObject,
+  UnexpectedText,
+  Unfinished,
+  HeldLimit,
+  NestingLimit,
+  KeyLimit,
+}
+
+/** The slips that were mended in a call, as bits. */
+export const enum Repair {
+  None = 0,
+  ControlCharacter = 1,
+  InvalidEscape = 2,
+  SingleQuotes = 4,
+  PythonKeyword = 8,
+  TrailingComma = 16,
+  UnquotedKey = 32,
+  MissingBracket = 64,
+  ExtraBracket = 128,
+  MissingQuote = 256,
+  MissingValueCloser = 512,
+  MissingTag = 1024,
+  StrayTag = 2048,
+  MissingCloser = 4096,
+  MissingWrapper = 8192,
+}

@@ -1,0 +1,73 @@
+// The ways in which held input stops being held: it comes out as text or reasoning, it is consumed as markup or
+// arguments, or it comes out as a call's raw rest. Nothing else moves `hold`.
+import { Entry } from "../abi/audit";
+import { When } from "../abi/edges";
+import { Kind } from "../abi/results";
+import { audit } from "../checks/audit";
+import { emitSignal, emitText } from "../output/records";
+import { Stream } from "../state/stream";
+
+const AT_START = When.SegmentStart | When.OutputStart | When.HeaderStart;
+
+export function giveAsProse(s: Stream, to: i32): void {
+  if (to <= s.hold) return;
+  const kind = s.proseKind;
+  audit(s, kind == Kind.Text ? Entry.Text : kind ? Entry.Reasoning : Entry.DroppedText, s.hold, to);
+  emitText(kind, s.address(s.hold), to - s.hold);
+  if (s.watchesLines) s.fences!.read(s.text, s.hold, to);
+  s.lastUnit = s.at(to - 1);
+  s.state &= ~AT_START;
+  s.dropsBreaks = false;
+  s.hold = to;
+}
+
+/** For markup, and for input that the arguments now hold. */
+export function consume(s: Stream, to: i32): void {
+  if (s.emitsAsText) giveAsProse(s, to);
+  else if (to > s.hold) {
+    audit(s, Entry.Consumed, s.hold, to);
+    s.hold = to;
+  }
+}
+
+export function giveAsRaw(s: Stream, to: i32): void {
+  if (s.emitsAsText) giveAsProse(s, to);
+  else if (to > s.hold) {
+    audit(s, Entry.Raw, s.hold, to);
+    emitText(Kind.Raw, s.address(s.hold), to - s.hold);
+    s.hold = to;
+  }
+}
+
+/** Markup has ended, so a segment starts, unless that markup came out as text. */
+export function startSegment(s: Stream): void {
+  if (!s.emitsAsText) {
+    s.state = (s.state & ~AT_START) | When.SegmentStart;
+    s.lastUnit = 0;
+    const fences = s.fences;
+    if (fences) fences.reset();
+  }
+  s.dropsBreaks = s.emitsAsText = s.inHeader = s.calledInSection = false;
+}
+
+/**
+ * What looked like a call or a header is none, as in `Use <tool_call> tags`. It comes out as it stood, and reading
+ * resumes at what did not fit, here ` tags`. Going back to the opener would be quadratic, and would revive calls
+ * quoted in its strings.
+ */
+export function abandonCall(s: Stream): void {
+  if (s.overlap) s.accepted = s.afterCharacter(s.accepted - s.overlap);
+  s.lastUnit = 0;
+  s.state &= ~AT_START;
+  giveAsProse(s, s.accepted);
+  s.moveTo(s.accepted);
+  s.node = s.prose;
+  s.emitsAsText = s.inHeader = s.calledInSection = false;
+  forgetCall(s);
+}
+
+/** An id that no call used must not pass to the next. */
+export function forgetCall(s: Stream): void {
+  if (s.call.hasId) emitSignal(Kind.Id, 0);
+  s.call.reset();
+}

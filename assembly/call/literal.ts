@@ -1,0 +1,164 @@
+// Arguments that are one literal, such as `{"a": 1}` or `(a=1)`: passes its lexemes on to the writer. The literal may
+// itself stand in a JSON string, which a second reader then reads.
+import { Dialect } from "../abi/dialect";
+import { On, ValueRule, When } from "../abi/edges";
+import { Reads } from "../abi/graph";
+import { Ending, Option } from "../abi/options";
+import { Problem } from "../abi/outcome";
+import { Type } from "../abi/value-types";
+import { At, Lexeme, Reader } from "../json/reader";
+import { Call, Progress } from "../state/call";
+import { Literal, Member } from "../state/literal";
+import { Stream } from "../state/stream";
+import { InValue } from "../state/value";
+import { UnitBuffer } from "../text/buffer";
+import { addressOf } from "../text/characters";
+import { consume } from "./held";
+import { failCall } from "./lifecycle";
+import { writeCoerced } from "./typing";
+import { askTypes, beginValue } from "./value";
+
+export function beginLiteral(s: Stream, nameRules: i32): void {
+  const call = s.call;
+  const node = s.node;
+  const isObject = node.reads == Reads.CallObject;
+  if (!call.hasLiteral) call.literal = new Literal(call.newReader());
+  const literal = call.literal;
+  const reader = literal.reader;
+  reader.reset(node.variant, s.pos);
+  reader.nestingLimit = s.nestingLimit + (isObject ? 1 : 0);
+  literal.member = isObject ? Member.Skipped : Member.Arguments;
+  literal.metArguments = literal.inBraces = literal.isQuoted = false;
+  literal.start = s.pos;
+  if (isObject) call.nameRules = nameRules;
+  if (node.variant & Dialect.Delimited) {
+    const edge = node.required(On.DelimitedValue);
+    reader.delimiter = edge.text;
+    reader.delimiterLength = edge.length;
+  }
+}
+
+/** A key, and a string that `coerce` may unquote, are not in the arguments yet, and so stay held. */
+export function consumeIfWritten(s: Stream, lexeme: Lexeme): void {
+  if (s.call.exists && lexeme != Lexeme.Key && !s.call.value.isOpen) consume(s, s.pos);
+}
+
+/** Whether the next chunk may be string content that passes as it is written. */
+export function inPlainString(s: Stream): bool {
+  const literal = s.call.literal;
+  return literal.member == Member.Arguments && literal.reader.at == At.InString && !literal.reader.decodes;
+}
+
+/** Works out the call's `progress`, which the reader does not keep, for a literal that stops here. */
+export function settleLiteral(s: Stream): void {
+  const call = s.call;
+  const literal = call.literal;
+  const reader = literal.isQuoted ? literal.inner : literal.reader;
+  call.repairs |= literal.reader.repairs;
+  if (literal.isQuoted && reader.done) call.progress = Progress.ArgumentsEnded;
+  if (call.progress == Progress.ArgumentsEnded) return;
+  if (literal.member == Member.Arguments && reader.at == At.AfterValue) call.afterValue();
+  else call.progress = Progress.Unfinished;
+}
+
+/** A lexeme of the arguments, from their first on. */
+export function takeArguments(s: Stream, lexeme: Lexeme): void {
+  const literal = s.call.literal;
+  const reader = literal.reader;
+  if (literal.isQuoted) {
+    literal.characterStart = reader.from;
+    if (lexeme == Lexeme.Point) literal.unquoted.push(reader.point);
+    else endQuoted(s);
+  } else if (literal.inBraces) takeArgument(s, reader, lexeme, s.text);
+  else if (lexeme == Lexeme.BeginObject) literal.inBraces = true;
+  else if (lexeme == Lexeme.Null) endArguments(s);
+  else if (lexeme == Lexeme.BeginString) beginQuoted(s.call);
+  else failCall(s, Problem.NotAnObject);
+}
+
+function endArguments(s: Stream): void {
+  s.call.progress = Progress.ArgumentsEnded;
+  s.call.literal.member = Member.Skipped;
+}
+
+/** A lexeme between the braces of the arguments, or the closing one. */
+function takeArgument(s: Stream, reader: Reader, lexeme: Lexeme, text: usize): void {
+  const call = s.call;
+  const writer = call.writer;
+  const value = call.value;
+  if (value.state == InValue.Coercing) {
+    if (lexeme == Lexeme.Point) call.word.push(reader.point);
+    else if (lexeme == Lexeme.Span) call.word.append(addressOf(text, reader.from), reader.pos - reader.from);
+    else {
+      reader.decodes = false;
+      writeCoerced(s);
+    }
+    return;
+  }
+  const topLevel = writer.depth == 1;
+  const coerces = topLevel && s.has(Option.Coerce) && (call.state & When.HasSchema) != 0;
+  if (lexeme == Lexeme.End && topLevel) {
+    call.literal.inBraces = false;
+    if (!call.literal.isQuoted) endArguments(s);
+  } else if (lexeme == Lexeme.BeginString && coerces && !(value.types & Type.String)) {
+    value.state = InValue.Coercing;
+    call.word.length = 0;
+    reader.decodes = true;
+  } else if (lexeme == Lexeme.Delimited || lexeme == Lexeme.Bare) {
+    const isBare = lexeme == Lexeme.Bare;
+    if (isBare) value.types = Type.String | Type.Number | Type.Boolean | Type.Null;
+    else if (!coerces || value.types & Type.String) value.types = Type.String;
+    s.node = s.node.required(isBare ? On.BareValue : On.DelimitedValue).target;
+    call.progress = Progress.Unfinished;
+    call.state = reader.inParens ? call.state | When.InParens : call.state & ~When.InParens;
+    beginValue(s, ValueRule.None, isBare);
+  } else {
+    writer.lexeme(reader, lexeme, text);
+    if (lexeme == Lexeme.Key && coerces) askTypes(s, reader.key, false);
+  }
+}
+
+function beginQuoted(call: Call): void {
+  const literal = call.literal;
+  if (!literal.hasInner) {
+    literal.unquoted = new UnitBuffer();
+    literal.inner = call.newReader();
+  }
+  literal.isQuoted = literal.reader.decodes = literal.reader.perCodePoint = true;
+  literal.unquoted.length = 0;
+  literal.inner.reset(Dialect.Repairs, 0);
+  literal.inner.perCodePoint = true;
+}
+
+/** Takes one lexeme from the string that holds the arguments. Returns whether there was one. */
+export function readQuoted(s: Stream): bool {
+  const call = s.call;
+  const literal = call.literal;
+  const inner = literal.inner;
+  const unquoted = literal.unquoted;
+  const lexeme = inner.next(unquoted.text, unquoted.length, Ending.None);
+  if (lexeme == Lexeme.More) {
+    if (!inner.pending && inner.pos == unquoted.length) unquoted.length = inner.pos = 0;
+    return false;
+  }
+  if (lexeme == Lexeme.Failed) failCall(s, inner.problem);
+  else if (literal.inBraces) takeArgument(s, inner, lexeme, unquoted.text);
+  else if (lexeme == Lexeme.BeginObject) literal.inBraces = true;
+  else if (lexeme != Lexeme.Null) failCall(s, Problem.NotAnObject);
+  if (call.problem) return true;
+  // A number ends only at the character after it, which is not yet written.
+  if (lexeme == Lexeme.Number) consume(s, literal.characterStart);
+  else consumeIfWritten(s, lexeme);
+  return true;
+}
+
+/** A blank string stands for no arguments. */
+function endQuoted(s: Stream): void {
+  const literal = s.call.literal;
+  const inner = literal.inner;
+  const blank = inner.at == At.Value && !inner.depth && !literal.unquoted.length;
+  literal.isQuoted = literal.reader.decodes = literal.reader.perCodePoint = false;
+  s.call.repairs |= inner.repairs;
+  if (inner.done || blank) endArguments(s);
+  else failCall(s, Problem.NotAnObject);
+}

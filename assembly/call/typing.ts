@@ -1,0 +1,80 @@
+// The type of a bare value. While the value is held, a probe reads it as a literal. If it proves to be one, of an
+// allowed type, it is read again and written: `[1, 2]` becomes an array, and `[1, 2] or so` a string.
+import { Dialect } from "../abi/dialect";
+import { Ending } from "../abi/options";
+import { Type } from "../abi/value-types";
+import { CHECKED } from "../checks/audit";
+import { isInteger } from "../json/numbers";
+import { Lexeme, Reader } from "../json/reader";
+import { Call } from "../state/call";
+import { Stream } from "../state/stream";
+import { InValue, Value } from "../state/value";
+import { auditLexeme } from "./audit";
+
+export function beginProbe(call: Call, pos: i32, readsPython: bool): void {
+  const value = call.value;
+  if (!value.hasProbe) value.probe = call.newReader();
+  value.probe.reset(readsPython || !(value.types & Type.String) ? Dialect.Python : Dialect.Json, pos);
+  value.probe.nestingLimit = call.nestingLimit - call.writer.depth;
+  value.typed = false;
+}
+
+/** Reads on up to `end`. Returns whether the value may still be of an allowed type other than string. */
+export function mayBeTyped(value: Value, text: usize, end: i32, ending: Ending): bool {
+  const probe = value.probe;
+  while (true) {
+    const lexeme = probe.next(text, end, ending);
+    if (lexeme == Lexeme.More)
+      return value.typed || !probe.pending || (value.types & (Type.Number | Type.Integer)) != 0;
+    if (lexeme == Lexeme.Failed) return false;
+    if (!value.typed && !(typeOf(probe, lexeme, text) & value.types)) return false;
+    value.typed = true;
+  }
+}
+
+/** Writes the value from `start` to `end` if it is of an allowed type other than string. */
+export function writeIfTyped(s: Stream, text: usize, start: i32, end: i32): bool {
+  const value = s.call.value;
+  if (!mayBeTyped(value, text, end, Ending.Stop) || !value.probe.done) return false;
+  writeLiteral(s, text, start, end);
+  return true;
+}
+
+/** Writes the string in the call's `word`, without its quotes if it fits. */
+export function writeCoerced(s: Stream): void {
+  const call = s.call;
+  const word = call.word;
+  call.value.state = InValue.No;
+  beginProbe(call, 0, true);
+  call.value.probe.perCodePoint = true;
+  if (writeIfTyped(s, word.text, 0, word.length)) return;
+  call.writer.beginString();
+  call.writer.decoded(word);
+  call.writer.endString();
+}
+
+/** Writes as much of a literal as there is. */
+export function writeLiteral(s: Stream, text: usize, start: i32, end: i32): void {
+  const call = s.call;
+  const probe = call.value.probe;
+  const perCodePoint = probe.perCodePoint;
+  probe.reset(probe.dialect, start);
+  probe.perCodePoint = perCodePoint;
+  while (true) {
+    const from = probe.pos;
+    const lexeme = probe.next(text, end, Ending.Stop);
+    if (CHECKED && text == s.text) auditLexeme(s, probe, lexeme, from);
+    if (lexeme == Lexeme.More || lexeme == Lexeme.Failed) break;
+    call.writer.lexeme(probe, lexeme, text);
+  }
+  call.repairs |= probe.repairs;
+}
+
+function typeOf(probe: Reader, lexeme: Lexeme, text: usize): i32 {
+  if (lexeme == Lexeme.BeginObject) return Type.Object;
+  if (lexeme == Lexeme.BeginArray) return Type.Array;
+  if (lexeme == Lexeme.BeginString) return Type.Quoted;
+  if (lexeme == Lexeme.Null) return Type.Null;
+  if (lexeme != Lexeme.Number) return Type.Boolean;
+  return isInteger(text, probe.from, probe.pos) ? Type.Number | Type.Integer : Type.Number;
+}

@@ -1,0 +1,171 @@
+// A bare value: where it begins, how it is sent, and how it ends. A marker in it only starts a look ahead through the
+// graph. In `a</parameter>b`, the `b` shows that the marker is data, so the value resumes one character on.
+import { Entry } from "../abi/audit";
+import { ValueRule, When } from "../abi/edges";
+import { Ending } from "../abi/options";
+import { Problem } from "../abi/outcome";
+import { Key } from "../abi/questions";
+import { Kind } from "../abi/results";
+import { Type } from "../abi/value-types";
+import { audit } from "../checks/audit";
+import { Edge } from "../state/graph";
+import { Stream } from "../state/stream";
+import { InValue } from "../state/value";
+import { UnitBuffer } from "../text/buffer";
+import { isSpace } from "../text/characters";
+import { consume } from "./held";
+import { ask, failCall } from "./lifecycle";
+import { beginProbe, mayBeTyped, writeCoerced, writeIfTyped, writeLiteral } from "./typing";
+
+export function askAboutKey(s: Stream, kind: Kind, key: UnitBuffer, isItem: bool): void {
+  const value = s.call.value;
+  const detail = s.call.writer.depth * Key.Depth + (value.statesType ? Key.StatesType : 0) + (isItem ? Key.IsItem : 0);
+  ask(s, kind, detail, key);
+  value.statesType = false;
+}
+
+/** Finds the types that the next value may have. */
+export function askTypes(s: Stream, key: UnitBuffer, isItem: bool): void {
+  s.call.value.types = Type.Any;
+  if (s.call.state & When.HasSchema || s.call.value.statesType) askAboutKey(s, Kind.AskTypes, key, isItem);
+}
+
+export function beginParameter(s: Stream): void {
+  const word = s.call.word;
+  s.call.writer.setKey(word.text, word.length);
+  askTypes(s, word, false);
+}
+
+export function beginRawValue(s: Stream, edge: Edge): void {
+  s.call.writer.setKey(edge.text, edge.length);
+  s.call.value.types = Type.String;
+  beginValue(s, ValueRule.None);
+}
+
+/** A value with no quotes, in a delimited literal, is `unquoted`. */
+export function beginValue(s: Stream, rules: i32, unquoted: bool = false): void {
+  const call = s.call;
+  const value = call.value;
+  if (rules & ValueRule.PreferString && value.types & Type.String) value.types = Type.String;
+  value.node = s.node;
+  value.start = value.dataEnd = s.pos;
+  value.trims = unquoted;
+  if (call.hasElements) call.elements.isEmptyElement = false;
+  if (value.types == Type.String) beginStreaming(s);
+  else {
+    value.state = InValue.Probing;
+    beginProbe(call, s.pos, unquoted);
+  }
+}
+
+function beginStreaming(s: Stream): void {
+  s.call.value.state = InValue.Streaming;
+  s.call.writer.beginString();
+  consume(s, s.call.value.start);
+}
+
+/** The input up to `pos` is the value's own. */
+export function takeData(s: Stream): void {
+  const value = s.call.value;
+  let checked = value.dataEnd;
+  value.dataEnd = s.pos;
+  if (value.state == InValue.Probing) {
+    if (mayBeTyped(value, s.text, s.pos, Ending.None)) return;
+    beginStreaming(s);
+    checked = value.start;
+  }
+  sendData(s, checked);
+}
+
+/** What is held before `checked` is known to be whitespace. */
+function sendData(s: Stream, checked: i32): void {
+  let to = s.call.value.dataEnd;
+  if (s.call.value.trims) {
+    while (to > checked && isSpace(s.at(to - 1))) to--;
+    if (to == checked) return;
+  }
+  audit(s, Entry.Verbatim, s.hold, to);
+  s.call.writer.text(s.text, s.hold, to);
+  consume(s, to);
+}
+
+function sendHeldAsString(s: Stream): void {
+  beginStreaming(s);
+  sendData(s, s.call.value.start);
+}
+
+/** The marker was data after all. */
+export function resumeValue(s: Stream): void {
+  const value = s.call.value;
+  s.node = value.node;
+  value.statesType = false;
+  s.moveTo(s.afterCharacter(value.dataEnd));
+}
+
+/** Ends the value before the marker, which is then read again as markup. */
+export function endValue(s: Stream, rules: i32): void {
+  const call = s.call;
+  const value = call.value;
+  const isTyped = value.state == InValue.Probing && !(rules & ValueRule.PreferString) && writeHeld(s, rules);
+  if (!isTyped) {
+    if (rules & ValueRule.TypedOnly) {
+      failCall(s, Problem.Unfinished);
+      return;
+    }
+    if (value.state == InValue.Probing) sendHeldAsString(s);
+    call.writer.endString();
+    audit(s, Entry.Whitespace, s.hold, value.dataEnd);
+  }
+  value.state = InValue.No;
+  value.statesType = false;
+  call.afterValue();
+  if (rules & ValueRule.Element) call.elements.leave();
+  s.moveTo(value.dataEnd);
+  consume(s, s.pos);
+}
+
+/** For `closeTruncated`: writes what there is of a value that was held for its type. */
+export function closeCutValue(s: Stream): void {
+  const value = s.call.value;
+  if (value.state == InValue.Coercing) {
+    writeCoerced(s);
+    consume(s, s.pos);
+  } else if (value.state == InValue.Probing) {
+    if (!writeIfTyped(s, s.text, value.start, value.dataEnd)) {
+      if (value.typed) writeLiteral(s, s.text, value.start, value.dataEnd);
+      else if (value.types & Type.String && value.dataEnd > value.start) sendHeldAsString(s);
+      else return;
+    }
+    consume(s, value.dataEnd);
+  }
+}
+
+/** Writes a held value that is no string, and returns whether it was one. A blank element is an empty container. */
+function writeHeld(s: Stream, rules: i32): bool {
+  const value = s.call.value;
+  if (writeIfTyped(s, s.text, value.start, value.dataEnd)) return true;
+  const types = value.types;
+  if (!(rules & ValueRule.Element) || types & Type.String || !(types & (Type.Array | Type.Object))) return false;
+  for (let at = value.start; at < value.dataEnd; at++) if (!isSpace(s.at(at))) return false;
+  audit(s, Entry.Whitespace, value.start, value.dataEnd);
+  s.call.writer.open(!(types & Type.Array));
+  s.call.writer.close();
+  return true;
+}
+
+/**
+ * A parameter opens inside a value, as in `Oslo<parameter=days>`. If the tool declares it and the call has not yet
+ * given it, the value's closer is missing. Otherwise the tag is data.
+ */
+export function askDeclared(s: Stream, rules: i32): void {
+  s.call.value.rules = rules;
+  if (s.call.state & When.HasSchema) askAboutKey(s, Kind.AskDeclared, s.call.word, false);
+  else answerDeclared(s, false);
+}
+
+export function answerDeclared(s: Stream, declared: bool): void {
+  const rules = s.call.value.rules;
+  if (declared) endValue(s, rules);
+  else if (rules & ValueRule.Element) failCall(s, Problem.UnexpectedText);
+  else resumeValue(s);
+}

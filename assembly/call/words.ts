@@ -1,0 +1,31 @@
+// Names and keys that are written as words in markup, such as `city` in `<parameter=city>`.
+import { WordRule } from "../abi/edges";
+import { Stream } from "../state/stream";
+import { UnitBuffer } from "../text/buffer";
+import { Char, isSpace, sameUnits } from "../text/characters";
+
+/** Keeps the word from `from` up to the reading position. `rules` holds `WordRule` bits. */
+export function keepWord(s: Stream, from: i32, rules: i32): void {
+  const word = s.call.word;
+  word.assign(s.address(from), s.pos - from);
+  while (word.length && isSpace(word.last)) word.length--;
+  if (rules & WordRule.Entities) decodeEntities(word);
+}
+
+function decodeEntities(word: UnitBuffer): void {
+  const length = word.length;
+  word.length = 0;
+  for (let at = 0; at < length; at++) {
+    let unit = word.at(at);
+    if (spells(word, at, length, "&amp;")) at += 4;
+    else if (spells(word, at, length, "&quot;")) {
+      unit = Char.Quote;
+      at += 5;
+    }
+    word.put(unit);
+  }
+}
+
+function spells(word: UnitBuffer, at: i32, length: i32, entity: string): bool {
+  return at + entity.length <= length && sameUnits(word.text + (at << 1), changetype<usize>(entity), entity.length);
+}

@@ -1,0 +1,66 @@
+// A batch's step: one short chunk for each of many streams, in one call into the core.
+import { Kind, Record, Size, Slot } from "../abi/results";
+import { beginRecords, emitText, endRecords, keepRecords, REWRITTEN } from "../output/records";
+import { Stream } from "../state/stream";
+import { addressOf, isSurrogate } from "../text/characters";
+import { INPUT } from "../text/input";
+import { PlainChunk } from "./plain-chunk";
+import { readUnits, run } from "./run";
+
+const DECODED = memory.data((Size.Short << 1) + 48, 16) + 16;
+
+/** Reads one chunk for each of `count` slots, in one call. Their records follow one another. */
+export function pushStep(table: usize, count: i32, inBytes: bool): void {
+  let chunk = INPUT;
+  for (let slot = table; count > 0; count--, slot += Slot.Words << 2) {
+    const s = load<Stream>(slot, Slot.Stream << 2);
+    const length = load<i32>(slot, Slot.Length << 2);
+    let result: i32 = Slot.Unread;
+    if (s.asked == Kind.None) {
+      const units = inBytes ? DECODED : chunk;
+      const unitCount = inBytes ? decodeWhole(chunk, length) : length;
+      if (unitCount && PlainChunk.passes(s, units, unitCount)) result = s.passes;
+      else {
+        store<i32>(slot, Slot.Trapped, Slot.Result << 2);
+        if (unitCount) result = readUnits(s, units, unitCount, !inBytes);
+        else {
+          s.window.appendBytes(chunk, length, false);
+          result = run(s, 0, true);
+        }
+        if (result & Kind.Rewritten) {
+          beginRecords(0, 0);
+          emitText(Kind.Delta, REWRITTEN, result >> Record.DetailShift);
+          result = endRecords(true);
+        }
+        if (result > Kind.Delta) store<i32>(slot, keepRecords(), Slot.Length << 2);
+      }
+    }
+    store<i32>(slot, result, Slot.Result << 2);
+    chunk += inBytes ? length : length << 1;
+  }
+}
+
+/** Decodes whole characters of the basic plane, and returns their number; 0 if the bytes hold anything else. */
+function decodeWhole(bytes: usize, length: i32): i32 {
+  const block = v128.load(bytes);
+  v128.store(DECODED, i16x8.extend_low_i8x16_u(block));
+  v128.store(DECODED, i16x8.extend_high_i8x16_u(block), 16);
+  if (ctz(i8x16.bitmask(block) | 0x10000) >= length) return length;
+  let count = 0;
+  for (let at = 0; at < length; ) {
+    let unit = <i32>load<u8>(bytes + at++);
+    if (unit >= 0x80) {
+      const least = unit < 0xe0 ? 0x80 : 0x800;
+      let missing = unit < 0xe0 ? 1 : 2;
+      if (unit < 0xc0 || unit >= 0xf0 || at + missing > length) return 0;
+      for (unit &= 0x3f >> missing; missing; missing--) {
+        const byte = <i32>load<u8>(bytes + at++);
+        if ((byte & 0xc0) != 0x80) return 0;
+        unit = (unit << 6) | (byte & 0x3f);
+      }
+      if (unit < least || isSurrogate(unit)) return 0;
+    }
+    store<u16>(addressOf(DECODED, count++), unit);
+  }
+  return count;
+}

@@ -1,4 +1,0 @@
-import { Size } from "./layout";
-
-/** Where the bindings put each chunk, for all streams. A unit may be put before it, and a load run past it. */
-export const INPUT = memory.data(Size.Input + 48, 16) + 16;

@@ -1,0 +1,62 @@
+// Reads a literal, lexeme by lexeme: the arguments alone, or a call object that also holds the name.
+import { On, When } from "../abi/edges";
+import { Ending, Option } from "../abi/options";
+import { Kind } from "../abi/results";
+import { auditLexeme } from "../call/audit";
+import { takeMember } from "../call/call-object";
+import { abandonCall } from "../call/held";
+import { failCall, startCall } from "../call/lifecycle";
+import { consumeIfWritten, readQuoted, settleLiteral, takeArguments } from "../call/literal";
+import { CHECKED } from "../checks/audit";
+import { follow } from "../edges/follow";
+import { At, Lexeme } from "../json/reader";
+import { Member } from "../state/literal";
+import { Stream } from "../state/stream";
+
+export function readLiteral(s: Stream): bool {
+  const literal = s.call.literal;
+  const node = s.node;
+  const reader = literal.reader;
+  // `closeTruncated` keeps a number that the cut may have shortened, as it does a string.
+  const ending = s.endingInView && s.has(Option.CloseTruncated) ? Ending.Stop : s.endingInView;
+  while (s.node == node && s.asked == Kind.None) {
+    if (literal.isQuoted && readQuoted(s)) continue;
+    reader.pos = s.pos;
+    const lexeme = reader.next(s.text, s.end, ending);
+    if (CHECKED) auditLexeme(s, reader, lexeme, s.pos);
+    s.accepted = s.pos = reader.pos;
+    if (lexeme == Lexeme.More) return false;
+    if (lexeme == Lexeme.Failed) failLiteral(s);
+    else if (literal.member == Member.Arguments) takeArguments(s, lexeme);
+    else takeMember(s, lexeme);
+    if (s.node != node) break;
+    if (!literal.isQuoted) consumeIfWritten(s, lexeme);
+    if (reader.done) closeLiteral(s);
+  }
+  return true;
+}
+
+function closeLiteral(s: Stream): void {
+  s.call.repairs |= s.call.literal.reader.repairs;
+  if (!s.call.exists) {
+    abandonCall(s);
+    return;
+  }
+  startCall(s);
+  follow(s, s.node.required(On.Closed));
+}
+
+/** A literal that stops after one of its own values, as in `{"a": 1</tool_call>`, may only lack its last bracket. */
+function failLiteral(s: Stream): void {
+  const call = s.call;
+  const reader = call.literal.reader;
+  const isNested = (reader.depth > 1 && call.literal.member != Member.Arguments) || call.writer.depth > 1;
+  if (!call.exists) abandonCall(s);
+  else if (reader.at != At.AfterValue || isNested) failCall(s, reader.problem);
+  else {
+    startCall(s);
+    settleLiteral(s);
+    if (reader.depth == 1) call.state |= When.OneBraceOpen;
+    follow(s, s.node.required(On.Unclosed));
+  }
+}

@@ -1,0 +1,205 @@
+// One stream's state. Positions count units in its window, and `hold <= accepted <= pos`. For `Hi <tool_call> {"na`:
+// - `hold` is at `<`. What lies before it has come out, or was markup.
+// - `accepted` is after `>` until `{` is read. It ends the last marker, word or lexeme that fitted the graph.
+// - `pos` is the next unit to read.
+import { Entry } from "../abi/audit";
+import { Gap, When } from "../abi/edges";
+import { Trait } from "../abi/graph";
+import { Ending, Option } from "../abi/options";
+import { Kind } from "../abi/results";
+import { audit, auditFree, auditTrim } from "../checks/audit";
+import { UnitBuffer } from "../text/buffer";
+import { addressOf, Char, isHighSurrogate } from "../text/characters";
+import { Fences } from "../text/fences";
+import { Window } from "../text/window";
+import { Call } from "./call";
+import { Node } from "./graph";
+
+/** In `passes`: the fast path is off, so every chunk goes to the engine. */
+export const NEVER_PASSES = -1;
+
+/** What the markers have in common that the output ended in the middle of, as bits. */
+export const enum Cut {
+  None = 0,
+  InMarker = 1,
+  /** One of them is markup even so, as a call's closer is. */
+  InMarkup = 2,
+  InHeader = 4,
+  InParameter = 8,
+}
+
+@unmanaged
+export class Stream {
+  // The fast path reads only these, which lie together. `armFastPath` sets them.
+  /** ASCII units that keep a chunk from passing whole, as in `Stops`. */
+  passStops: v128 = i32x4.splat(0);
+  /** So does any unit from this one up. */
+  passBelow: i32 = 0;
+  /** What a chunk is that holds none of those: text, reasoning, a delta, or dropped. */
+  passes: i32 = NEVER_PASSES;
+  /** The last unit of text or reasoning in this segment, or 0. */
+  lastUnit: i32 = 0;
+  /** Arguments that have been given out, for `Option.GatherArguments`. */
+  argumentsSoFar: UnitBuffer | null = null;
+
+  window: Window = new Window();
+  hold: i32 = 0;
+  accepted: i32 = 0;
+  pos: i32 = 0;
+  /** Reading stops here: at the window's end, or at the limit on held input. */
+  end: i32 = 0;
+  ending: Ending = Ending.None;
+
+  node: Node;
+  /** The whitespace between `accepted` and `pos`. */
+  gap: Gap = Gap.None;
+  /** The length of the opener, while it is all that has been accepted. Another may begin inside it, as in `>>>>`. */
+  overlap: i32 = 0;
+  /** How many units from `pos` the markers in `alive` have matched, and the longest marker that is whole. */
+  matched: i32 = 0;
+  alive: u64 = 0;
+  best: i32 = 0;
+  /** `Cut` bits. */
+  cut: i32 = Cut.None;
+
+  /** The `When` bits that persist. */
+  state: i32 = When.InText | When.SegmentStart | When.OutputStart;
+  /** The question that awaits its answer. */
+  asked: Kind = Kind.None;
+  /** Made on first need. */
+  call: Call = changetype<Call>(0);
+  fences: Fences | null = null;
+
+  /** Line breaks here follow a reasoning marker. */
+  dropsBreaks: bool = false;
+  /** What is held is surely a message's header. */
+  inHeader: bool = false;
+  /** A call has started, in the output and in the present section. */
+  called: bool = false;
+  calledInSection: bool = false;
+  /** Markup comes out as text, for a call to an unknown tool. */
+  emitsAsText: bool = false;
+  finished: bool = false;
+
+  constructor(
+    public prose: Node,
+    public options: i32,
+    public heldLimit: i32,
+    public nestingLimit: i32,
+    public nameLimit: i32,
+    public keyLimit: i32,
+  ) {
+    this.node = prose;
+    const traits = prose.variant;
+    if (options & Option.Tools) this.state |= When.Tools;
+    if (options & Option.Reasoning) this.state |= When.ReasoningTags;
+    if (traits & Trait.Messages) this.state |= When.HeaderStart;
+    else if (options & Option.StartInReasoning) this.dropsBreaks = this.setReasoning(true);
+    const lineCalls = options & Option.Tools && traits & Trait.LineCalls;
+    if (lineCalls || traits & Trait.FenceCalls || !(options & Option.CallsInFences)) this.fences = new Fences();
+  }
+
+  free(): void {
+    auditFree(this);
+    if (this.hasCall) this.call.free();
+    const gathered = this.argumentsSoFar;
+    if (gathered) gathered.free();
+    this.window.giveBack();
+    this.window.free();
+    heap.free(changetype<usize>(this.fences));
+    heap.free(changetype<usize>(this));
+  }
+
+  @inline get hasCall(): bool {
+    return changetype<usize>(this.call) != 0;
+  }
+
+  @inline get text(): usize {
+    return this.window.text;
+  }
+
+  @inline at(index: i32): i32 {
+    assert(index < this.window.length);
+    return this.window.at(index);
+  }
+
+  @inline address(index: i32): usize {
+    assert(<u32>index <= <u32>this.window.length);
+    return addressOf(this.window.text, index);
+  }
+
+  /** The position after the character at `pos`. */
+  afterCharacter(pos: i32): i32 {
+    return pos + (isHighSurrogate(this.at(pos)) ? 2 : 1);
+  }
+
+  @inline has(option: Option): bool {
+    return (this.options & option) != 0;
+  }
+
+  @inline is(state: When): bool {
+    return (this.state & state) != 0;
+  }
+
+  /** How the output ended, if `end` is its end. */
+  @inline get endingInView(): Ending {
+    return this.end == this.window.length ? this.ending : Ending.None;
+  }
+
+  /** Whether the start of each line needs a look. In reasoning, no call starts there. */
+  @inline get watchesLines(): bool {
+    return this.fences != null && (this.is(When.InText) || !this.has(Option.CallsInFences));
+  }
+
+  get proseKind(): Kind {
+    if (this.is(When.InReasoning)) return Kind.Reasoning;
+    return this.called && this.has(Option.DropTextAfterCalls) ? Kind.None : Kind.Text;
+  }
+
+  /** Returns whether reasoning is now open. */
+  setReasoning(open: bool): bool {
+    const reasons = open && this.has(Option.Reasoning);
+    this.state = (this.state & ~(When.InText | When.InReasoning)) | (reasons ? When.InReasoning : When.InText);
+    return reasons;
+  }
+
+  /** The conditions that hold in text or reasoning. */
+  get liveInProse(): i32 {
+    const fences = this.fences;
+    const inFence = fences != null && fences.inside;
+    let live = this.state;
+    if ((this.is(When.InText) || this.has(Option.CallsInReasoning)) && (!inFence || this.has(Option.CallsInFences)))
+      live |= When.CallsCount;
+    if (inFence || this.is(When.InReasoning)) return live;
+    if (this.has(Option.CallsInFences)) live |= When.FenceCallsCount;
+    if (this.is(When.SegmentStart) || (this.is(When.Tools) && this.lastUnit == Char.LineFeed))
+      live |= When.BareCallsCount;
+    return live;
+  }
+
+  /** The conditions that hold in a call's markup. */
+  get liveInCall(): i32 {
+    const call = this.call;
+    return (
+      call.state | (call.writer.depth <= 1 ? When.TopLevel : 0) | (this.ending == Ending.Stop ? When.CleanStop : 0)
+    );
+  }
+
+  /** Goes back, or on, to a position at which no marker is in progress. */
+  moveTo(pos: i32): void {
+    audit(this, Entry.Reread, pos, this.pos);
+    this.pos = this.accepted = pos;
+    this.gap = Gap.None;
+    this.matched = 0;
+  }
+
+  /** Forgets the input before `hold`, when that is cheap. */
+  trimWindow(): void {
+    const dropped = this.window.trim(this.hold);
+    auditTrim(this, dropped);
+    this.hold -= dropped;
+    this.accepted -= dropped;
+    this.pos -= dropped;
+    if (this.hasCall) this.call.shift(dropped);
+  }
+}

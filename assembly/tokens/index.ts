@@ -1,0 +1,1 @@
+// The exports for token ids as input.

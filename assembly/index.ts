@@ -35,6 +35,13 @@ export function freeStream(s: Stream): void {
   s.free();
 }
 
+/** Takes `count` UTF-16 units of the prefill from the input buffer. They are read with the first chunk. */
+export function prefill(s: Stream, count: i32): void {
+  s.window.appendUnits(INPUT, count);
+  s.window.own();
+  s.prefillEnd = s.window.length;
+}
+
 /** Reads `count` UTF-16 units from the input buffer. Returns as `endRecords` does. */
 export function pushUnits(s: Stream, count: i32): Kind {
   return PlainChunk.passes(s, INPUT, count) ? s.passes : readUnits(s, INPUT, count, true);

@@ -7,6 +7,8 @@ export const enum Entry {
   Reasoning,
   /** Text that an option drops. */
   DroppedText,
+  /** Text or reasoning that the prompt already holds. */
+  Prefill,
   Raw,
   /** It is markup, or the arguments hold it. The entries below say which. */
   Consumed,

@@ -18,4 +18,6 @@ export const enum Option {
   CloseTruncated = 128,
   /** Deltas that are given without `Kind.Records` are also gathered, and handed over in bulk. */
   GatherArguments = 256,
+  /** A call with no marker may start a line, and not only a segment. */
+  BareCallsOnLines = 512,
 }

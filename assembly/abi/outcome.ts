@@ -24,6 +24,9 @@ export const enum Problem {
   HeldLimit,
   NestingLimit,
   KeyLimit,
+  NameLimit,
+  MissingValue,
+  NoArguments,
 }
 
 /** The slips that were mended in a call, as bits. */
@@ -43,4 +46,11 @@ export const enum Repair {
   StrayTag = 2048,
   MissingCloser = 4096,
   MissingWrapper = 8192,
+  Tuple = 16384,
+  KeyAlias = 32768,
+  JoinedMember = 65536,
+  WrappedArguments = 131072,
+  RespeltName = 262144,
+  UnmarkedCall = 524288,
+  UnescapedQuote = 1048576,
 }

@@ -12,6 +12,8 @@ export const enum Kind {
   Id,
   StatedType,
   Start,
+  /** A limit has struck, and no call ends for it. Detail: a `Problem`. */
+  Limit,
   /** Comes before the end of a repaired call. Detail: `Repair` bits. */
   Repairs,
   /** Detail: an `Outcome`, and a `Problem` above it. */
@@ -26,9 +28,9 @@ export const enum Kind {
   /** Never a record: what an export returns when there are records to read. */
   Records,
   /** Added to the kind of a short chunk's only record, in place of `Records`. */
-  Alone = 16,
+  Alone = 32,
   /** No record: the chunk gives one delta, at `Mailbox.Rewritten`. Its length is above `Record.DetailShift`. */
-  Rewritten = 32,
+  Rewritten = 64,
 }
 
 /** A record is three 32-bit words, then its text if that is not a span of the chunk. */

@@ -2,6 +2,7 @@
 // arguments, or it comes out as a call's raw rest. Nothing else moves `hold`.
 import { Entry } from "../abi/audit";
 import { When } from "../abi/edges";
+import { Problem } from "../abi/outcome";
 import { Kind } from "../abi/results";
 import { audit } from "../checks/audit";
 import { emitSignal, emitText } from "../output/records";
@@ -12,8 +13,10 @@ const AT_START = When.SegmentStart | When.OutputStart | When.HeaderStart;
 export function giveAsProse(s: Stream, to: i32): void {
   if (to <= s.hold) return;
   const kind = s.proseKind;
-  audit(s, kind == Kind.Text ? Entry.Text : kind ? Entry.Reasoning : Entry.DroppedText, s.hold, to);
-  emitText(kind, s.address(s.hold), to - s.hold);
+  const from = min(max(s.hold, s.prefillEnd), to);
+  audit(s, Entry.Prefill, s.hold, from);
+  audit(s, kind == Kind.Text ? Entry.Text : kind ? Entry.Reasoning : Entry.DroppedText, from, to);
+  emitText(kind, s.address(from), to - from);
   if (s.watchesLines) s.fences!.read(s.text, s.hold, to);
   s.lastUnit = s.at(to - 1);
   s.state &= ~AT_START;
@@ -64,6 +67,11 @@ export function abandonCall(s: Stream): void {
   s.node = s.prose;
   s.emitsAsText = s.inHeader = s.calledInSection = false;
   forgetCall(s);
+}
+
+/** Tells the bindings of a limit that changes the result without making a call malformed. */
+export function reportIfLimit(problem: Problem): void {
+  if (problem >= Problem.HeldLimit && problem <= Problem.NameLimit) emitSignal(Kind.Limit, problem);
 }
 
 /** An id that no call used must not pass to the next. */

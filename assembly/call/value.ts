@@ -13,7 +13,7 @@ import { Stream } from "../state/stream";
 import { InValue } from "../state/value";
 import { UnitBuffer } from "../text/buffer";
 import { isSpace } from "../text/characters";
-import { consume } from "./held";
+import { consume, reportIfLimit } from "./held";
 import { ask, failCall } from "./lifecycle";
 import { beginProbe, mayBeTyped, writeCoerced, writeIfTyped, writeLiteral } from "./typing";
 
@@ -71,6 +71,7 @@ export function takeData(s: Stream): void {
   value.dataEnd = s.pos;
   if (value.state == InValue.Probing) {
     if (mayBeTyped(value, s.text, s.pos, Ending.None)) return;
+    reportIfLimit(value.probe.problem);
     beginStreaming(s);
     checked = value.start;
   }

@@ -22,6 +22,7 @@ export function follow(s: Stream, edge: Edge): void {
   const wordStart = s.accepted;
   const isOpener = source.reads == Reads.Prose && edge.cursor != Cursor.Peek && !(edge.when & When.FenceCallsCount);
   if (edge.target.reads != Reads.Prose && !s.hasCall) s.call = new Call(s.nestingLimit, s.keyLimit);
+  if (source.reads == Reads.Prose) s.openedByMarker = !(edge.when & (When.BareCallsCount | When.FenceCallsCount));
   s.overlap = isOpener ? edge.length : 0;
   if (CHECKED) auditEdge(s, edge);
   if (edge.has(Effect.CommitGap)) {

@@ -3,7 +3,7 @@ import { Reads } from "../abi/graph";
 import { Ending } from "../abi/options";
 import { Problem } from "../abi/outcome";
 import { Kind, Size } from "../abi/results";
-import { abandonCall, giveAsProse } from "../call/held";
+import { abandonCall, giveAsProse, reportIfLimit } from "../call/held";
 import { failCall } from "../call/lifecycle";
 import { readLiteral } from "../nodes/literal";
 import { readMarkup, readWord } from "../nodes/markup";
@@ -74,6 +74,7 @@ function read(s: Stream): bool {
 function overflow(s: Stream): void {
   s.moveTo(s.pos);
   s.overlap = 0;
+  if (s.node.reads == Reads.Prose || !s.call.exists) reportIfLimit(Problem.HeldLimit);
   if (s.node.reads == Reads.Prose) giveAsProse(s, s.pos);
   else if (s.call.exists) failCall(s, Problem.HeldLimit);
   else abandonCall(s);

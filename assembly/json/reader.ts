@@ -108,6 +108,7 @@ export class Reader {
     this.dialect = dialect;
     this.pos = pos;
     this.at = At.Value;
+    this.problem = Problem.None;
     this.pending = this.closers.length = this.repairs = 0;
     this.decodes = this.perCodePoint = false;
   }

@@ -4,7 +4,7 @@ import { Ending, Option } from "../abi/options";
 import { Kind } from "../abi/results";
 import { auditLexeme } from "../call/audit";
 import { takeMember } from "../call/call-object";
-import { abandonCall } from "../call/held";
+import { abandonCall, reportIfLimit } from "../call/held";
 import { failCall, startCall } from "../call/lifecycle";
 import { consumeIfWritten, readQuoted, settleLiteral, takeArguments } from "../call/literal";
 import { CHECKED } from "../checks/audit";
@@ -51,8 +51,10 @@ function failLiteral(s: Stream): void {
   const call = s.call;
   const reader = call.literal.reader;
   const isNested = (reader.depth > 1 && call.literal.member != Member.Arguments) || call.writer.depth > 1;
-  if (!call.exists) abandonCall(s);
-  else if (reader.at != At.AfterValue || isNested) failCall(s, reader.problem);
+  if (!call.exists) {
+    reportIfLimit(reader.problem);
+    abandonCall(s);
+  } else if (reader.at != At.AfterValue || isNested) failCall(s, reader.problem);
   else {
     startCall(s);
     settleLiteral(s);

@@ -1,9 +1,9 @@
 // Reads the markers of an opener, a parameter tag, a header or a closer, and the words between them.
 import { Entry } from "../abi/audit";
-import { On } from "../abi/edges";
+import { Action, On } from "../abi/edges";
 import { WordClass } from "../abi/graph";
 import { Problem } from "../abi/outcome";
-import { abandonCall } from "../call/held";
+import { abandonCall, reportIfLimit } from "../call/held";
 import { failCall } from "../call/lifecycle";
 import { audit } from "../checks/audit";
 import { follow, onNoMatch } from "../edges/follow";
@@ -55,6 +55,8 @@ export function readWord(s: Stream): bool {
   const longest = isKey ? s.keyLimit : (s.nameLimit << 1) + NAME_SLACK;
   for (; ; s.pos++) {
     if (s.pos - s.accepted > longest) {
+      if (!isKey && s.openedByMarker && node.edge(node.edges - 1).action == Action.KeepName)
+        reportIfLimit(Problem.NameLimit);
       if (isKey && s.call.exists && !s.call.value.isOpen) failCall(s, Problem.KeyLimit);
       else onNoMatch(s);
       return true;

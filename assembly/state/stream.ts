@@ -49,6 +49,8 @@ export class Stream {
   /** Reading stops here: at the window's end, or at the limit on held input. */
   end: i32 = 0;
   ending: Ending = Ending.None;
+  /** Text and reasoning before this are the prefill's, and do not come out. */
+  prefillEnd: i32 = 0;
 
   node: Node;
   /** The whitespace between `accepted` and `pos`. */
@@ -72,6 +74,8 @@ export class Stream {
 
   /** Line breaks here follow a reasoning marker. */
   dropsBreaks: bool = false;
+  /** What is held began with a marker, and not with a bracket or a word. */
+  openedByMarker: bool = false;
   /** What is held is surely a message's header. */
   inHeader: bool = false;
   /** A call has started, in the output and in the present section. */
@@ -172,7 +176,10 @@ export class Stream {
       live |= When.CallsCount;
     if (inFence || this.is(When.InReasoning)) return live;
     if (this.has(Option.CallsInFences)) live |= When.FenceCallsCount;
-    if (this.is(When.SegmentStart) || (this.is(When.Tools) && this.lastUnit == Char.LineFeed))
+    if (
+      this.is(When.SegmentStart) ||
+      (this.is(When.Tools) && this.has(Option.BareCallsOnLines) && this.lastUnit == Char.LineFeed)
+    )
       live |= When.BareCallsCount;
     return live;
   }
@@ -200,6 +207,7 @@ export class Stream {
     this.hold -= dropped;
     this.accepted -= dropped;
     this.pos -= dropped;
+    this.prefillEnd = max(this.prefillEnd - dropped, 0);
     if (this.hasCall) this.call.shift(dropped);
   }
 }

@@ -1,5 +1,6 @@
 /** Answers what the core asks about a stream's calls, from its format, tools and options. */
 
+import { Problem } from "../../assembly/abi/outcome.js";
 import { Key, Verdict } from "../../assembly/abi/questions.js";
 import { Type } from "../../assembly/abi/value-types.js";
 import type { Program } from "../compiler/index.js";
@@ -10,6 +11,7 @@ import { randomId } from "../shared/random.js";
 import type { Warning } from "../shared/warnings.js";
 import { checkTools, findTool, type Tools } from "../tools/definitions.js";
 import { type SchemaPath, ToolSchemas } from "../tools/schema.js";
+import { describeProblem } from "../wasm/outcomes.js";
 import type { ParserOptions } from "./options.js";
 
 /** A type stated in the markup, other than string, allows any JSON. */
@@ -34,6 +36,7 @@ export class Calls {
   private readonly coerces: boolean;
   private readonly generateId: ParserOptions["generateId"];
   private readonly onWarning: (warning: Warning) => void;
+  private limitsReported: Set<string> | undefined = undefined;
   private schemas: ToolSchemas | undefined = undefined;
   private path: SchemaPath | undefined = undefined;
 
@@ -54,12 +57,10 @@ export class Calls {
   judgeName(written: string, mustBeListed: boolean): Verdict {
     const { nameAffixes, nameIsId } = this.format;
     const name = nameAffixes ? withoutAffixes(written, nameAffixes) : written;
-    if (!this.isName(name) || this.index + 1 >= this.limits.calls) return Verdict.Refused;
     const tool = this.tools && findTool(this.tools, name);
-    if (this.tools && !tool) {
-      if (mustBeListed) return Verdict.Refused;
-      if (this.unknownAsText) return Verdict.AsText;
-    }
+    const isUnknown = this.tools !== undefined && !tool;
+    if (name === "" || (isUnknown && mustBeListed) || !this.isWithinLimits(name)) return Verdict.Refused;
+    if (isUnknown && this.unknownAsText) return Verdict.AsText;
     this.name = name;
     if (nameIsId) this.modelId = written;
     if (tool) this.schemas ??= new ToolSchemas(this.limits.schemaDepth, this.onWarning);
@@ -104,9 +105,20 @@ export class Calls {
     return this.path?.awaits(depthIn(about), key) ?? false;
   }
 
-  private isName(name: string): boolean {
-    const most = this.limits.nameLength;
-    return name !== "" && (name.length <= most || [...name].length <= most);
+  /** Says once in a stream that a limit has left input as text. */
+  reportLimit(problem: string): void {
+    this.limitsReported ??= new Set();
+    if (this.limitsReported.has(problem)) return;
+    this.limitsReported.add(problem);
+    this.onWarning({ code: "limit", message: `Some output was left as text, because ${problem}.` });
+  }
+
+  private isWithinLimits(name: string): boolean {
+    const { nameLength, calls } = this.limits;
+    if (name.length > nameLength && [...name].length > nameLength) this.reportLimit(describeProblem(Problem.NameLimit));
+    else if (this.index + 1 >= calls) this.reportLimit("the number of calls went past limits.calls");
+    else return true;
+    return false;
   }
 }
 

@@ -32,8 +32,16 @@ export interface ParserOptions<F = string | Format> {
   textAfterCalls?: "keep" | "drop" | undefined;
   /** `"text"`: a call whose name is not in `tools` comes out as text. */
   unknownTools?: "call" | "text" | undefined;
-  /** Unquotes a top-level value, such as `"20"`, when its schema allows no string and it fits. */
+  /** Unquotes a top-level value such as `"20"` whose schema allows no string, and quotes a number that must be one. */
   coerce?: boolean | undefined;
+  /** Also reads slips that have a likely reading, and not a certain one, such as an unescaped quote. */
+  lenient?: boolean | undefined;
+  /** `"segment"`: a call with no marker counts only at the start of a segment, and not of any line. */
+  bareCalls?: "line" | "segment" | undefined;
+  /** A reasoning parser's name, as vLLM or SGLang spells it, or a format. Its reasoning tags replace the format's. */
+  reasoningFormat?: string | Format | undefined;
+  /** The start of the reply, which the prompt already holds. Its text and reasoning are not given again. */
+  prefill?: string | undefined;
   /** Closes a cut call's arguments wherever the cut fell, so that they parse. */
   closeTruncated?: boolean | undefined;
   /** Each call delta event carries the arguments so far, as the value `partial`. */

@@ -82,7 +82,7 @@ export class EventStream extends Stream {
     const { index, id, name } = this.calls;
     const { status, repaired } = end;
     const event: Event = { type: "tool-call-end", index, id, name, arguments: this.arguments, status, repaired };
-    this.add(status === "complete" ? event : { ...event, ...end });
+    this.add(status === "complete" && !repaired ? event : { ...event, ...end });
     this.arguments = "";
   }
 

@@ -1,7 +1,9 @@
 /** Checks a parser's options, and puts them in the form that the core takes. */
 import { Option } from "../../assembly/abi/options.js";
 import type { CompiledFormat } from "../compiler/index.js";
-import { choice, flag, invalidOption } from "../shared/checks.js";
+import { choice, flag, optionalString } from "../shared/checks.js";
+import { describe } from "../shared/errors.js";
+import type { Warning } from "../shared/warnings.js";
 import type { ParserOptions } from "./options.js";
 
 export function optionBits(options: ParserOptions<unknown>, compiled: CompiledFormat): number {
@@ -14,14 +16,44 @@ export function optionBits(options: ParserOptions<unknown>, compiled: CompiledFo
     (flag("callsInReasoning", options.callsInReasoning, callsInReasoning) ? Option.CallsInReasoning : 0) |
     (flag("callsInFences", options.callsInFences, true) ? Option.CallsInFences : 0) |
     (choice("textAfterCalls", options.textAfterCalls, ["keep", "drop"]) === "drop" ? Option.DropTextAfterCalls : 0) |
+    (choice("bareCalls", options.bareCalls, ["line", "segment"]) === "line" ? Option.BareCallsOnLines : 0) |
     (flag("coerce", options.coerce, false) ? Option.Coerce : 0) |
     (flag("closeTruncated", options.closeTruncated, false) ? Option.CloseTruncated : 0)
   );
 }
 
 function opensReasoning(prompt: unknown, compiled: CompiledFormat): boolean {
-  if (prompt === undefined || prompt === null) return false;
-  if (typeof prompt !== "string") throw invalidOption("prompt", "a string", prompt);
-  const trimmed = prompt.trimEnd();
+  const trimmed = optionalString("prompt", prompt)?.trimEnd() ?? "";
   return compiled.reasoningOpeners.some((opener) => trimmed.endsWith(opener));
+}
+
+const KNOWN: Readonly<Record<keyof ParserOptions | "vocabulary", true>> = {
+  format: true,
+  tools: true,
+  startInReasoning: true,
+  prompt: true,
+  reasoning: true,
+  toolCalls: true,
+  callsInReasoning: true,
+  callsInFences: true,
+  textAfterCalls: true,
+  unknownTools: true,
+  coerce: true,
+  lenient: true,
+  bareCalls: true,
+  reasoningFormat: true,
+  prefill: true,
+  closeTruncated: true,
+  partialArguments: true,
+  generateId: true,
+  limits: true,
+  onWarning: true,
+  vocabulary: true,
+};
+
+/** A misspelt option cannot be refused, since programs have always been free to pass further fields. */
+export function reportUnknownOptions(options: ParserOptions<unknown>, warn: (warning: Warning) => void): void {
+  for (const [name, value] of Object.entries(options))
+    if (value !== undefined && !Object.hasOwn(KNOWN, name))
+      warn({ code: "unknown-option", message: `The option ${describe(name)} is unknown, and has no effect.` });
 }

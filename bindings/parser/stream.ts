@@ -3,14 +3,14 @@ import { Ending, Option } from "../../assembly/abi/options.js";
 import { Repair } from "../../assembly/abi/outcome.js";
 import { Kind } from "../../assembly/abi/results.js";
 import type { CompiledFormat } from "../compiler/index.js";
-import { choice, flag } from "../shared/checks.js";
+import { choice, flag, optionalString } from "../shared/checks.js";
 import type { CallOutcome } from "../shared/events.js";
 import { limitsOf } from "../shared/limits.js";
-import { outcomeOf } from "../wasm/outcomes.js";
+import { describeProblem, outcomeOf } from "../wasm/outcomes.js";
 import { CoreStream, NO_ANSWER, type PieceKind } from "../wasm/stream.js";
 import { Calls } from "./calls.js";
 import type { ParserOptions } from "./options.js";
-import { optionBits } from "./settings.js";
+import { optionBits, reportUnknownOptions } from "./settings.js";
 
 export abstract class Stream extends CoreStream {
   /** The open call's number. It is here too so that a token touches one object less. */
@@ -23,7 +23,9 @@ export abstract class Stream extends CoreStream {
     const limits = limitsOf(options.limits);
     const program = compiled.program(flag("toolCalls", options.toolCalls, true));
     const calls = new Calls(compiled.format, program, limits, options);
-    super(program, optionBits(options, compiled) | (gathersArguments ? Option.GatherArguments : 0), limits);
+    const prefill = optionalString("prefill", options.prefill) ?? "";
+    if (options.onWarning) reportUnknownOptions(options, options.onWarning);
+    super(program, optionBits(options, compiled) | (gathersArguments ? Option.GatherArguments : 0), limits, prefill);
     this.calls = calls;
   }
 
@@ -57,6 +59,9 @@ export abstract class Stream extends CoreStream {
         break;
       case Kind.Raw:
         this.raw += text;
+        break;
+      case Kind.Limit:
+        calls.reportLimit(describeProblem(detail));
         break;
       case Kind.Repairs:
         this.repairs = detail;

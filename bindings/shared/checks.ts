@@ -17,6 +17,12 @@ export function choice<const T extends string>(name: string, value: unknown, all
   throw invalidOption(name, allowed.map((each) => `"${each}"`).join(" or "), value);
 }
 
+export function optionalString(name: string, value: unknown): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  if (typeof value !== "string") throw invalidOption(name, "a string", value);
+  return value;
+}
+
 /** An optional function. */
 export function callback<T>(name: string, value: T | null | undefined): T | undefined {
   if (value === undefined || value === null) return undefined;

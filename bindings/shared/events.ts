@@ -7,6 +7,50 @@ export type FinishReason = "stop" | "length";
 
 export type Status = "complete" | "truncated" | "malformed";
 
+/** A slip that was mended. docs/parsing.md shows each. */
+export type Repair =
+  | "control-character"
+  | "invalid-escape"
+  | "single-quotes"
+  | "python-keyword"
+  | "trailing-comma"
+  | "unquoted-key"
+  | "missing-bracket"
+  | "extra-bracket"
+  | "missing-quote"
+  | "missing-value-closer"
+  | "missing-tag"
+  | "stray-tag"
+  | "missing-closer"
+  | "missing-wrapper"
+  | "tuple"
+  | "key-alias"
+  | "joined-member"
+  | "wrapped-arguments"
+  | "respelt-name"
+  | "unmarked-call"
+  | "unescaped-quote";
+
+/** Why a call is malformed. */
+export type ProblemCode =
+  | "expected-value"
+  | "expected-key"
+  | "expected-colon"
+  | "expected-comma"
+  | "expected-end"
+  | "bad-number"
+  | "bad-escape"
+  | "control-character"
+  | "not-an-object"
+  | "unexpected-text"
+  | "unfinished"
+  | "held-limit"
+  | "nesting-limit"
+  | "key-limit"
+  | "name-limit"
+  | "missing-value"
+  | "no-arguments";
+
 export interface TextEvent {
   type: "text";
   text: string;
@@ -37,8 +81,12 @@ export interface ToolCallDeltaEvent {
 export interface CallOutcome {
   status: Status;
   repaired: boolean;
-  /** What is wrong with a malformed call. */
+  /** What was mended in a repaired call. */
+  repairs?: Repair[];
+  /** What is wrong with a malformed call, for people. */
   problem?: string;
+  /** The same, as a code that is stable between releases. */
+  problemCode?: ProblemCode;
   /** The part of a cut or malformed call that its arguments do not hold, as the model wrote it. */
   raw?: string;
 }

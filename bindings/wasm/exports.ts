@@ -11,6 +11,7 @@ export type Exports = {
   allocate(bytes: number): number;
   createStream(program: number, options: number, held: number, nesting: number, name: number, key: number): number;
   freeStream(stream: number): void;
+  prefill(stream: number, count: number): void;
   pushUnits(stream: number, count: number): Kind;
   pushBytes(stream: number, count: number, fromString: number): Kind;
   pushStep(table: number, count: number, inBytes: number): void;

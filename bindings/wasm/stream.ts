@@ -46,7 +46,7 @@ export abstract class CoreStream {
   /** The caller's code may be running, so an error is not the core's. */
   private callsOut = false;
 
-  constructor(program: Program, options: Option, { held, nesting, nameLength, keyLength }: Limits) {
+  constructor(program: Program, options: Option, { held, nesting, nameLength, keyLength }: Limits, prefill: string) {
     const instance = currentInstance();
     this.instance = instance;
     try {
@@ -58,6 +58,12 @@ export abstract class CoreStream {
         nameLength,
         keyLength,
       );
+      for (let from = 0; from < prefill.length; from += UNITS_PER_PIECE) {
+        const piece = prefill.slice(from, from + UNITS_PER_PIECE);
+        instance.refresh();
+        for (let at = 0; at < piece.length; at++) instance.inputUnits[at] = piece.charCodeAt(at);
+        instance.exports.prefill(this.address, piece.length);
+      }
     } catch (error) {
       throw instance.explain(error);
     }

@@ -4,6 +4,7 @@ import type { EndedCall } from "../protocols/blocks.js";
 import type { Ending, Outcome } from "../protocols/encoder.js";
 import type { Protocol, WireOptions } from "../protocols/wires.js";
 import { callback, flag, invalidOption } from "../shared/checks.js";
+import type { ToolCallEndEvent } from "../shared/events.js";
 import type { UpstreamOptions } from "../upstream/sources.js";
 
 /** How a reply ended. `reason` is what the parser was told. */
@@ -18,6 +19,8 @@ export interface ReplyEnd extends Omit<Ending, "filtered"> {
 export interface Hooks {
   /** Hears the model's raw text, markup and all. It needs each token as a string, which costs the fast path. */
   onOutput?: ((text: string) => void) | undefined;
+  /** Asked about each complete call before its end is sent. A string, or a throw, makes it malformed with that `problem`. */
+  checkCall?: ((call: ToolCallEndEvent) => string | undefined) | undefined;
   /** Hears each call's end, with its `status`, `repairs`, `problemCode` and `raw`. */
   onCall?: ((call: EndedCall) => void) | undefined;
   /** Hears once how the reply ended, however it did. */
@@ -55,7 +58,7 @@ export function keepAliveOf({ keepAlive = 0 }: RespondOptions): number {
 export function sortOptions(options: RespondOptions) {
   const { protocol, model, stream, reasoningField, reasoningAs, includeUsage, holdCalls, request, ...notWire } =
     options;
-  const { onOutput, onCall, onEnd, onError, describeError, ...notHooks } = notWire;
+  const { onOutput, checkCall, onCall, onEnd, onError, describeError, ...notHooks } = notWire;
   const { keepAlive: _, maxFrameLength, contentFilter, stop, parallelCalls, ...parser } = notHooks;
   const { closeTruncated, tools } = parser;
   return {
@@ -67,6 +70,7 @@ export function sortOptions(options: RespondOptions) {
     parallelCalls: flag("parallelCalls", parallelCalls, true),
     hooks: {
       onOutput: harmless("onOutput", onOutput),
+      checkCall: callback("checkCall", checkCall),
       onCall: harmless("onCall", onCall),
       onEnd: harmless("onEnd", onEnd),
       onError: harmless("onError", onError),

@@ -119,7 +119,19 @@ export class Translation {
     if (!this.#inCall && this.#overtaking.length > 0) this.#send(this.#overtaking.splice(0));
   }
 
-  #send(events: readonly Event[]): void {
+  #checked(event: Event): Event {
+    if (event.type !== "tool-call-end" || event.status !== "complete") return event;
+    let problem: string | undefined;
+    try {
+      problem = this.#hooks.checkCall?.({ ...event });
+    } catch (error) {
+      problem = error instanceof Error ? error.message : "checkCall threw";
+    }
+    return typeof problem === "string" ? { ...event, status: "malformed", problem } : event;
+  }
+
+  #send(given: readonly Event[]): void {
+    const events = this.#hooks.checkCall ? given.map((event) => this.#checked(event)) : given;
     if (this.end) return;
     this.#output += this.#encoder.push(this.#cutoff.push(events));
     // Once the upstream has finished, its usage is at hand, and `#finish` ends the reply with that.

@@ -2,6 +2,7 @@ import { build } from "esbuild";
 import fc from "fast-check";
 import * as encoders from "toolsift/encoders";
 import { describe, expect, test } from "vitest";
+import { framesOf } from "./upstreams.js";
 
 const { createAnthropicEncoder, createChatEncoder, createResponsesEncoder } = encoders;
 
@@ -16,7 +17,6 @@ function encode(create, events, options, ending) {
   return events.map((event) => encoder.push([event])).join("") + encoder.finish(ending);
 }
 
-const framesOf = (text) => [...text.matchAll(/^data: (\{[^\n]*)/gm)].map((match) => JSON.parse(match[1]));
 const chatCalls = (...given) => JSON.parse(encode(createChatEncoder, ...given)).choices[0].message.tool_calls;
 
 describe.each(Object.entries(encoders))("%s", (name, create) => {
@@ -24,12 +24,24 @@ describe.each(Object.entries(encoders))("%s", (name, create) => {
     fc.assert(
       fc.property(
         fc.string({
-          unit: fc.constantFrom("\n", "\r", "data: ", "event: error", '"', "\\", "\ud83d", "}"),
+          unit: fc.constantFrom(
+            "\n",
+            "\r",
+            "data: ",
+            "event: error",
+            '"',
+            "\\",
+            "\ud83d",
+            "}",
+            "\u2028",
+            "\u2029",
+            "\x85",
+          ),
           minLength: 1,
         }),
         (text) => {
           const wire = encode(create, [{ type: "text", text }], { stream: true, model: text });
-          expect(wire).toMatch(/^((event: [\w.]+\n)?data: [^\r\n]+\n\n)+$/);
+          expect(wire).toMatch(/^((event: [\w.]+\n)?data: [^\r\n\u2028\u2029\x85]+\n\n)+$/);
           const deltas = framesOf(wire).map(({ choices, delta }) => choices?.[0].delta.content ?? delta?.text ?? delta);
           expect(deltas.filter((delta) => typeof delta === "string")).toEqual([text]);
         },
@@ -83,6 +95,18 @@ test("a cut call that the parser closed parses only under closeTruncated", () =>
   const cut = call("a", ['{"a": {"b": 1}', "}"], "truncated");
   expect(chatCalls(cut)[0].function.arguments).toBe('{"a": {"b": 1}');
   expect(chatCalls(cut, { closeTruncated: true })[0].function.arguments).toBe('{"a": {"b": 1}}');
+});
+
+test("includeUsage: false leaves out the chunk with no choices", () => {
+  const ending = { usage: { inputTokens: 1, outputTokens: 1 } };
+  const choiceCounts = (includeUsage) =>
+    framesOf(encode(createChatEncoder, [], { stream: true, includeUsage }, ending)).map(
+      ({ choices }) => choices.length,
+    );
+  expect([choiceCounts(undefined), choiceCounts(false)]).toEqual([
+    [1, 1, 0],
+    [1, 1],
+  ]);
 });
 
 test("arguments are never empty", () => {

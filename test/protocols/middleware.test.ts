@@ -61,6 +61,30 @@ describe.each([
     expect(reply.stop).toBe(title.startsWith("cut") ? "length" : "calls");
   });
 
+  test.each(["eos", "eos_token"])("runs calls after the finish reason %s", async (reason) => {
+    expect(await ask([{ content: goodCall }], { reason })).toMatchObject({ ran: [{ city: "Oslo" }], stop: "calls" });
+  });
+
+  test("takes a stop as a cut under a stop string that is no closer", async () => {
+    const open = [{ content: '<tool_call>{"name": "time", "arguments": {"city": "Oslo", "days": 1' }];
+    expect(await ask(open, { settings: { stopSequences: ["."] } })).toMatchObject({ ran: [], stop: "length" });
+    expect((await ask(open, { settings: { stopSequences: ["</tool_call>"] } })).ran).toHaveLength(1);
+  });
+
+  test("leaves a cut call out under holdCalls", async () => {
+    const reply = await ask([{ content: goodCall.slice(0, -17) }], { reason: "length", options: { holdCalls: true } });
+    expect(reply).toMatchObject({ parts: [], stop: "length" });
+  });
+
+  test("recovers a call from the provider's reasoning", async () => {
+    const reply = await ask([...`Hm <${goodCall}`].map((reasoning_content) => ({ reasoning_content })));
+    expect(reply.parts).toEqual([
+      ["reasoning", "Hm <"],
+      ["call", "time", { city: "Oslo" }],
+    ]);
+    expect(reply.ran).toEqual([{ city: "Oslo" }]);
+  });
+
   test("leaves markup as text under toolChoice none", async () => {
     const reply = await ask([{ content: goodCall }], { settings: { toolChoice: "none" } });
     expect(reply).toMatchObject({ parts: [["text", goodCall]], stop: "stop" });

@@ -5,7 +5,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { messages, openai } from "./clients.js";
 import { loopback } from "./loopback.js";
 import { goodCall } from "./scenario.js";
-import { chatDelta, completion, replay, sse, stall, vllm } from "./upstreams.js";
+import { chatDelta, completion, framesOf, replay, sse, stall, vllm } from "./upstreams.js";
 
 const route = await loopback();
 const options = { protocol: "openai-chat", model: "m", format: "hermes" };
@@ -115,6 +115,31 @@ describe("flow", () => {
     await reader.cancel();
     expect(vi.getTimerCount()).toBe(0);
   });
+
+  test("keep-alives begin before the upstream's headers come, and for Responses are events", async () => {
+    vi.useFakeTimers();
+    const refusal = new Promise((resolve) => setTimeout(resolve, 2500, new Response("Busy", { status: 429 })));
+    const wire = respond(refusal, { ...streaming, protocol: "openai-responses", keepAlive: 1000 }).then((reply) =>
+      reply.text(),
+    );
+    await vi.advanceTimersByTimeAsync(2500);
+    expect(framesOf(await wire)).toMatchObject([
+      { type: "response.created" },
+      { type: "response.in_progress" },
+      { type: "keepalive", sequence_number: 2 },
+      { type: "error", code: "rate_limit_exceeded" },
+      { type: "response.failed" },
+    ]);
+  });
+
+  test("an upstream that answers after its client has left is cancelled", async () => {
+    const upstream = vllm(["Hi"]);
+    let answer = (_) => {};
+    const reply = await respond(new Promise((resolve) => (answer = resolve)), { ...streaming, keepAlive: 1 });
+    await reply.body.cancel();
+    answer(upstream);
+    await vi.waitFor(() => expect(upstream.state.cancelled).toBe(true));
+  });
 });
 
 describe("errors", () => {
@@ -155,6 +180,8 @@ describe("errors", () => {
     [{ keepAlive: -1 }, /keepAlive/],
     [{ maxFrameLength: 0 }, /maxFrameLength/],
     [{ onError: true }, /onError/],
+    [{ holdCalls: "yes" }, /holdCalls/],
+    [{ stop: "." }, /stop must be/],
   ])("misuse %o rejects, and lets the upstream go", async (wrong, message) => {
     const upstream = vllm(["Hi"]);
     await expect(respond(upstream, { ...streaming, ...wrong })).rejects.toThrow(message);

@@ -1,3 +1,5 @@
+import * as oldAi from "ai-6.0.100";
+import OldAnthropic from "anthropic-0.78";
 import { LengthFinishReasonError } from "openai/error";
 import { respond } from "toolsift/http";
 import { describe, expect, test } from "vitest";
@@ -22,7 +24,7 @@ async function runOpenAi(url, stream) {
   return ran;
 }
 
-async function runAnthropic(url, settings) {
+async function runAnthropic(url, settings, client = anthropic(url)) {
   const ran = [];
   const runnable = names.map((name) => ({
     name,
@@ -30,8 +32,8 @@ async function runAnthropic(url, settings) {
     parse: (input) => input,
     run: (input) => String(ran.push(input)),
   }));
-  await anthropic(url)
-    .beta.messages.toolRunner({
+  await client.beta.messages
+    .toolRunner({
       model: "m",
       max_tokens: 100,
       messages,
@@ -56,9 +58,26 @@ const runners = [
   ["Anthropic's eager toolRunner", "anthropic", (url) => runAnthropic(url, { stream: true, runToolsEagerly: true })],
 ];
 
-describe.each(runners)("%s", (_, protocol, run) => {
-  const gateway = (chunks, reason) =>
-    route(({ stream }) => respond(vllm(chunks, reason), { protocol, model: "m", stream, format: "hermes", tools }));
+/** These run a call whatever the stop reason. */
+const oldRunners = [true, false].flatMap((stream) => [
+  [
+    `Anthropic 0.78's toolRunner, stream ${stream}`,
+    "anthropic",
+    (baseURL) => runAnthropic(baseURL, { stream }, new OldAnthropic({ baseURL, apiKey: "none", maxRetries: 0 })),
+  ],
+  ...protocols.map((protocol) => [
+    `ai 6.0.100 over ${protocol}, stream ${stream}`,
+    protocol,
+    async (url) => (await askAi(aiModels[protocol](url), stream, { sdk: oldAi })).ran,
+  ]),
+]);
+
+describe.each([
+  ...runners.map((runner) => [...runner, false]),
+  ...oldRunners.map(([title, ...runner]) => [`${title}, under holdCalls`, ...runner, true]),
+])("%s", (_, protocol, run, holdCalls) => {
+  const options = { protocol, model: "m", format: "hermes", tools, holdCalls };
+  const gateway = (chunks, reason) => route(({ stream }) => respond(vllm(chunks, reason), { ...options, stream }));
 
   test("runs a complete call once", async () => {
     expect(await run(gateway([...goodCall]))).toEqual([{ city: "Oslo" }]);

@@ -72,6 +72,9 @@ export const writers = {
   },
 };
 
+/** The JSON frames of an SSE stream. */
+export const framesOf = (wire) => [...wire.matchAll(/^data: (\{[^\n]*)/gm)].map((match) => JSON.parse(match[1]));
+
 export async function collect(iterable) {
   const items = [];
   for await (const item of iterable) items.push(item);

@@ -1,0 +1,159 @@
+// `relay`, and `respond` over `fetch`, between real sockets.
+import { once } from "node:events";
+import { Agent, createServer, get } from "node:http";
+import { text } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
+import { respond } from "toolsift/http";
+import { relay } from "toolsift/node";
+import { readUpstream } from "toolsift/upstream";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { official, protocols } from "./clients.js";
+import { goodCall } from "./scenario.js";
+import { collect, completion, sse } from "./upstreams.js";
+
+const options = { protocol: "openai-chat", model: "m", format: "hermes", stream: true };
+const END = sse(completion("", "stop")) + sse("[DONE]");
+
+async function serve(handler) {
+  const server = createServer(handler);
+  const served = { url: "", connections: 0 };
+  server.on("connection", () => served.connections++);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  served.url = `http://127.0.0.1:${server.address().port}`;
+  return served;
+}
+
+const ask = (url, settings = {}) => new Promise((resolve, reject) => get(url, settings, resolve).on("error", reject));
+
+/** A relay in front of a model server. `relays` holds what each call of `relay` returned. */
+async function relayed(model, more, agent?) {
+  const upstream = await serve((_, response) => model(response));
+  const relays = [];
+  const { url } = await serve((_, response) => {
+    response.setHeader("x-mine", "kept");
+    relays.push(relay(ask(upstream.url, { agent }), response, { ...options, ...more }));
+  });
+  return { url, upstream, relays };
+}
+
+/** As servers do, it ends the body a moment after its final record. */
+const answering = (tokens) => (response) => {
+  for (const token of tokens) response.write(sse(completion(token)));
+  response.write(END);
+  setTimeout(() => response.end(), 1);
+};
+
+describe.each(protocols)("%s", (protocol) => {
+  test.each([true, false])("the official client reads the reply, stream %s", async (stream) => {
+    const { url } = await relayed(answering([...`<think>Hm</think>東京${goodCall}`]), { protocol, stream });
+    expect(await official[protocol](url, stream)).toMatchObject({
+      parts: [
+        ["reasoning", "Hm"],
+        ["text", "東京"],
+        ["call", "time", { city: "Oslo" }],
+      ],
+      stop: "calls",
+    });
+  });
+});
+
+test("an error status keeps its status, Retry-After and the caller's own headers", async () => {
+  const { url } = await relayed((response) => response.writeHead(429, { "retry-after": "3" }).end("Slow down"));
+  const reply = await ask(url);
+  expect([reply.statusCode, reply.headers["retry-after"], reply.headers["x-mine"]]).toEqual([429, "3", "kept"]);
+  expect(JSON.parse(await text(reply)).error.message).toMatch(/Slow down/);
+});
+
+test.each([
+  ["hangs up at once", (response) => response.destroy(), 502, /hang up/],
+  ["dies in its body", (response) => response.write(sse(completion("Hi")), () => response.destroy()), 200, /broke off/],
+  ["stops short", (response) => response.end(sse(completion("Hi"))), 200, /final record/],
+  ["dies in an error's body", (response) => response.writeHead(429).write("Slo", () => response.destroy()), 429, /429/],
+  ["compresses", (response) => response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(END)), 200, /gzip/],
+])("an upstream that %s gives the protocol's error", async (_, model, status, message) => {
+  const { url, relays } = await relayed(model);
+  const reply = await ask(url);
+  expect([reply.statusCode, await text(reply)]).toEqual([status, expect.stringMatching(message)]);
+  await relays[0];
+});
+
+test("keep-alives begin before the upstream's headers come", async () => {
+  const responses = [];
+  const { url } = await relayed((response) => responses.push(response), { keepAlive: 5 });
+  let wire = "";
+  const reply = (await ask(url)).on("data", (chunk) => (wire += chunk));
+  await vi.waitFor(() => expect([wire, responses.length]).toEqual([expect.stringContaining(": keep-alive"), 1]));
+  answering(["Hi"])(responses[0]);
+  await once(reply, "end");
+  expect(wire).toMatch(/"content":"Hi".*\[DONE\]/s);
+});
+
+test("a client that leaves closes the upstream's connection", async () => {
+  const [onEnd, closed] = [vi.fn(), vi.fn()];
+  const model = (response) => response.on("close", closed).write(sse(completion("Hi")));
+  const { url, relays } = await relayed(model, { onEnd });
+  (await ask(url)).destroy();
+  await relays[0];
+  await vi.waitFor(() => expect(closed).toHaveBeenCalled());
+  expect(onEnd.mock.calls).toEqual([[{ outcome: "aborted" }]]);
+});
+
+test("a client that does not read holds the upstream back, and later gets everything", async () => {
+  const [frame, frames] = [sse(completion("x".repeat(1 << 16))), 1000];
+  let written = 0;
+  const { url } = await relayed(async (response) => {
+    for (; written < frames; written++) if (!response.write(frame)) await once(response, "drain");
+    response.end(END);
+  });
+  const reply = await ask(url);
+  for (let before = -1; before !== written; await new Promise((resolve) => setTimeout(resolve, 200))) before = written;
+  expect(written).toBeLessThan(frames / 2);
+  let length = 0;
+  for await (const chunk of reply) length += chunk.length;
+  expect(length).toBeGreaterThan(frames << 16);
+});
+
+test("misuse rejects, writes nothing, and lets the upstream go", async () => {
+  const upstream = await serve((_, response) => response.write(sse(completion("Hi"))));
+  const message = await ask(upstream.url);
+  const { url } = await serve(async (_, response) => {
+    const wrongFormat = await relay(message, response, { ...options, format: "none-such" }).catch((error) => error);
+    const wrongSource = await relay(new Response(""), response, options).catch((error) => error);
+    response.end(`${wrongFormat.code} ${wrongSource.code}`);
+  });
+  expect(await text(await ask(url))).toBe("unknown-format invalid-chunk");
+  expect(message.destroyed).toBe(true);
+});
+
+describe("the upstream's connection", () => {
+  const REQUESTS = 20;
+
+  test("is reused by relay", async () => {
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    const { url, upstream } = await relayed(answering(["Hi"]), {}, agent);
+    for (let sent = 0; sent < REQUESTS; sent++) await text(await ask(url));
+    expect(upstream.connections).toBeLessThan(REQUESTS / 4);
+  });
+
+  test.each([
+    ["respond", async (url) => (await respond(fetch(url), options)).text()],
+    ["readUpstream", async (url) => collect(readUpstream(await fetch(url)))],
+  ])("is reused by %s", async (_, read) => {
+    const upstream = await serve((_, response) => answering(["Hi"])(response));
+    for (let sent = 0; sent < REQUESTS; sent++) await read(upstream.url);
+    expect(upstream.connections).toBeLessThan(REQUESTS / 2);
+  });
+
+  test.each([
+    ["relay", async (model) => text(await ask((await relayed(model)).url))],
+    ["respond", async (model) => (await respond(fetch((await serve((_, r) => model(r))).url), options)).text()],
+  ])("is closed by %s if it stays open after the final record", async (_, read) => {
+    const closed = vi.fn();
+    expect(await read((response) => response.on("close", closed).write(END))).toMatch(/\[DONE\]/);
+    await vi.waitFor(() => expect(closed).toHaveBeenCalled(), { timeout: 4000 });
+  });
+});

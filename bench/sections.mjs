@@ -13,6 +13,7 @@ export const SECTIONS = {
   streams: { portable: true, title: "push, one stream at a time and 10,000 interleaved" },
   batch: { portable: true, title: "256 streams a step" },
   bytes: { portable: true, title: "256 streams a step, as UTF-8 bytes" },
+  ids: { title: "256 streams a step, as token ids" },
   hostile: { portable: true, title: "Hostile output at two sizes" },
   idle: { title: "Memory of each idle stream" },
   service: { title: "Memory after long service, with and without FinalizationRegistry" },

@@ -34,6 +34,7 @@ const TARGETS = [
   target("Batch over the floor", "batch", /./, ["batch", "floor"], { most: 1 }),
   target("Byte batch over push", "bytes", /./, ["byte batch", "push"], { most: 1 }),
   target("Byte batch over the floor", "bytes", /./, ["byte batch", "floor"], { most: 1 }),
+  target("A batch of ids over the floor with a table of strings", "ids", /./, ["batch", "floor"], { most: 0.6 }),
   target("Import to first event, over the release", "startup", /total/, ["toolsift", "release"], { most: 0.5 }),
   target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 60 }),
   target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),

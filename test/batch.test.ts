@@ -65,13 +65,13 @@ describe.each([
   test("tells the sink of each part of the output, in the order of the chunks", () => {
     const heard = [];
     const { batch } = opened(2, (stream, event) => heard.push([stream, event]));
-    batch.step([1, 0, 1, 0], ["<think>So", "x".repeat(100), " é", hermesCall("{}")].map(own));
+    batch.step([1, 0, 1, 0], ["<think>So", "x".repeat(100), " é", hermesCall('{"a": 1}')].map(own));
     expect(heard).toEqual([
       [1, reasoning("So")],
       [0, text("x".repeat(100))],
       [1, reasoning(" é")],
       [0, { type: "tool-call-start", index: 0, id: "id0", name: "f" }],
-      ...heard.slice(4, -1).map(() => [0, expect.objectContaining({ type: "tool-call-delta", index: 0 })]),
+      [0, { type: "tool-call-delta", index: 0, delta: '{"a":1}' }],
       [0, { type: "tool-call-end", index: 0, status: "complete", repaired: false }],
     ]);
   });

@@ -22,22 +22,26 @@ export function pushStep(table: usize, count: i32, inBytes: bool): void {
       if (unitCount && PlainChunk.passes(s, units, unitCount)) result = s.passes;
       else {
         store<i32>(slot, Slot.Trapped, Slot.Result << 2);
-        if (unitCount) result = readUnits(s, units, unitCount, !inBytes);
-        else {
-          s.window.appendBytes(chunk, length, false);
-          result = run(s, 0, true);
-        }
-        if (result & Kind.Rewritten) {
-          beginRecords(0, 0);
-          emitText(Kind.Delta, REWRITTEN, result >> Record.DetailShift);
-          result = endRecords(true);
-        }
+        result = readForBatch(s, units, unitCount, chunk, length, !inBytes);
         if (result > Kind.Delta) store<i32>(slot, keepRecords(), Slot.Length << 2);
       }
     }
     store<i32>(slot, result, Slot.Result << 2);
     chunk += inBytes ? length : length << 1;
   }
+}
+
+/**
+ * Reads a chunk that is not plain: `count` UTF-16 units, or if there are none, `length` bytes of UTF-8. A rewritten
+ * delta becomes a record, since the step's next chunk would overwrite it.
+ */
+export function readForBatch(s: Stream, units: usize, count: i32, bytes: usize, length: i32, fromString: bool): Kind {
+  if (!count) s.window.appendBytes(bytes, length, false);
+  const result = count ? readUnits(s, units, count, fromString) : run(s, 0, true);
+  if (!(result & Kind.Rewritten)) return result;
+  beginRecords(0, 0);
+  emitText(Kind.Delta, REWRITTEN, result >> Record.DetailShift);
+  return endRecords(true);
 }
 
 /** Decodes whole characters of the basic plane, and returns their number; 0 if the bytes hold anything else. */

@@ -6,7 +6,7 @@ import { expectSame, outcomeOf } from "../outcome.mjs";
 const decoder = new TextDecoder();
 
 /** Reads the length of each piece. While `logs` is set, it also writes each stream's events down for the check. */
-class Sink {
+export class Sink {
   length = 0;
   logs = null;
 
@@ -51,7 +51,7 @@ class ByteSink extends Sink {
   }
 }
 
-function entry(name, batch, sink, replies, steps, feedSteps) {
+export function batchEntry(name, batch, sink, replies, steps, feedSteps) {
   const open = () => replies.map(({ options }) => batch.open(options));
   const feed = (streams) => {
     feedSteps(streams);
@@ -77,7 +77,7 @@ function entry(name, batch, sink, replies, steps, feedSteps) {
 export function textBatch(replies, steps) {
   const sink = new Sink();
   const batch = createBatch(sink);
-  return entry("batch", batch, sink, replies, steps, (streams) => {
+  return batchEntry("batch", batch, sink, replies, steps, (streams) => {
     for (const chunks of steps) batch.step(streams, chunks);
   });
 }
@@ -88,7 +88,7 @@ export function byteBatch(replies, steps) {
   const byteSteps = steps.map((chunks) => packed(chunks.map((token) => encoder.encode(token))));
   const sink = new ByteSink();
   const batch = createByteBatch(sink);
-  return entry("byte batch", batch, sink, replies, steps, (streams) => {
+  return batchEntry("byte batch", batch, sink, replies, steps, (streams) => {
     for (const step of byteSteps) batch.step(streams, step[0], step[1]);
   });
 }

@@ -29,9 +29,9 @@ function stepFloor(parsers, chunks, logs) {
   return events;
 }
 
-function entry({ name, create, step, expectedOf }, replies, steps) {
+export function interleavedEntry({ name, create, step, expectedOf }, replies, steps) {
   function feed(logs) {
-    const parsers = steps[0].map(() => create(replies[0].options));
+    const parsers = Array.from(steps[0], () => create(replies[0].options));
     let last;
     for (const chunks of steps) last = step(parsers, chunks, logs);
     for (const [at, parser] of parsers.entries()) {
@@ -57,13 +57,13 @@ function entry({ name, create, step, expectedOf }, replies, steps) {
   };
 }
 
-const PUSH = { name: "push", create: createParser, step: stepToolsift, expectedOf: ({ expected }) => expected };
-const FLOOR = {
+export const PUSH = { name: "push", create: createParser, step: stepToolsift, expectedOf: ({ expected }) => expected };
+export const FLOOR = {
   name: "floor",
   create: () => new Floor(),
   step: stepFloor,
   expectedOf: ({ chunks }) => ({ reasoning: "", content: chunks.join(""), calls: [] }),
 };
 
-export const interleavedPush = (replies, steps) => entry(PUSH, replies, steps);
-export const interleavedFloor = (replies, steps) => entry(FLOOR, replies, steps);
+export const interleavedPush = (replies, steps) => interleavedEntry(PUSH, replies, steps);
+export const interleavedFloor = (replies, steps) => interleavedEntry(FLOOR, replies, steps);

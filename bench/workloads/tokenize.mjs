@@ -7,9 +7,9 @@ import { fileURLToPath } from "node:url";
 const CACHE = new URL("../../build/bench/tokens/", import.meta.url);
 const TOKENIZER = new URL("tokenizer-process.mjs", import.meta.url);
 
-/** Returns each text's chunks. They come out of `JSON.parse`, as a server's do. */
-export function tokenize(texts) {
-  const input = JSON.stringify(texts);
+/** Returns each text's chunks, or its ids. They come out of `JSON.parse`, as a server's do. */
+export function tokenize(texts, { asIds = false } = {}) {
+  const input = JSON.stringify({ texts, asIds });
   const key = createHash("sha256").update(readFileSync(TOKENIZER)).update(input).digest("hex");
   const file = new URL(`${key}.json`, CACHE);
   if (!existsSync(file)) {

@@ -4,7 +4,8 @@ import { isBytes } from "../shared/chunks.js";
 import { ToolsiftError } from "../shared/errors.js";
 import type { BatchTable } from "../wasm/batch-table.js";
 import type { PieceKind } from "../wasm/stream.js";
-import { type SinkStream, Steps } from "./steps.js";
+import { Steps } from "./steps.js";
+import type { SinkStream } from "./streams.js";
 import type { ByteBatch, ByteSink } from "./types.js";
 
 const REUSED_BYTES = 1024;

@@ -1,9 +1,9 @@
 /** A batch that takes and gives strings. */
-import { Kind } from "../../assembly/abi/results.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { BatchTable } from "../wasm/batch-table.js";
 import type { PieceKind } from "../wasm/stream.js";
-import { type SinkStream, Steps } from "./steps.js";
+import { Steps } from "./steps.js";
+import { giveString, type SinkStream } from "./streams.js";
 import type { Batch, Sink } from "./types.js";
 
 export class StringSteps<F> extends Steps<Sink, F> implements Batch<F> {
@@ -19,9 +19,7 @@ export class StringSteps<F> extends Steps<Sink, F> implements Batch<F> {
   }
 
   give(stream: SinkStream, kind: PieceKind, text: string): void {
-    if (kind === Kind.Text) this.sink.text(stream.number, text);
-    else if (kind === Kind.Delta) this.sink.toolCallDelta(stream.number, stream.index, text);
-    else this.sink.reasoning(stream.number, text);
+    giveString(this.sink, stream, kind, text);
   }
 
   protected giveChunk(stream: SinkStream, kind: PieceKind, at: number): void {

@@ -5,6 +5,7 @@ import { flag } from "../shared/checks.js";
 import type { Event, ToolCallDeltaEvent } from "../shared/events.js";
 import type { ParserOptions } from "./options.js";
 import type { Parser } from "./parser.js";
+import { refuseTokens } from "./vocabulary.js";
 
 /** The parser has already applied its own limit. */
 const ANY_NESTING = 2 ** 30;
@@ -51,7 +52,7 @@ export function withPartialArguments(parser: Parser, options: ParserOptions<unkn
     parser.dispose();
     endCall();
   };
-  return {
+  const attaching: Parser = {
     push: (chunk) => attach(parser.push(chunk)),
     finish: (reason) => attach(parser.finish(reason)),
     dispose,
@@ -60,4 +61,5 @@ export function withPartialArguments(parser: Parser, options: ParserOptions<unkn
     },
     [(Symbol.dispose ?? Symbol.for("Symbol.dispose")) as typeof Symbol.dispose]: dispose,
   };
+  return Object.assign(attaching, { pushTokens: refuseTokens });
 }

@@ -23,6 +23,8 @@ const nodeBuffers = () => {
 };
 
 const RETIRE_AT_BYTES = 16 << 20;
+/** Tables raise that limit no further than this, so that vocabularies which nobody uses any more are freed too. */
+const RETIRE_BY_BYTES = 128 << 20;
 const UNITS_PER_PIECE = 4096;
 
 let module: WebAssembly.Module | undefined;
@@ -39,6 +41,7 @@ export class Instance {
   inputUnits!: Uint16Array;
   inputBytes!: Uint8Array;
   private buffer: NodeBuffer | undefined;
+  private retireAt = RETIRE_AT_BYTES;
   private readonly programs = new WeakMap<Program, number>();
 
   constructor() {
@@ -52,7 +55,7 @@ export class Instance {
 
   /** Memory grows by doubling, so an instance retires just before it would outgrow its limit. */
   created(address: number): number {
-    if (address >>> 0 > RETIRE_AT_BYTES - (RETIRE_AT_BYTES >> 4)) this.retire();
+    if (address >>> 0 > this.retireAt - (RETIRE_AT_BYTES >> 4)) this.retire();
     this.refresh();
     return address;
   }
@@ -68,6 +71,16 @@ export class Instance {
       for (const at of program.pointers) this.words[start + at] = (program.words[at] as number) + address;
       this.programs.set(program, address);
     }
+    return address;
+  }
+
+  /** Copies in a table that the next instance would need too, and so does not count towards retirement. */
+  loadTable(bytes: Uint8Array): number {
+    // Twice its size, since memory grows by doubling.
+    this.retireAt = Math.min(this.retireAt + 2 * bytes.length, RETIRE_BY_BYTES);
+    const address = this.exports.allocate(bytes.length) >>> 0;
+    this.refresh();
+    new Uint8Array(this.words.buffer).set(bytes, address);
     return address;
   }
 
@@ -135,7 +148,7 @@ export class Instance {
     this.inputUnits = new Uint16Array(buffer, input, Size.Input / 2);
     this.inputBytes = new Uint8Array(buffer, input, Size.Input);
     this.buffer = nodeBuffers()?.from(buffer) as NodeBuffer | undefined;
-    if (buffer.byteLength > RETIRE_AT_BYTES) this.retire();
+    if (buffer.byteLength > this.retireAt) this.retire();
   }
 }
 

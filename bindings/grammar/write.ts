@@ -1,13 +1,12 @@
 /** Writes calls as a model's template does, for prompts, prefills and training data. */
-import { spellings } from "../format/patterns.js";
 import type { Format } from "../format/types.js";
-import { flag, invalidOption } from "../shared/checks.js";
+import { invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import { isObject, tryParse } from "../shared/json.js";
-import { type Layout, type PlainCall, writeCall, writeInLayout } from "./layout.js";
-import { checkOptions } from "./options.js";
-import { probeCall, readsBack } from "./read-back.js";
-import { mainLayout, writingOf } from "./writing.js";
+import { checkOptions, type PromptOptions, startsInReasoning } from "./options.js";
+import { type Layout, type PlainCall, writeCall, writeInLayout } from "./written/layout.js";
+import { probeCall, readsBack, readsParallel } from "./written/read-back.js";
+import { endOfThought, mainLayout, writingOf } from "./written/writing.js";
 
 export interface CallToWrite {
   name: string;
@@ -22,11 +21,9 @@ export interface WriteOptions {
   format: string | Format;
 }
 
-export interface OpeningOptions extends WriteOptions {
+export interface OpeningOptions extends PromptOptions {
   /** The tool to call. Without it, the model chooses. */
   name?: string | undefined;
-  /** The prompt opened the reasoning block, so the opening closes it first. */
-  startInReasoning?: boolean | undefined;
 }
 
 /** The value as it would arrive over the wire: a date is a string, and an undefined member is absent. */
@@ -79,13 +76,12 @@ export function writeCalls(calls: readonly CallToWrite[], options: WriteOptions)
   return writeInLayout(plain, layout);
 }
 
-export function readsParallel(layout: Layout): boolean {
-  return readsBack([probeCall(layout), probeCall(layout, "other")], layout);
-}
-
-/** The start of a call, to put at the end of a prompt where a server takes no grammar. Parse with it as `prefill`. */
+/**
+ * The start of a call, to put at the end of a prompt where a server takes no grammar. It closes any reasoning that the
+ * prompt opened. Parse the reply with it as `prefill`.
+ */
 export function writeCallOpening(options: OpeningOptions): string {
-  checkOptions(options, ["format", "name", "startInReasoning"]);
+  checkOptions(options, ["format", "name", "startInReasoning", "prompt"]);
   const writing = writingOf(options.format);
   const layout = mainLayout(writing);
   const name = options.name ?? "";
@@ -98,8 +94,5 @@ export function writeCallOpening(options: OpeningOptions): string {
   // Without its bracket, `[get` could go on as `[get_weather(`.
   if (name && layout.syntax?.type === "python") opening += "(";
   if (name && layout.syntax?.type === "delimited") opening += "{";
-  if (!flag("startInReasoning", options.startInReasoning, false)) return opening;
-  return (writing.messages?.reasoning ? writing.messages.between : reasoningCloser(writing.format)) + opening;
+  return (startsInReasoning(options) ? endOfThought(writing) : "") + opening;
 }
-
-const reasoningCloser = ({ reasoning }: Format): string => spellings(reasoning?.[0]?.close)[0] ?? "";

@@ -1,7 +1,7 @@
 /** The written form of a format that states none: the first spelling of each marker, and no needless whitespace. */
-import { listOf, PLACEHOLDER, spellings, stringsOf } from "../format/patterns.js";
-import type { Body, Call, Format, Marker, Pattern, Section } from "../format/types.js";
-import type { CallLayout, MessageLayout, WrittenForm } from "../format/written-form.js";
+import { listOf, PLACEHOLDER, spellings, stringsOf } from "../../format/patterns.js";
+import type { Body, Call, Format, Marker, Pattern, Section } from "../../format/types.js";
+import type { CallLayout, MessageLayout, WrittenForm } from "../../format/written-form.js";
 
 const first = (marker: Marker | undefined): string => spellings(marker)[0] ?? "";
 const closers = (close: Call["close"]): string[] => listOf(close).map(first);

@@ -1,7 +1,7 @@
 /** Writes calls in one layout of a format. Nothing here checks that they can be read back. */
-import type { Body, ElementsBody, Format, TaggedBody } from "../format/types.js";
-import type { CallLayout } from "../format/written-form.js";
-import { isObject, type JsonObject } from "../shared/json.js";
+import type { Body, ElementsBody, Format, TaggedBody } from "../../format/types.js";
+import type { CallLayout } from "../../format/written-form.js";
+import { isObject, type JsonObject } from "../../shared/json.js";
 import { delimitedNotation, jsonNotation, jsonTypeOf, literal, membersOf, notationFor } from "./literals.js";
 import { fill } from "./placeholders.js";
 

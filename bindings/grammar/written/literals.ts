@@ -1,6 +1,6 @@
 /** Values written as JSON, Python or delimited literals, the way chat templates print them. */
-import type { CallLayout, PythonSpelling } from "../format/written-form.js";
-import { isObject, type JsonObject } from "../shared/json.js";
+import type { CallLayout, PythonSpelling } from "../../format/written-form.js";
+import { isObject, type JsonObject } from "../../shared/json.js";
 
 /** The layout's spacing and key order, with the spelling of each part of a value. */
 export interface Notation extends Pick<CallLayout, "compact" | "indent" | "sortKeys"> {

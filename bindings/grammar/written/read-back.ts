@@ -1,10 +1,10 @@
 /** Asks the parser whether written text means the calls that it was written for. The parser is the only judge. */
-import { listOf, spellings } from "../format/patterns.js";
-import type { Format } from "../format/types.js";
-import { parseWith } from "../parser/fold.js";
-import { createParser } from "../registry/create-parser.js";
-import type { ParseResult } from "../shared/events.js";
-import { isObject, tryParse } from "../shared/json.js";
+import { listOf, spellings } from "../../format/patterns.js";
+import type { Format } from "../../format/types.js";
+import { parseWith } from "../../parser/fold.js";
+import { createParser } from "../../registry/create-parser.js";
+import type { ParseResult } from "../../shared/events.js";
+import { isObject, tryParse } from "../../shared/json.js";
 import { type Layout, type PlainCall, writeInLayout } from "./layout.js";
 import { jsonTypeOf } from "./literals.js";
 
@@ -69,3 +69,6 @@ export function probeCall({ syntax }: Layout, name = "probe"): PlainCall {
   if (syntax?.type === "raw") return { name, arguments: { [syntax.key]: " x " } };
   return { name, arguments: syntax ? { a: " x ", b: 1, c: [true] } : {} };
 }
+
+export const readsParallel = (layout: Layout): boolean =>
+  readsBack([probeCall(layout), probeCall(layout, "other")], layout);

@@ -1,5 +1,5 @@
 /** Splits and fills the strings of a written form, such as `<function={name}>`. */
-import { WRITTEN_PLACEHOLDER } from "../format/patterns.js";
+import { WRITTEN_PLACEHOLDER } from "../../format/patterns.js";
 
 export type Placeholder = "name" | "arguments" | "id" | "index" | "number" | "key" | "value" | "type";
 

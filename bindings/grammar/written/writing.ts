@@ -1,10 +1,10 @@
 /** Finds how a format is written: by its own `writes`, by a built-in format's, or by the default. */
-import { formatError } from "../format/format-error.js";
-import { listOf } from "../format/patterns.js";
-import type { Body, Format } from "../format/types.js";
-import type { CallLayout, MessageLayout, WrittenForm } from "../format/written-form.js";
-import { writtenForms } from "../formats/written.js";
-import { formatFor, getFormat } from "../registry/formats.js";
+import { formatError } from "../../format/format-error.js";
+import { listOf, spellings } from "../../format/patterns.js";
+import type { Body, Format } from "../../format/types.js";
+import type { CallLayout, MessageLayout, WrittenForm } from "../../format/written-form.js";
+import { writtenForms } from "../../formats/written.js";
+import { formatFor, getFormat } from "../../registry/formats.js";
 import { defaultForm } from "./default-form.js";
 import type { Layout } from "./layout.js";
 import { probeCall, read, readsBack } from "./read-back.js";
@@ -97,4 +97,11 @@ export function mainLayout({ layouts: [layout], format }: Writing): Layout {
   throw format.calls?.length
     ? formatError("writes", "must say how a call is written, since format.calls does not show it")
     : formatError("calls", "is empty, so no call can be written");
+}
+
+/** What ends open reasoning and leads to whatever is next. It is empty in a format with no reasoning. */
+export function endOfThought({ format, messages }: Writing): string {
+  if (messages?.reasoning) return messages.between;
+  const closer = spellings(format.reasoning?.[0]?.close)[0];
+  return closer ? closer + (messages?.between ?? "") : "";
 }

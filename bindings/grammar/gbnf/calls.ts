@@ -1,0 +1,57 @@
+/** Rules for the calls of a turn, in one layout. */
+import { describe } from "../../shared/errors.js";
+import { escapeWord, type Layout } from "../written/layout.js";
+import type { Placeholder } from "../written/placeholders.js";
+import { probeCall, readsBack, readsParallel } from "../written/read-back.js";
+import { Arguments, type Parameters } from "./arguments.js";
+import { isPlain } from "./dialects.js";
+import { gapsOf, spelled } from "./gaps.js";
+import { choice, type Expression, repeat, sequence, text } from "./rules.js";
+import type { Values } from "./values.js";
+
+export interface CallableTool {
+  readonly name: string;
+  readonly parameters: Parameters;
+}
+
+/** Names outside JSON have no escapes, and a few mean something else: `all` is Functionary's word for the user. */
+const canName = (name: string, layout: Layout): boolean =>
+  isPlain(name, []) && readsBack([probeCall(layout, name)], layout);
+
+function idOf({ format: { generatedId } }: Layout): Expression {
+  if (!generatedId) return repeat("[a-zA-Z0-9_-]", 1, 64);
+  return sequence(text(generatedId.prefix), repeat("[a-zA-Z0-9]", generatedId.length, generatedId.length));
+}
+
+/** `undefined` if the layout can name none of the tools. */
+export function callsRule(
+  values: Values,
+  layout: Layout,
+  tools: readonly CallableTool[],
+  parallel: boolean,
+): Expression | undefined {
+  const { rules, budget } = values;
+  const { open, call, between, close } = gapsOf(layout);
+  const counter = (kind: Placeholder) => (kind === "id" ? idOf(layout) : repeat("[0-9]", 1, 6));
+  // Only the part from the first of the name and arguments to the last differs between tools.
+  const [, start = "", middle = "", end = ""] =
+    /^(.*?)(\{(?:name|arguments)\}(?:.*\{(?:name|arguments)\})?)(.*)$/s.exec(call) ?? [];
+  const body = new Arguments(values, layout);
+
+  const options = tools.flatMap(({ name, parameters }) => {
+    if (!canName(name, layout)) {
+      budget.leftOut(`the tool ${describe(name)}`);
+      return [];
+    }
+    return spelled(rules, middle, (kind, before) => {
+      if (kind === "name") return text(escapeWord(name, start + before, layout));
+      return kind === "arguments" ? body.rule(parameters) : counter(kind);
+    });
+  });
+  if (options.length === 0) return undefined;
+
+  const tool = rules.named("tool", choice(options));
+  const one = rules.named("call", sequence(spelled(rules, start, counter), tool, spelled(rules, end, counter)));
+  const more = parallel && readsParallel(layout) ? repeat(sequence(spelled(rules, between), one)) : "";
+  return rules.named("calls", sequence(spelled(rules, open), one, more, spelled(rules, close)));
+}

@@ -1,0 +1,138 @@
+/** The options of a grammar, and their check. */
+import { Type } from "../../assembly/abi/value-types.js";
+import { callback, choice, flag, invalidOption } from "../shared/checks.js";
+import { describe, ToolsiftError } from "../shared/errors.js";
+import { isObject, type JsonObject } from "../shared/json.js";
+import { defaultLimits } from "../shared/limits.js";
+import { findTool, type Tools } from "../tools/definitions.js";
+import { jsonSchemaOf } from "../tools/json-schema.js";
+import { type ListedTool, listTools } from "../tools/list.js";
+import { SchemaReader } from "../tools/reader.js";
+import type { Parameters } from "./gbnf/arguments.js";
+import type { CallableTool } from "./gbnf/calls.js";
+import { checkOptions, type PromptOptions, startsInReasoning } from "./options.js";
+import { Budget, type GrammarWarning } from "./schema/budget.js";
+import { Schema } from "./schema/schema.js";
+import { ANY, ANY_OBJECT, type ObjectShape, type Value } from "./schema/shapes.js";
+import { mainLayout, type Writing, writingOf } from "./written/writing.js";
+
+export interface GrammarOptions extends PromptOptions {
+  tools?: Tools | null | undefined;
+  /** Whether the reply may hold calls, must, must call this tool, or may not. Default: `"auto"`. */
+  toolChoice?: "auto" | "required" | "none" | { name: string } | null | undefined;
+  /** `false` allows one call at most. */
+  parallelCalls?: boolean | undefined;
+  /** `false` allows no reasoning, unless the prompt opened it. */
+  reasoning?: boolean | undefined;
+  /** `"any"` constrains the markup and the tool's name, and leaves keys and values free. Default: `"schema"`. */
+  arguments?: "schema" | "any" | undefined;
+  /** A JSON Schema. The reply's text is then one JSON value that fits it. */
+  answerSchema?: object | null | undefined;
+  /** Hears where the grammar allows more, or less, than a schema does. */
+  onWarning?: ((warning: GrammarWarning) => void) | undefined;
+}
+
+const OPTIONS: readonly (keyof GrammarOptions)[] = [
+  ...(["format", "tools", "toolChoice", "parallelCalls", "startInReasoning", "prompt", "reasoning"] as const),
+  ...(["arguments", "answerSchema", "onWarning"] as const),
+];
+
+/** A grammar must name every tool, so no loosening could bound its size. */
+const MOST_TOOLS = 2048;
+/** The type of each key is looked for in every branch of a tool's schema. */
+const MOST_SHAPES = 128;
+
+export interface Request {
+  readonly writing: Writing;
+  /** Those that the reply may call. */
+  readonly tools: readonly CallableTool[];
+  readonly needsCall: boolean;
+  readonly parallelCalls: boolean;
+  readonly reasoning: boolean;
+  readonly startInReasoning: boolean;
+  readonly answer: Value | undefined;
+  readonly budget: Budget;
+  readonly onWarning: GrammarOptions["onWarning"];
+}
+
+const NO_ARGUMENTS: ObjectShape = { kind: "object", properties: [], other: undefined };
+
+const withoutSchema = (name: string, shape: ObjectShape): Parameters => ({
+  shapes: [shape],
+  path: describe(name),
+  typesOf: () => Type.Any,
+});
+
+function parametersOf(tool: ListedTool, id: number, isFree: boolean, budget: Budget): Parameters {
+  const { name, parameters: schema } = tool;
+  // A function with no schema takes no arguments. Those of a provider's own tool are unknown.
+  if (!schema)
+    return withoutSchema(name, tool.kind === "function" && !tool.schema && !isFree ? NO_ARGUMENTS : ANY_OBJECT);
+  if (isFree) return withoutSchema(name, ANY_OBJECT);
+  const { shapes, path } = new Schema(schema, name, id, budget).root;
+  const objects = shapes.length > MOST_SHAPES ? [] : shapes.filter((shape) => shape.kind === "object");
+  if (objects.length === 0)
+    budget.loosened(path, shapes.length > MOST_SHAPES ? "a schema this large" : "a schema that no object fits");
+  const reader = new SchemaReader(schema, defaultLimits.schemaDepth);
+  return {
+    shapes: objects.length > 0 ? objects : [ANY_OBJECT],
+    path,
+    typesOf: (key) => reader.types(reader.value(schema, key)) || Type.Any,
+  };
+}
+
+/** The tools that `toolChoice` leaves, by the name that the model writes. Of two with one name, the first counts. */
+function chosenTools({ tools, toolChoice }: GrammarOptions, budget: Budget): ListedTool[] {
+  const all = listTools(tools ?? [], (warning) => budget.warn(warning));
+  if (isObject(toolChoice)) {
+    const { name } = toolChoice;
+    if (typeof name !== "string") throw invalidOption("toolChoice.name", "a tool's name", name);
+    const definition = findTool(tools ?? [], name)?.definition;
+    const tool = all.find((each) => each.name === name) ?? all.find((each) => each.definition === definition);
+    if (!tool) throw new ToolsiftError("invalid-option", `toolChoice names ${describe(name)}, which is not in tools`);
+    return [tool];
+  }
+  const mode = choice("toolChoice", toolChoice, ["auto", "required", "none"]);
+  if (mode === "none") return [];
+  if (mode === "required" && all.length === 0)
+    throw new ToolsiftError("invalid-option", 'toolChoice is "required", but there are no tools');
+  if (all.length > MOST_TOOLS)
+    throw new ToolsiftError(
+      "invalid-tools",
+      `A grammar takes at most ${MOST_TOOLS} tools, but there are ${all.length}`,
+    );
+  return all.filter((tool, at) => all.findIndex(({ name }) => name === tool.name) === at);
+}
+
+function answerOf(given: unknown, budget: Budget): Value | undefined {
+  if (given === undefined || given === null) return undefined;
+  if (typeof given !== "object" && typeof given !== "function")
+    throw invalidOption("answerSchema", "a JSON Schema", given);
+  const schema: JsonObject | undefined = jsonSchemaOf(given);
+  if (!schema)
+    budget.warn({ code: "unreadable-schema", message: "answerSchema cannot be read, so any JSON is allowed." });
+  return schema ? new Schema(schema, "answer", -1, budget).root : ANY;
+}
+
+export function requestOf(options: GrammarOptions): Request {
+  checkOptions(options, OPTIONS);
+  const writing = writingOf(options.format);
+  const budget = new Budget();
+  const needsCall = options.toolChoice === "required" || isObject(options.toolChoice);
+  const isFree = choice("arguments", options.arguments, ["schema", "any"]) === "any";
+  const startInReasoning = startsInReasoning(options);
+  const answer = needsCall ? undefined : answerOf(options.answerSchema, budget);
+  const chosen = chosenTools(options, budget);
+  if (chosen.length > 0) mainLayout(writing);
+  return {
+    writing,
+    tools: chosen.map((tool, id) => ({ name: tool.name, parameters: parametersOf(tool, id, isFree, budget) })),
+    needsCall,
+    parallelCalls: flag("parallelCalls", options.parallelCalls, true),
+    reasoning: flag("reasoning", options.reasoning, true) || startInReasoning,
+    startInReasoning,
+    answer,
+    budget,
+    onWarning: callback("onWarning", options.onWarning),
+  };
+}

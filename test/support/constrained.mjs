@@ -1,0 +1,108 @@
+/** Random requests for a grammar, and the check of a reply that was written under one. */
+import assert from "node:assert/strict";
+import { Ajv2020 } from "ajv/dist/2020.js";
+
+const KEYS = ["a", "ab", "city", "name", "arguments", "input", "item", "type", "from", "x-y", "é語", "_", "Zed"];
+const WORDS = ["red", "", "7", "true", "a b", 'q"\\', "it's", "é😀", "line\nbreak", "<b>", "[1]"];
+const NAMES = ["get", "get_weather", "files.read", "run-it", "X9"];
+
+export function randomSchema(below, depth = 0) {
+  const pick = (list) => list[below(list.length)];
+  const some = (most, make) => Array.from({ length: 1 + below(most) }, make);
+  const inner = () => randomSchema(below, depth + 1);
+  const [least, span] = [below(300) - 150, pick([1, 2, 9, 1000, 123456])];
+  const scalars = [
+    () => ({ type: "string" }),
+    () => ({ type: pick(["string", "integer", "number", "boolean", "null"]) }),
+    () => ({ type: [...new Set(some(3, () => pick(["string", "integer", "number", "boolean", "null"])))] }),
+    () => ({
+      type: "string",
+      ...pick([{ minLength: 1 }, { minLength: 3 }, { minLength: 1, maxLength: 4 }, { maxLength: 2 }]),
+    }),
+    () => ({ type: pick(["integer", "number"]), minimum: least, maximum: least + span }),
+    () => ({ type: "number", [pick(["exclusiveMinimum", "exclusiveMaximum"])]: pick([0, least]) }),
+    () => ({ enum: [...new Set(["blue", ...some(3, () => pick([...WORDS, 2, null, false]))])] }),
+    () => ({ const: pick(["red", 1.5, { k: [1, "v"] }]) }),
+  ];
+  const containers = [
+    () => ({}),
+    () => ({ type: pick(["object", "array"]) }),
+    () => ({ type: "array", items: inner(), ...pick([{}, { minItems: 1 }, { minItems: 2, maxItems: 3 }]) }),
+    () => ({ type: "array", prefixItems: some(2, inner), items: false, minItems: 1 }),
+    () => ({ anyOf: some(3, inner) }),
+    () => ({ $ref: "#/$defs/tree" }),
+    () => randomObject(below, depth + 1),
+  ];
+  return pick(depth < 3 && below(2) ? containers : scalars)();
+}
+
+function randomObject(below, depth) {
+  const keys = [...new Set(Array.from({ length: below(depth ? 4 : 10) }, () => KEYS[below(KEYS.length)]))];
+  return {
+    type: "object",
+    properties: Object.fromEntries(keys.map((key) => [key, randomSchema(below, depth)])),
+    required: keys.filter(() => below(2)),
+    ...(below(5) === 0 && { additionalProperties: randomSchema(below, 3) }),
+  };
+}
+
+const tree = {
+  type: "object",
+  properties: { label: { type: "string" }, children: { type: "array", items: { $ref: "#/$defs/tree" } } },
+  required: ["label"],
+};
+
+/** The options of a grammar, but for its format. */
+export function randomRequest(below) {
+  const schema = () => ({ ...randomObject(below, 0), $defs: { tree } });
+  const tools = NAMES.filter((_, at) => at === 0 || below(3) === 0).map((name) => ({ name, parameters: schema() }));
+  return {
+    tools,
+    toolChoice: ["auto", "required", { name: tools.at(-1).name }][below(3)],
+    parallelCalls: below(2) === 0,
+    startInReasoning: below(4) === 0,
+    ...(below(8) === 0 && { answerSchema: { ...randomSchema(below), $defs: { tree } } }),
+  };
+}
+
+const stringsIn = (value) =>
+  typeof value === "string"
+    ? [value]
+    : value && typeof value === "object"
+      ? Object.values(value).flatMap(stringsIn)
+      : [];
+
+/** The format's markers, and calls that no schema here allows. */
+export function temptationsOf(format) {
+  const filled = (text) => text.replace(/\{(bare-)?name\}/, "get").replace(/\{\w+\}/g, "a");
+  const { sample = "", ...markup } = format;
+  const call = sample.replaceAll("get_weather", "get").replaceAll("city", "wrong");
+  const ends = Array.from({ length: call.length >> 3 }, (_, at) => call.slice(at * 8));
+  const bare = ['{"name": "get", "arguments": {"wrong": 1}}', "get(wrong=1)", 'get\n{"wrong": 1}'];
+  const lines = bare.flatMap((text) => [text, `\n${text}`, `\n [${text}]`]);
+  return [...stringsIn(markup).map(filled), ...ends, ...lines, ...WORDS, "{}", '{"k": 1}', "null", "-999999", "1.5"];
+}
+
+const ajv = new Ajv2020({ strict: false, validateSchema: false });
+
+function assertValid(schema, text) {
+  const validate = ajv.compile(schema);
+  assert.ok(validate(JSON.parse(text)), `${text}: ${ajv.errorsText(validate.errors)}`);
+}
+
+/** Holds a parsed reply to what the request asked for. */
+export function assertObeys(
+  { toolCalls, content },
+  { tools, toolChoice = "auto", parallelCalls = true, answerSchema },
+) {
+  for (const { name, status, repaired, arguments: values } of toolCalls) {
+    assert.deepEqual({ status, repaired }, { status: "complete", repaired: false });
+    const tool = tools.find((each) => each.name === name);
+    assert.ok(tool && name === (toolChoice.name ?? name), `${name} may not be called`);
+    assertValid(tool.parameters, values);
+  }
+  assert.ok(parallelCalls || toolCalls.length <= 1, "there is more than one call");
+  if (toolChoice !== "auto")
+    assert.deepEqual([toolCalls.length > 0, content.trim()], [true, ""], "it is not calls alone");
+  else if (answerSchema && toolCalls.length === 0) assertValid(answerSchema, content);
+}

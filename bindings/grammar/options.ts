@@ -24,6 +24,8 @@ export function checkOptions(options: unknown, known: readonly string[]): void {
 export function startsInReasoning({ format, startInReasoning, prompt }: PromptOptions): boolean {
   if (prompt != null && typeof prompt !== "string") throw invalidOption("prompt", "a string", prompt);
   const tail = prompt?.trimEnd() ?? "";
-  const isOpened = formatFor({ format }).reasoningOpeners.some((opener) => tail.endsWith(opener));
-  return flag("startInReasoning", startInReasoning, false) || isOpened;
+  const compiled = formatFor({ format });
+  const isOpened = compiled.reasoningOpeners.some((opener) => tail.endsWith(opener));
+  // A run of messages always starts in a header, for the parser too.
+  return (flag("startInReasoning", startInReasoning, false) || isOpened) && !compiled.format.messages;
 }

@@ -1,19 +1,16 @@
 /** The options of a grammar, and their check. */
-import { Type } from "../../assembly/abi/value-types.js";
 import { callback, choice, flag, invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import { isObject, type JsonObject } from "../shared/json.js";
-import { defaultLimits } from "../shared/limits.js";
 import { findTool, type Tools } from "../tools/definitions.js";
 import { jsonSchemaOf } from "../tools/json-schema.js";
 import { type ListedTool, listTools } from "../tools/list.js";
-import { SchemaReader } from "../tools/reader.js";
-import type { Parameters } from "./gbnf/arguments.js";
 import type { CallableTool } from "./gbnf/calls.js";
+import { parametersOf } from "./gbnf/parameters.js";
 import { checkOptions, type PromptOptions, startsInReasoning } from "./options.js";
 import { Budget, type GrammarWarning } from "./schema/budget.js";
 import { Schema } from "./schema/schema.js";
-import { ANY, ANY_OBJECT, type ObjectShape, type Value } from "./schema/shapes.js";
+import { ANY, type Value } from "./schema/shapes.js";
 import { mainLayout, type Writing, writingOf } from "./written/writing.js";
 
 export interface GrammarOptions extends PromptOptions {
@@ -39,8 +36,6 @@ const OPTIONS: readonly (keyof GrammarOptions)[] = [
 
 /** A grammar must name every tool, so no loosening could bound its size. */
 const MOST_TOOLS = 2048;
-/** The type of each key is looked for in every branch of a tool's schema. */
-const MOST_SHAPES = 128;
 
 export interface Request {
   readonly writing: Writing;
@@ -53,32 +48,6 @@ export interface Request {
   readonly answer: Value | undefined;
   readonly budget: Budget;
   readonly onWarning: GrammarOptions["onWarning"];
-}
-
-const NO_ARGUMENTS: ObjectShape = { kind: "object", properties: [], other: undefined };
-
-const withoutSchema = (name: string, shape: ObjectShape): Parameters => ({
-  shapes: [shape],
-  path: describe(name),
-  typesOf: () => Type.Any,
-});
-
-function parametersOf(tool: ListedTool, id: number, isFree: boolean, budget: Budget): Parameters {
-  const { name, parameters: schema } = tool;
-  // A function with no schema takes no arguments. Those of a provider's own tool are unknown.
-  if (!schema)
-    return withoutSchema(name, tool.kind === "function" && !tool.schema && !isFree ? NO_ARGUMENTS : ANY_OBJECT);
-  if (isFree) return withoutSchema(name, ANY_OBJECT);
-  const { shapes, path } = new Schema(schema, name, id, budget).root;
-  const objects = shapes.length > MOST_SHAPES ? [] : shapes.filter((shape) => shape.kind === "object");
-  if (objects.length === 0)
-    budget.loosened(path, shapes.length > MOST_SHAPES ? "a schema this large" : "a schema that no object fits");
-  const reader = new SchemaReader(schema, defaultLimits.schemaDepth);
-  return {
-    shapes: objects.length > 0 ? objects : [ANY_OBJECT],
-    path,
-    typesOf: (key) => reader.types(reader.value(schema, key)) || Type.Any,
-  };
 }
 
 /** The tools that `toolChoice` leaves, by the name that the model writes. Of two with one name, the first counts. */

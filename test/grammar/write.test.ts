@@ -111,7 +111,7 @@ test("the counter of an id is kept", () => {
 
 test.each([
   ["hermes", '</think><tool_call>\n{"name": "f", "arguments":'],
-  ["openai", "<|end|><|start|>assistant to=functions.f<|channel|>commentary json<|message|>"],
+  ["functionary_v32", "</think>>>>f\n"],
   ["pythonic", "</think>[f("],
 ])("an opening in %s closes reasoning first", (format, opening) => {
   expect(writeCallOpening({ format, name: "f", startInReasoning: true })).toBe(opening);

@@ -1,12 +1,13 @@
 /** Random requests for a grammar, and the check of a reply that was written under one. */
 import assert from "node:assert/strict";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { Walker } from "./gbnf-walker.mjs";
 
 const KEYS = ["a", "ab", "city", "name", "arguments", "input", "item", "type", "from", "x-y", "é語", "_", "Zed"];
 const WORDS = ["red", "", "7", "true", "a b", 'q"\\', "it's", "é😀", "line\nbreak", "<b>", "[1]"];
 const NAMES = ["get", "get_weather", "files.read", "run-it", "X9"];
 
-export function randomSchema(below, depth = 0) {
+function randomSchema(below, depth = 0) {
   const pick = (list) => list[below(list.length)];
   const some = (most, make) => Array.from({ length: 1 + below(most) }, make);
   const inner = () => randomSchema(below, depth + 1);
@@ -73,7 +74,7 @@ const stringsIn = (value) =>
       : [];
 
 /** The format's markers, and calls that no schema here allows. */
-export function temptationsOf(format) {
+function temptationsOf(format) {
   const filled = (text) => text.replace(/\{(bare-)?name\}/, "get").replace(/\{\w+\}/g, "a");
   const { sample = "", ...markup } = format;
   const call = sample.replaceAll("get_weather", "get").replaceAll("city", "wrong");
@@ -105,4 +106,34 @@ export function assertObeys(
   if (toolChoice !== "auto")
     assert.deepEqual([toolCalls.length > 0, content.trim()], [true, ""], "it is not calls alone");
   else if (answerSchema && toolCalls.length === 0) assertValid(answerSchema, content);
+}
+
+/** Parses a reply as a server sends it. A call's only closer may be the end-of-turn token, at which the server stopped. */
+export function parseReply(parse, reply, format, { tools, startInReasoning }) {
+  const closers = format.calls.flatMap(({ close }) => close?.oneOf ?? close ?? []);
+  const stop = closers.find((closer) => format.endOfTurn?.includes(closer)) ?? "";
+  return parse(reply + stop, { format, tools, startInReasoning }, "stop");
+}
+
+/** Walks a request's grammar `count` times, and holds each reply to the request. Returns the replies. */
+export function checkWalks({ parse, toGbnf }, format, request, below, count) {
+  const asked = { ...request, startInReasoning: request.startInReasoning && Boolean(format.reasoning) };
+  const warnings = [];
+  const walker = new Walker(toGbnf({ format, ...asked, onWarning: ({ code }) => warnings.push(code) }));
+  if (warnings.includes("loosened")) return [];
+  const temptations = temptationsOf(format);
+  const hasBareCalls = format.calls.some(({ where = "" }) => /bare|fence/.test(where));
+  return Array.from({ length: count }, () => walker.walk(below, temptations)).flatMap(
+    ({ output, beforeCalls = "" }) => {
+      // A stated limit: the text may leave an object or a code fence open, which then swallows the start of a call.
+      if (hasBareCalls && /(^|\n|>)\s*(\[\s*)?\{|```|~~~/.test(beforeCalls)) return [];
+      try {
+        assertObeys(parseReply(parse, output, format, asked), asked);
+      } catch (error) {
+        error.message += `\nin the reply ${JSON.stringify(output)}`;
+        throw error;
+      }
+      return output;
+    },
+  );
 }

@@ -70,11 +70,11 @@ export class Walker {
     return Math.max(0, ...items.map(depthOf));
   }
 
-  /** `below(n)` gives a whole number below `n`. */
+  /** `below(n)` gives a whole number below `n`. Returns the text, and its part before the first call, if it has one. */
   walk(below, temptations) {
     const pick = (list) => list[below(list.length)];
     const stack = [{ rule: "root" }];
-    let [output, wanted] = ["", []];
+    let [output, wanted, beforeCalls] = ["", [], undefined];
     const write = (text) => {
       output += text;
       wanted = wanted[0] === text ? wanted.slice(1) : [];
@@ -85,6 +85,7 @@ export class Walker {
     for (let steps = 0; stack.length > 0; steps++) {
       const node = stack.pop();
       const mustEnd = steps > 3000;
+      if (node.rule?.startsWith("call-")) beforeCalls ??= output;
       if (node.rule) stack.push(this.rules.get(node.rule));
       else if (node.has) write(startsAsWanted([node]) ? wanted[0] : pick(node.members));
       else if (node.repeated) {
@@ -98,6 +99,6 @@ export class Walker {
         stack.push(...option.toReversed());
       } else write(node.text);
     }
-    return output;
+    return { output, beforeCalls };
   }
 }

@@ -2,20 +2,20 @@
 import { Type } from "../../../assembly/abi/value-types.js";
 import { tryParse } from "../../shared/json.js";
 import { ANY, ANY_STRING, type Shape, typeOf } from "../schema/shapes.js";
-import type { Layout } from "../written/layout.js";
+import { type Layout, verbatimOf } from "../written/layout.js";
 import { jsonTypeOf } from "../written/literals.js";
 import { isPlain, jsonDialect, pythonDialect, run } from "./dialects.js";
 import { valueEnders } from "./hazards.js";
 import { type Expression, sequence, text } from "./rules.js";
 import type { Values } from "./values.js";
 
-/** For each type but string: its bits, the characters that its JSON can start with, and its name in `python`. */
+/** For each type but string: its bits, what its JSON can start with, and its name in `python`. */
 const OTHER_TYPES = [
-  { type: "number", bits: Type.Number | Type.Integer, starts: "-0123456789" },
-  { type: "boolean", bits: Type.Boolean, starts: "tf", python: "booleans" },
-  { type: "null", bits: Type.Null, starts: "n", python: "null" },
-  { type: "array", bits: Type.Array, starts: "[", python: "lists" },
-  { type: "object", bits: Type.Object, starts: "{", python: "objects" },
+  { type: "number", bits: Type.Number | Type.Integer, starts: [..."-0123456789"] },
+  { type: "boolean", bits: Type.Boolean, starts: ["true", "false"], python: "booleans" },
+  { type: "null", bits: Type.Null, starts: ["null"], python: "null" },
+  { type: "array", bits: Type.Array, starts: ["["], python: "lists" },
+  { type: "object", bits: Type.Object, starts: ["{"], python: "objects" },
 ] as const;
 
 /** The `Type` bits that the parser will allow for a value of these shapes. */
@@ -64,8 +64,7 @@ export class BareValues {
       return this.values.literals(shape, dialect(rules, this.enders));
     }
 
-    const { syntax } = this.layout;
-    const verbatim = syntax?.type === "tagged" ? syntax.verbatim : undefined;
+    const verbatim = verbatimOf(this.layout);
     const markers = verbatim ? [...this.enders, verbatim.open] : this.enders;
     const others = OTHER_TYPES.filter(({ bits }) => bits & types);
     if (shape.kind === "constant") {
@@ -77,8 +76,8 @@ export class BareValues {
     }
 
     // Likewise a string must not look like a value of another type, unless all such values are valid.
-    const starts = others.filter(({ type }) => !takesAll(shapes, type, types)).map(({ starts }) => starts);
-    const notFirst = starts.length > 0 ? `${starts.join("")} \t\r\n` : "";
+    const starts = others.filter(({ type }) => !takesAll(shapes, type, types)).flatMap(({ starts }) => starts);
+    const notFirst = starts.length > 0 ? [...starts, ..." \t\r\n"] : [];
     const lengths = shape.kind === "string" ? shape : ANY_STRING;
     const bare = run(rules, lengths, { markers, followers: [this.closer], notFirst });
     if (!verbatim) return [bare];

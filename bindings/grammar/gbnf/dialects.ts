@@ -1,7 +1,7 @@
 /** How strings, keys and constants are spelled in JSON, in Python and between a format's own quotes. */
 import type { Lengths } from "../schema/shapes.js";
 import { isBareKey, pythonConstant, pythonString } from "../written/literals.js";
-import { type Ban, exactly, freeText, markerBan } from "./free-text.js";
+import { type Ban, exactly, freeText, markerBan, WORD } from "./free-text.js";
 import { characters, choice, type Expression, type Rules, repeat, sequence, text } from "./rules.js";
 
 export interface Dialect {
@@ -17,7 +17,6 @@ export interface Dialect {
 }
 
 const CONTROLS = Array.from({ length: 32 }, (_, code) => String.fromCharCode(code)).join("");
-const LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_";
 const HEX = "[0-9a-fA-F]";
 
 /** A surrogate comes only in a pair, so that one escape is one character. */
@@ -31,6 +30,8 @@ const PYTHON_ESCAPE = `"\\\\" (["'\\\\bfnrt] | "x" ${HEX}{2} | ${UNICODE_ESCAPE}
 export const isPlain = (value: string, markers: readonly string[]): boolean =>
   !/[\0\p{Cs}]/u.test(value) && !markers.some((marker) => value.includes(marker));
 
+const initials = (words: readonly string[]): string[] => words.map(([first = ""]) => first);
+
 interface Run {
   /** The text holds none of these. */
   readonly markers: readonly string[];
@@ -38,24 +39,27 @@ interface Run {
   /** Characters that must be escaped. */
   readonly special?: string;
   readonly escape?: Expression;
-  /** Characters that the text must not start with. */
-  readonly notFirst?: string;
+  /** The text starts with none of these. */
+  readonly notFirst?: readonly string[];
 }
 
 /** The characters of a string, between whatever delimits it. */
 export function run(rules: Rules, { least, most }: Lengths, description: Run): Expression {
-  const { markers, followers, special = "", notFirst = "" } = description;
+  const { markers, followers, special = "", notFirst = [] } = description;
   const escapes = description.escape ? [rules.named("escape", description.escape)] : [];
   // To count characters and also follow markers would take a rule for each pair of a count and a state. So a counted
   // character is never one that starts a marker.
-  const starts = markers.flatMap((marker) => [...marker][0] ?? []);
-  const counted = (banned: string) =>
-    rules.named("character", choice([characters([...new Set([...banned, ...special, ...starts])], true), ...escapes]));
+  const counted = (banned: readonly string[]) =>
+    rules.named(
+      "character",
+      choice([characters([...new Set([...special, ...initials([...markers, ...banned])])], true), ...escapes]),
+    );
   const countedRun = (from: number, to: number) => {
-    if (!notFirst || to === 0) return to === 0 ? "" : repeat(counted(""), from, to);
+    if (to === 0) return "";
+    if (notFirst.length === 0) return repeat(counted([]), from, to);
     return choice([
       ...(from ? [] : [""]),
-      sequence(counted(notFirst), repeat(counted(""), Math.max(from - 1, 0), to - 1)),
+      sequence(counted(notFirst), repeat(counted([]), Math.max(from - 1, 0), to - 1)),
     ]);
   };
   if (most < Infinity) return countedRun(least, most);
@@ -63,7 +67,7 @@ export function run(rules: Rules, { least, most }: Lengths, description: Run): E
   const lead = Math.max(least - 1, 0);
   const rest = freeText(rules, "text", {
     bans: [...markers.map(markerBan), ...(special ? [[{ among: special }]] : [])],
-    openingBans: notFirst && lead === 0 ? [[{ among: notFirst }]] : [],
+    openingBans: lead === 0 ? notFirst.map(exactly) : [],
     followers,
     nonEmpty: least > 0,
     ...(escapes[0] && { escape: escapes[0] }),
@@ -80,7 +84,7 @@ function keyText(rules: Rules, declared: readonly string[], bans: readonly Ban[]
 
 /** A key with no quotes: a letter, then letters, digits and any of `punctuation`. */
 export function bareKey(rules: Rules, declared: readonly string[], punctuation: string): Expression {
-  const others = [{ among: `${LETTERS}0123456789${punctuation}`, negated: true }];
+  const others = [{ among: WORD + punctuation, negated: true }];
   return keyText(rules, declared, [others], [[{ among: `0123456789${punctuation}` }]]);
 }
 
@@ -100,9 +104,7 @@ function quotedDialect(rules: Rules, markers: readonly string[], isPython: boole
     key: constant,
     // It has no escapes, since one could spell a declared key.
     otherKey: (declared) =>
-      between((_, special) =>
-        keyText(rules, declared, [[{ among: special + markers.map(([first]) => first).join("") }]]),
-      ),
+      between((_, special) => keyText(rules, declared, [[{ among: special + initials(markers).join("") }]])),
     keyword: (value) => [String(value), ...(isPython ? [pythonConstant(value)] : [])],
   };
 }

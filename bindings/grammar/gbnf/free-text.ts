@@ -31,6 +31,8 @@ const ASCII = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code)
 
 const isWide = (symbol: string): boolean => symbol > "\x7f" && symbol !== OTHER_ASCII;
 
+export const WORD = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
 export const exactly = (literal: string): Ban => [...literal].map((among) => ({ among }));
 
 /**

@@ -31,23 +31,31 @@ function withGaps(layout: Layout, field: Field): string {
     // What stands around a call or a parameter has the gaps at its ends.
     if (!found && (field === "call" || field === "parameter") && (index === 0 || index === source.length)) continue;
     const put = (into: string, filler: string) => into.slice(0, index) + filler + into.slice(index + found.length);
-    const isGap = FILLERS.every((filler) =>
-      turns.every((calls) => readsBack(calls, { ...layout, [field]: put(source, filler) })),
-    );
+    const isGap = FILLERS.every((filler) => {
+      const changed = { ...layout, [field]: put(source, filler) };
+      const later = layout.lead ? [{ ...changed, open: layout.lead + (changed.open ?? "") }] : [];
+      return [changed, ...later].every((each) => turns.every((calls) => readsBack(calls, each)));
+    });
     if (isGap) marked = put(marked, GAP);
   }
   return marked;
 }
 
-const known = new WeakMap<Layout, Record<Field, string>>();
+/** `before` is a gap at the start of `open`, which is of no use after free text. */
+type Strings = Record<Field | "before", string>;
+
+const known = new WeakMap<Layout, Strings>();
 
 /** The layout's strings, with each gap marked for `spelled`. */
-export function gapsOf(layout: Layout): Record<Field, string> {
+export function gapsOf(layout: Layout): Strings {
   let strings = known.get(layout);
   if (!strings) {
     const isTagged = layout.syntax?.type === "tagged";
+    const open = withGaps(layout, "open");
+    const before = open.startsWith(GAP) ? GAP : "";
     strings = {
-      open: withGaps(layout, "open"),
+      before,
+      open: open.slice(before.length),
       call: withGaps(layout, "call"),
       between: withGaps(layout, "between"),
       close: withGaps(layout, "close"),

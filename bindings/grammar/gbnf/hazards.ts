@@ -5,7 +5,7 @@
 import { listOf, PLACEHOLDER, spellings, stringsOf } from "../../format/patterns.js";
 import type { Body, Call, Format, Pattern, Placed, Section } from "../../format/types.js";
 import type { Layout } from "../written/layout.js";
-import { type Ban, exactly, markerBan, type Step } from "./free-text.js";
+import { type Ban, exactly, markerBan, type Step, WORD } from "./free-text.js";
 
 const MOST_PATHS = 64;
 
@@ -85,7 +85,7 @@ const SPACE: Step = { among: " \t\r\n", repeats: true };
 const QUOTE: Step = { among: "\"'\\", repeats: true };
 const word = (step: Step): Ban => [step, { ...step, repeats: true }];
 const NAME = word({ among: " \t\r\n<>\"'{}", negated: true });
-const IDENTIFIER = word({ among: "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-" });
+const IDENTIFIER = word({ among: `${WORD}.-` });
 
 /** What shows, after an opener that is common in prose, that arguments have begun. */
 function bodyStarts(body: Body): Ban[] {
@@ -96,17 +96,14 @@ function bodyStarts(body: Body): Ban[] {
   const brace = [SPACE, ...exactly("{")];
   if (body.type !== "call-object" || body.nameIsKey) return [body.type === "raw" ? [] : brace];
   // An object is a call only with an arguments key, so other JSON stays free.
-  const key = (name: string) => [
-    ...brace,
-    { among: "}", negated: true, repeats: true },
-    ...exactly(name),
-    QUOTE,
-    SPACE,
-    ...exactly(":"),
-  ];
+  const members = [{ among: "", negated: true, repeats: true }, ...exactly(",")];
+  const key = (name: string, after: Ban) =>
+    [[], members].map((earlier) => [...brace, ...earlier, SPACE, QUOTE, ...exactly(name), ...after]);
+  const holdsObject = [QUOTE, SPACE, ...exactly(":"), SPACE, QUOTE, ...exactly("{")];
   return [
-    ...(body.argumentKeys ?? ["arguments", "parameters"]).map(key),
-    ...["args", "params", "input"].map((name) => [...key(name), SPACE, QUOTE, ...exactly("{")]),
+    ...(body.argumentKeys ?? ["arguments", "parameters"]).flatMap((name) => key(name, [SPACE, { among: "\"':" }])),
+    // These are arguments keys only when they hold an object.
+    ...["args", "params", "input"].flatMap((name) => key(name, holdsObject)),
   ];
 }
 

@@ -1,14 +1,15 @@
 /** The rule for a whole reply: reasoning, then text or a JSON answer, then calls. */
 import { spellings } from "../../format/patterns.js";
 import type { Marker } from "../../format/types.js";
-import { ToolsiftError } from "../../shared/errors.js";
+import { describe, ToolsiftError } from "../../shared/errors.js";
 import type { Request } from "../request.js";
 import { type Layout, writeInLayout } from "../written/layout.js";
 import { probeCall, read } from "../written/read-back.js";
 import { endOfThought, type Writing } from "../written/writing.js";
-import { callsRule } from "./calls.js";
+import { callsRule, canCall } from "./calls.js";
 import { jsonDialect } from "./dialects.js";
 import { type Ban, freeText } from "./free-text.js";
+import { gapsOf, spelled } from "./gaps.js";
 import { AFTER_CALLS, type Hazards, reasoningHazards, textHazards } from "./hazards.js";
 import { choice, type Expression, optional, Rules, repeat, sequence, text } from "./rules.js";
 import { Values } from "./values.js";
@@ -39,12 +40,15 @@ export class Reply {
       budget,
       writing.layouts.some(({ sortKeys }) => sortKeys),
     );
-    for (const layout of tools.length > 0 ? layouts : []) {
-      const rule = callsRule(this.values, layout, tools, parallelCalls);
-      if (rule) this.layouts.set(layout, rule);
+    const leftOut = new Set(tools);
+    for (const layout of layouts) {
+      const callable = tools.filter((tool) => canCall(tool, layout));
+      if (callable.length > 0) this.layouts.set(layout, callsRule(this.values, layout, callable, parallelCalls));
+      for (const tool of callable) leftOut.delete(tool);
     }
+    for (const { name } of leftOut) budget.leftOut(`the tool ${describe(name)}`);
     if (needsCall && this.layouts.size === 0)
-      throw new ToolsiftError("invalid-tools", "A call is required, but this format can write no tool's name");
+      throw new ToolsiftError("invalid-tools", "A call is required, but this format can call none of the tools");
   }
 
   /** The reply from its start. */
@@ -60,9 +64,11 @@ export class Reply {
     return calls && sequence(calls, this.afterCalls(), optional(text(this.writing.end ?? "")));
   }
 
-  /** The calls, in the layouts that pass `test`. */
-  private calls(test: (layout: Layout) => boolean = () => true): Expression | undefined {
-    const options = [...this.layouts].filter(([layout]) => test(layout)).map(([, rule]) => rule);
+  /** The calls, in the layouts that pass `test`, after any whitespace that they allow. */
+  private calls(test: (layout: Layout) => boolean = () => true, mayIndent = true): Expression | undefined {
+    const options = [...this.layouts]
+      .filter(([layout]) => test(layout))
+      .map(([layout, rule]) => sequence(mayIndent ? spelled(this.rules, gapsOf(layout).before) : "", rule));
     return options.length > 0 ? this.rules.named("calls", choice(options)) : undefined;
   }
 
@@ -87,26 +93,32 @@ export class Reply {
     return sequence(this.rules.space, this.values.literal(answer, dialect), this.rules.space);
   }
 
+  /** Up to two of the markers that mean nothing where they stand. */
+  private ignored(place: "anywhere" | "segment"): Expression {
+    const { ignore = [] } = this.writing.format;
+    const markers = ignore.filter(({ where = "anywhere" }) => where === place).map(({ marker }) => marker);
+    return markers.length > 0
+      ? repeat(this.rules.named("markup", sequence(this.rules.space, anyOf(markers))), 0, 2)
+      : "";
+  }
+
   /** Some templates put a turn's text after its calls. */
   private afterCalls(): Expression {
     const { format } = this.writing;
     const closers = optional(anyOf(format.wrappers?.map(({ close }) => close) ?? []));
-    return sequence(this.prose("text", textHazards(format), [], AFTER_CALLS), closers);
+    const markup = sequence(closers, this.ignored("anywhere"));
+    return sequence(this.prose("text", textHazards(format), [], AFTER_CALLS), markup, markup && this.rules.space);
   }
 
   /** `content` with the markup that may stand around it, such as `<answer>`. */
   private wrapped(content: Expression): Expression {
-    const { wrappers = [], ignore = [] } = this.writing.format;
     const { rules } = this;
-    const ignored = (places: readonly string[]) => {
-      const markers = ignore.filter(({ where = "anywhere" }) => places.includes(where)).map(({ marker }) => marker);
-      return markers.length > 0 ? repeat(rules.named("markup", sequence(rules.space, anyOf(markers))), 0, 2) : "";
-    };
-    const inner = rules.named("content", sequence(ignored(["anywhere", "segment"]), content, ignored(["anywhere"])));
-    const wrappings = wrappers.map(({ open, close }) =>
+    const inner = rules.named("content", sequence(this.ignored("segment"), content));
+    const wrappings = (this.writing.format.wrappers ?? []).map(({ open, close }) =>
       sequence(rules.space, anyOf([open]), inner, optional(sequence(anyOf([close]), rules.space))),
     );
-    return rules.named("content", choice([inner, ...wrappings]));
+    const around = this.ignored("anywhere");
+    return rules.named("content", sequence(around, choice([inner, ...wrappings]), around, around && rules.space));
   }
 
   /** What follows reasoning, in a format that is no run of messages. */
@@ -121,11 +133,12 @@ export class Reply {
     const said = this.wrapped(this.text());
     if (!calls) return said;
     // A call with no opener counts only at the start of a line.
-    const inLine = this.calls((layout) => countsAfter("a", layout));
-    const onNewLine = this.calls((layout) => !countsAfter("a", layout) && countsAfter("a\n", layout));
+    const isInLine = (layout: Layout) => countsAfter("a", layout);
+    const inLine = this.calls(isInLine, false);
+    const onNewLine = this.calls((layout) => !isInLine(layout) && countsAfter("a\n", layout), false);
     const later = [...(inLine ? [inLine] : []), ...(onNewLine ? [sequence(text("\n"), onNewLine)] : [])];
     const after = this.afterCalls();
-    const first = inLine === calls ? [] : [sequence(calls, after)];
+    const first = [...this.layouts.keys()].every(isInLine) ? [] : [sequence(calls, after)];
     return choice([...first, sequence(said, later.length > 0 ? optional(sequence(choice(later), after)) : "")]);
   }
 
@@ -141,7 +154,7 @@ export class Reply {
     const closed = sequence(anyOf(closers), answer);
     // Where the parser takes a call in open reasoning, the call ends it.
     const opener = spellings(tags[0]?.open)[0] ?? "";
-    const calls = this.calls((layout) => countsAfter(`${opener}a`, layout));
+    const calls = this.calls((layout) => countsAfter(`${opener}a`, layout), false);
     const ended = calls && !needsCall && !json ? sequence(calls, this.afterCalls()) : calls;
     const rest = sequence(thought, choice([closed, ...(ended ? [ended] : [])]));
     if (startInReasoning) return rest;
@@ -164,7 +177,7 @@ export class Reply {
     const isFree = !needsCall && !json;
     const said = isFree ? this.text([between]) : "";
     // Some templates write an empty text before the calls.
-    const opening = optional(sequence(text(preamble), said, text(between)));
+    const opening = optional(sequence(anyOf([preamble, final]), said, text(between)));
     const answer = this.rules.named(
       "answer",
       choice([
@@ -175,8 +188,10 @@ export class Reply {
     const ending = endOfThought(this.writing);
     const thought = () => sequence(this.prose("thought", reasoningHazards(format), [ending]), text(ending));
     if (startInReasoning && ending) return sequence(thought(), answer);
-    const reply = reasoning && header ? sequence(optional(sequence(text(header), thought())), answer) : answer;
-    // Output that starts with no header is text.
-    return isFree ? choice([reply, said]) : reply;
+    // Where `between` only starts a message, a model may repeat the one that the prompt ends in.
+    const start = header && reasoning ? sequence(text(header), thought()) : format.messages ? "" : text(between);
+    const reply = sequence(optional(start), answer);
+    // Output that starts with no header is text, unless a header can start with any word.
+    return isFree && read("a b", [], format).content === "a b" ? choice([reply, said]) : reply;
   }
 }

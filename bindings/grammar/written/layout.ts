@@ -10,6 +10,8 @@ export interface Layout extends CallLayout {
   readonly format: Format;
   /** Absent where calls have no arguments. */
   readonly syntax: Body | undefined;
+  /** In a run of messages, an empty one that may stand before the calls. */
+  readonly lead: string;
 }
 
 export interface PlainCall {
@@ -72,12 +74,16 @@ function writeArguments(values: JsonObject, layout: Layout, margin: string): str
 export const statedType = (type: string, layout: Layout, { statedTypes }: TaggedBody): string =>
   (type === "string" ? statedTypes?.string[0] : layout.otherType) ?? type;
 
+/** The wrapper for a value that holds markup. It must follow the tag directly, so a padded value has none. */
+export const verbatimOf = ({ syntax }: Layout): TaggedBody["verbatim"] =>
+  syntax?.type === "tagged" && !syntax.padded ? syntax.verbatim : undefined;
+
 function parameter(key: string, value: unknown, layout: Layout, syntax: TaggedBody): string {
   return fill(layout.parameter ?? "", (kind, before) => {
     if (kind === "key") return escapeWord(key, before, layout);
     if (kind === "type") return statedType(jsonTypeOf(value), layout, syntax);
     if (typeof value !== "string") return literal(value, notationFor(value, layout));
-    const { verbatim } = syntax;
+    const verbatim = verbatimOf(layout);
     const wraps = verbatim && (/[<&\n]/.test(value) || value.startsWith(verbatim.open));
     return wraps ? verbatim.open + value + verbatim.close : value;
   });

@@ -26,10 +26,12 @@ function bodiesOf({ calls = [] }: Format): Body[] {
 }
 
 /** The layout with the first of the format's bodies that makes the parser read it back. */
-function bind(layout: CallLayout, format: Format): Layout | undefined {
-  const bodies = bodiesOf(format).filter(({ type }) => type === (layout.body ?? type));
+function bind(layout: CallLayout, format: Format, lead = ""): Layout | undefined {
+  const isWritten = (body: Body) =>
+    body.type !== "tagged" || spellings(body.close).some((closer) => layout.parameter?.includes(closer));
+  const bodies = bodiesOf(format).filter((body) => body.type === (layout.body ?? body.type) && isWritten(body));
   return (layout.call.includes("{arguments}") ? bodies : [undefined])
-    .map((syntax) => ({ ...layout, format, syntax }))
+    .map((syntax) => ({ ...layout, format, syntax, lead }))
     .find((bound) => readsBack([probeCall(bound)], bound));
 }
 
@@ -41,10 +43,11 @@ function readsMessages({ reasoning, text, preamble = text, between }: MessageLay
 
 /** As much of `form` as the format reads back. */
 function readable({ calls, messages, end }: WrittenForm, format: Format): Writing {
+  const headers = messages && readsMessages(messages, format) ? messages : undefined;
   return {
     format,
-    layouts: calls.flatMap((layout) => bind(layout, format) ?? []),
-    messages: messages && readsMessages(messages, format) ? messages : undefined,
+    layouts: calls.flatMap((layout) => bind(layout, format, headers && headers.text + headers.between) ?? []),
+    messages: headers,
     end: end && read(end, [], format).segments.length === 0 ? end : undefined,
   };
 }

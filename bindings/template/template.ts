@@ -9,7 +9,7 @@ import { compile, type Jinja, reasonOf } from "./jinja/index.js";
 import { writerFor } from "./render/call-writer.js";
 import { ExactNumbers } from "./render/numbers.js";
 import { type PromptParts, Renderer } from "./render/renderer.js";
-import { invalidMessages, readMessages, readTools } from "./render/request.js";
+import { DEEPEST, invalidMessages, isTooDeep, readMessages, readTools } from "./render/request.js";
 import { readSource, type Tokens } from "./source.js";
 import type { RenderOptions, RenderRequest, Template, TemplateOptions } from "./types.js";
 
@@ -101,9 +101,13 @@ function givenFormat(format: string | Format | undefined): Format | undefined {
 
 /** A copy of the request as it would cross the wire: without `undefined`, functions or class instances. */
 function asJson(request: RenderRequest): Record<string, unknown> {
+  let copy: Record<string, unknown>;
   try {
-    return JSON.parse(JSON.stringify(request));
+    copy = JSON.parse(JSON.stringify(request));
   } catch (error) {
     throw invalidMessages("The request is not JSON data", reasonOf(error));
   }
+  const deep = Object.keys(copy).find((name) => isTooDeep(copy[name]));
+  if (deep !== undefined) throw invalidMessages(deep, `nested more than ${DEEPEST} deep`);
+  return copy;
 }

@@ -78,33 +78,34 @@ function inferTags(texts: CallTexts): FoundBody | undefined {
   const between = next.replaceAll(KEY, "{key}");
   const repeat = splitRepeat(before, between, last.replaceAll(SECOND_KEY, "{key}"), between.length - 1);
 
-  // A line break that follows every parameter, the last one too, is a part of it.
-  const trails =
-    repeat.between.trim() === "" &&
-    last.slice(repeat.close.replace("{key}", SECOND_KEY).length).startsWith(repeat.between);
-  const ending = repeat.close + (trails ? repeat.between : "");
-  const text = `${repeat.open}${KEY}${middle}${VALUE}${ending.replace("{key}", KEY)}`;
+  const { open: prefix, close } = repeat;
   const stated = statedType(middle, around(around(texts.withNumber, KEY)[1], String(NUMBER))[0]);
-  const opening = `${repeat.open}{key}${stated?.markup ?? middle}`;
-  const layout = { text, parameter: `${opening}{value}${ending}`, between: trails ? "" : repeat.between };
-  if (repeat.close.includes("{key}")) {
-    const item =
-      around(texts.everyType, middle + ITEM)[0]
-        .split(repeat.open)
-        .at(-1) ?? "";
-    return { body: { type: "elements", open: opening.trim(), close: repeat.close.trim(), item }, text };
+  const opening = `${prefix}{key}${stated?.markup ?? middle}`;
+  // A line break that follows every parameter, or stands before every one, is a part of it.
+  const space = repeat.between.trim() === "" ? repeat.between : "";
+  const trail = last.slice(close.replace("{key}", SECOND_KEY).length).startsWith(space) ? space : "";
+  const lead = !trail && before.endsWith(space + prefix) ? space : "";
+  const text = `${lead}${prefix}${KEY}${middle}${VALUE}${close.replace("{key}", KEY)}${trail}`;
+  const layout = {
+    text,
+    parameter: `${lead}${opening}{value}${close}${trail}`,
+    between: lead || trail ? "" : repeat.between,
+  };
+  if (close.includes("{key}")) {
+    const item = /\w+$/.exec(around(texts.everyType, middle + ITEM)[0])?.[0] ?? "item";
+    return { body: { type: "elements", open: opening.trim(), close: close.trim(), item }, text };
   }
 
-  const padded = opening.endsWith("\n") && repeat.close.startsWith("\n");
+  const padded = opening.endsWith("\n") && close.startsWith("\n");
   const unpadded = (markup: string) => (padded ? markup.replace(/^\n|\n$/g, "") : markup);
   const separator = repeat.between.trim();
-  const verbatim = wrapperAround(texts.withQuotes, middle, repeat.close);
+  const verbatim = wrapperAround(texts.withQuotes, middle, close);
   const { open, valueOpen } = parameterOpener(unpadded(opening));
   const body: TaggedBody = {
     type: "tagged",
     open: separator ? [{ optional: separator }, open] : open,
     ...(valueOpen && { valueOpen }),
-    close: unpadded(repeat.close),
+    close: unpadded(close),
     ...(padded && { padded }),
     ...(verbatim && { verbatim }),
     ...(stated && { statedTypes: { string: [stated.string] } }),

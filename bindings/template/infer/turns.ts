@@ -96,17 +96,18 @@ const followers = ({ calls }: Message) =>
 function writeAll(write: (reply: Message) => Turn | undefined): WrittenTurn[] {
   const written = (Object.entries(REPLIES) as [Scenario, Message][]).flatMap(([scenario, reply]) => {
     const turn = write(reply);
-    return turn && holdsAll(turn.output, reply) ? [{ ...turn, scenario, reply }] : [];
+    return turn ? [{ ...turn, scenario, reply }] : [];
   });
   const stop = markersIn(around(written.find(({ scenario }) => scenario === "text")?.output ?? "", TEXT)[1]).at(-1);
-  return written.filter((turn) => !isMisfiled(turn, written)).map((turn) => (stop ? upTo(stop, turn) : turn));
+  const cut = written.map((turn) => (stop ? upTo(stop, turn) : turn));
+  return cut.filter((turn) => holdsAll(turn.output, turn.reply) && !isMisfiled(turn, cut));
 }
 
-/** A server stops at the end of the turn, though a template may go on to write an empty one. */
+/** A server stops at the end of the turn, though a template may go on to write another after the calls. */
 function upTo(stop: string, turn: WrittenTurn): WrittenTurn {
-  const said = Math.max(...[TEXT, NAME, OTHER_NAME].map((word) => turn.output.lastIndexOf(word)));
-  const [first, last] = [turn.output.indexOf(stop, said), turn.output.lastIndexOf(stop)];
-  return first >= 0 && first < last ? { ...turn, output: turn.output.slice(0, first + stop.length) } : turn;
+  const { output, reply } = turn;
+  const end = output.indexOf(stop, output.lastIndexOf(reply.calls.at(-1)?.name ?? TEXT));
+  return end >= 0 && end < output.lastIndexOf(stop) ? { ...turn, output: output.slice(0, end + stop.length) } : turn;
 }
 
 /** The turns as they stand in the history, each up to the first of `ends`. Some templates garble only a last turn. */

@@ -15,9 +15,6 @@ export interface Jinja {
   run(variables: Variables): string;
 }
 
-/** A run may take this many steps, and this many more for each character of its input. */
-const BASE_STEPS = 200_000;
-const STEPS_PER_CHARACTER = 200;
 /** As in Jinja's sandbox. */
 const LONGEST_RANGE = 100_000;
 
@@ -37,8 +34,11 @@ export function compile(source: string): Jinja {
       run(variables) {
         const scope = new Environment();
         for (const [name, value] of Object.entries({ ...globals, ...variables, ...constants })) scope.set(name, value);
-        const steps = BASE_STEPS + STEPS_PER_CHARACTER * JSON.stringify(variables).length;
-        return String(new PythonInterpreter(scope, steps).run(program).value);
+        const size = JSON.stringify(variables).length;
+        // Some templates look at every message for each message.
+        const pairs = Array.isArray(variables.messages) ? variables.messages.length ** 2 : 0;
+        const [steps, longestText] = [100_000 + 100 * (size + pairs), 100_000 + source.length + 20 * size];
+        return String(new PythonInterpreter(scope, steps, longestText).run(program).value);
       },
     };
   } catch (cause) {

@@ -61,13 +61,23 @@ export class PythonInterpreter extends Interpreter {
   constructor(
     globals: Environment,
     private stepsLeft: number,
+    private readonly longestText: number,
   ) {
     super(globals);
   }
 
   override evaluate(given: SyntaxNode | undefined, scope: Environment): Value {
-    this.spend(1);
-    const node = given as Node | undefined;
+    const result = this.dispatch(given as Node | undefined, scope);
+    const { value } = result;
+    // Making a list takes a step for each item. Texts are only bounded, since joining two copies neither.
+    const makesList = Array.isArray(value) && /^(Call|Filter|Binary)/.test(given?.type ?? "");
+    this.stepsLeft -= makesList ? value.length + 1 : 1;
+    if (this.stepsLeft < 0) throw new Error("it runs for too long");
+    if (typeof value === "string" && value.length > this.longestText) throw new Error("its text grows too long");
+    return result;
+  }
+
+  private dispatch(node: Node | undefined, scope: Environment): Value {
     switch (node?.type) {
       case "Evaluated":
         return node.value;
@@ -100,17 +110,12 @@ export class PythonInterpreter extends Interpreter {
         return toValue(ITERABLE.has(this.evaluate(node.operand, scope).type) !== node.negate);
       }
       default:
-        return super.evaluate(given, scope);
+        return super.evaluate(node, scope);
     }
   }
 
   private library(node: Node, scope: Environment): Value {
     return super.evaluate(node, scope);
-  }
-
-  private spend(steps: number): void {
-    this.stepsLeft -= steps;
-    if (this.stepsLeft < 0) throw new Error("it runs for too long");
   }
 
   private list(items: Value[], scope: Environment): Value {
@@ -188,8 +193,6 @@ export class PythonInterpreter extends Interpreter {
     const [left, right] = [this.evaluate(node.left, scope), this.evaluate(node.right, scope)];
     const result = operator(left, right);
     if (result !== undefined) return toValue(result);
-    // Joining lists copies them, so a loop that doubles one must pay for it.
-    if (Array.isArray(right.value)) this.spend(right.value.length);
     return this.library({ ...node, left: evaluated(left), right: evaluated(right) }, scope);
   }
 

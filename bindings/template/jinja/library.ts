@@ -19,6 +19,7 @@ export interface Lexeme {
 }
 
 export interface Environment {
+  readonly variables: Map<string, Value>;
   readonly tests: ReadonlyMap<string, (...values: Value[]) => boolean>;
   /** Converts a plain value. */
   set(name: string, value: unknown): Value;

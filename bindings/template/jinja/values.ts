@@ -1,7 +1,14 @@
 /** The Jinja library's values, and how Python prints them. */
 import { Environment, type Value } from "./library.js";
 
-export const toValue = (plain: unknown): Value => new Environment().set("value", plain);
+/** The library exports no classes of values, but an environment converts what is put into it. */
+const converter = /* @__PURE__ */ new Environment();
+
+export function toValue(plain: unknown): Value {
+  const value = converter.set("value", plain);
+  converter.variables.delete("value");
+  return value;
+}
 
 export function toPlain({ type, value }: Value): unknown {
   if (type === "NullValue") return null;

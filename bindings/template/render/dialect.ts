@@ -100,7 +100,7 @@ const needs: readonly (readonly [outlines: readonly string[], ...remedies: (read
   ],
   [["tools system system user"], [rewrites.joinSystems]],
   [
-    ["tools system user system text system user", "tools user system"],
+    ["tools system user system text system user", "tools user system", "user system user text system text user"],
     [rewrites.lateSystemAsUser, rewrites.joinUsers],
   ],
   [["tools user call+call result result text user"], [rewrites.oneCallATurn], [rewrites.joinResults]],

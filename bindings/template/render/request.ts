@@ -76,6 +76,14 @@ export const invalidMessages = (field: string, problem: string): ToolsiftError =
 
 const lines = (texts: readonly (string | null | undefined)[]) => texts.filter(Boolean).join("\n");
 
+/** Rendering is recursive, so a value nested deeper than this could overflow the stack. */
+export const DEEPEST = 100;
+
+export function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === DEEPEST || Object.values(value).some((each) => isTooDeep(each, depth + 1));
+}
+
 /** The key under which arguments that are no JSON object are shown to the model. */
 export const BROKEN_KEY = "invalid_arguments";
 
@@ -83,7 +91,7 @@ export const BROKEN_KEY = "invalid_arguments";
 function readArguments(given: unknown, field: string, numbers: ExactNumbers, warn: Warn): Omit<Call, "id" | "name"> {
   const text = typeof given === "string" ? given : JSON.stringify(given ?? null);
   const value = text.trim() === "" ? null : tryParse(text);
-  if (isObject(value)) {
+  if (isObject(value) && !isTooDeep(value)) {
     const values = JSON.parse(numbers.hide(text));
     return { arguments: values, json: typeof given === "string" ? text : spacedJson(values) };
   }

@@ -33,12 +33,14 @@ export function createTemplate(template: string | object, options: TemplateOptio
     if (!isObject(request)) throw invalidOption("render's argument", "{ messages, tools }", request);
     checkOptions(options, ["onWarning", "escape"]);
     const warn = callback("onWarning", options.onWarning) ?? (() => {});
-    const { messages, tools, continue_final_message: continues, ...variables } = asJson(request);
+    const { messages, tools, continue_final_message: continues, ...rest } = asJson(request);
     const numbers = new ExactNumbers();
     const read = { messages: readMessages(messages, numbers, warn), tools: readTools(tools) };
     const usesTools = read.tools.length > 0 || read.messages.some(({ calls }) => calls.length > 0);
     const renderer = usesTools ? withTools() : withoutTools();
-    const conversation = flag("escape", options.escape, true) ? renderer.escape(read, warn) : read;
+    const [conversation, variables] = flag("escape", options.escape, true)
+      ? renderer.escape(read, rest, warn)
+      : [read, rest];
     const { prompt, prefill } = flag("continue_final_message", continues, false)
       ? renderer.renderOpen(conversation, variables, warn)
       : { prompt: renderer.render(conversation, variables, warn), prefill: "" };

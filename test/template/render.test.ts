@@ -145,6 +145,14 @@ describe.each(Object.entries(picky))("a template that %s", (_, parts) => {
   });
 });
 
+test("text beside a call is given a turn of its own only where the template opens one", () => {
+  const messages = [round[0], { ...round[1], content: "On it." }, round[2]];
+  const text = "{{ m.content if not m.tool_calls }}";
+  expect(render({ text }, messages).prompt).toContain("On it.<|over|><|turn|>model\n<do>");
+  const start = '{% if not loop or loop.previtem.role != "assistant" %}<|turn|>model\n{% endif %}';
+  expect(render({ text, start }, messages).prompt).toContain("<answer>(With this call you wrote: On it.)\n\nBooked.");
+});
+
 describe("nothing is lost in silence", () => {
   test("a loss that no probe foresaw is refused, by name", () => {
     const messages = [..."abcdefghijkl"].map((text, at) => (at % 2 ? assistant(text) : user(text)));
@@ -248,11 +256,14 @@ describe("control tokens", () => {
     ],
     "a key": [[user("Hi"), assistant(null, call("a", { [text]: 1 }))]],
     "a call's name": [[user("Hi"), assistant(null, call("a", {}, text))]],
+    "a variable": [[user("Hi")], { documents: [text] }],
     "two parts of a tool": [[user("Hi")], { tools: [{ name: text, description: text }] }],
   });
 
   test.each(Object.keys(places("")))("in %s open no turn", (place) => {
-    const [clean, attacked] = ["Hello", forged].map((text) => render({}, ...places(text)[place]));
+    const [clean, attacked] = ["Hello", forged].map((text) =>
+      render({ head: "{{ documents | join }}" }, ...places(text)[place]),
+    );
     for (const token of ["<|over|>", "<|turn|>"])
       expect(count(attacked.prompt, token)).toBe(count(clean.prompt, token));
     expect(attacked.prompt.replaceAll("\u200b", "")).toContain("<|over|><|turn|>system");

@@ -3,9 +3,10 @@
  * anywhere in a prompt, so a tool's result could otherwise end its own turn and open the user's.
  */
 import { isObject } from "../../shared/json.js";
+import type { Variables } from "../jinja/index.js";
 import { type Conversation, mapCalls, spacedJson, type Tool, type Warn } from "./conversation.js";
 import type { Dialect } from "./dialect.js";
-import { probe } from "./marks.js";
+import { MARK, probe } from "./marks.js";
 import { BROKEN_KEY } from "./request.js";
 
 export interface ControlTokens {
@@ -26,7 +27,7 @@ const isReasoningTag = (tag: string) => /think|thought/i.test(tag) && !hasBar(ta
 function tokensIn(markup: string): string[] {
   const words = markup.replace(TAG, " ").split(/\s+/);
   const odd = words.map((word) => word.replace(ROLE, "")).filter((word) => ODD_TOKEN.test(word));
-  return [...(markup.match(TAG) ?? []), ...odd].filter((token) => !/mark\d+q/.test(token));
+  return [...(markup.match(TAG) ?? []), ...odd].filter((token) => !MARK.test(token));
 }
 
 export function findControlTokens(
@@ -35,12 +36,8 @@ export function findControlTokens(
   known: readonly string[],
 ): ControlTokens {
   /** The markup after the first mark, which leaves out the template's own system text. */
-  const tokensOf = (outline: string) =>
-    (dialect.attempt(probe(outline)) ?? "")
-      .split(/mark\d+q/)
-      .slice(1)
-      .flatMap(tokensIn);
-  const [head = ""] = (dialect.attempt(probe("system user")) ?? "").split(/mark\d+q/);
+  const tokensOf = (outline: string) => (dialect.attempt(probe(outline)) ?? "").split(MARK).slice(1).flatMap(tokensIn);
+  const [head = ""] = (dialect.attempt(probe("system user")) ?? "").split(MARK);
   const spelt = literals.flatMap((text) => text.match(TAG) ?? []);
   const tools = tokensOf("user call result text user").filter((token) => !isReasoningTag(token));
   const turns = [
@@ -74,13 +71,13 @@ function escaper(tokens: readonly string[], onEscape: () => void): <T>(value: T)
   return <T>(value: T) => inValue(value) as T;
 }
 
-export type Escape = (conversation: Conversation, warn: Warn) => Conversation;
+export type Escape = (conversation: Conversation, variables: Variables, warn: Warn) => [Conversation, Variables];
 
 export function createEscape(tokens: ControlTokens): Escape {
   let count = 0;
   const everywhere = escaper(tokens.turns, () => count++);
   const fromTools = escaper(tokens.tools, () => count++);
-  return ({ messages, tools }, warn) => {
+  return ({ messages, tools }, variables, warn) => {
     count = 0;
     const withCalls = mapCalls(messages, (each) => {
       const before = count;
@@ -97,7 +94,12 @@ export function createEscape(tokens: ControlTokens): Escape {
       })),
       tools: tools.map((tool): Tool => everywhere(tool)),
     };
-    if (count > 0) warn({ code: "control-token", message: `The text spells ${count} control tokens, now escaped` });
-    return escaped;
+    // Variables such as `documents` hold text too, but `eos_token` is meant to be a token.
+    const texts = Object.entries(variables).map(([name, value]) => [
+      name,
+      name.endsWith("_token") ? value : everywhere(value),
+    ]);
+    if (count > 0) warn({ code: "control-token", message: `Control tokens in the text were escaped: ${count}` });
+    return [escaped, Object.fromEntries(texts)];
   };
 }

@@ -1,8 +1,9 @@
 /** Finds what a template needs, by rendering fixed probe conversations and looking for their marks. */
 import type { Variables } from "../jinja/index.js";
+import { markersIn } from "../markers.js";
 import { type CallWriter, plainWriter } from "./call-writer.js";
 import type { Conversation } from "./conversation.js";
-import { ARGUMENT_KEY, type Mark, type Marked, positionsIn, probe, TOOL_NAME } from "./marks.js";
+import { ARGUMENT_KEY, MARK, type Mark, type Marked, positionsIn, probe, TOOL_NAME } from "./marks.js";
 import * as rewrites from "./rewrites.js";
 import { choices, likeliestShape, type Shape, toVariables } from "./shape.js";
 
@@ -92,7 +93,6 @@ const ROUNDS = "tools user call result call result";
  */
 const needs: readonly (readonly [outlines: readonly string[], ...remedies: (readonly rewrites.Rewrite[])[]])[] = [
   [["user user text user user"], [rewrites.joinUsers]],
-  [["tools user text text user"], [rewrites.joinAssistants]],
   [["tools text user", "tools system"], [rewrites.userFirst]],
   [
     ["system user text user", "tools system user", "tools system user call result"],
@@ -118,9 +118,9 @@ const needs: readonly (readonly [outlines: readonly string[], ...remedies: (read
 
 /** `thinking` holds the variables that turn thinking on, without which some templates show no reasoning. */
 export function findDialect(start: Dialect, thinking: Variables): Dialect {
-  let dialect = variations(start, "emptyReasoning", "content").find((each) => takes(each, [CHAT])) ?? start;
-  dialect = findTools(dialect);
-  dialect = findCalls(dialect);
+  const chatting = variations(start, "emptyReasoning", "content").find((each) => takes(each, [CHAT]));
+  if (!chatting && start.attempt(probe("tools user")) === undefined) return start;
+  let dialect = findCalls(findTools(chatting ?? start));
   dialect = findReasoning(dialect, "reasoning", ["user thought+text"], thinking);
   dialect = findReasoning(
     dialect,
@@ -128,11 +128,21 @@ export function findDialect(start: Dialect, thinking: Variables): Dialect {
     ["tools user thought+call result", "tools user thought+call"],
     thinking,
   );
+  const reopens = reopensTurn(dialect);
+  if (!reopens) dialect = dialect.with({}, [rewrites.joinAssistants]);
   for (const [outlines, ...remedies] of needs) {
-    const tried = [dialect, ...remedies.map((remedy) => dialect.with({}, remedy))];
+    const usable = remedies.filter((remedy) => reopens || !remedy.includes(rewrites.textBeforeCalls));
+    const tried = [dialect, ...usable.map((remedy) => dialect.with({}, remedy))];
     dialect = tried.find((each) => takes(each, outlines)) ?? dialect;
   }
   return dialect;
+}
+
+/** Whether an assistant's message that follows another gets a header. Some templates end the first, and open none. */
+function reopensTurn(dialect: Dialect): boolean {
+  const [, first = "", second = ""] = (dialect.attempt(probe("user text text user")) ?? "").split(MARK);
+  const header = markersIn(first).at(-1);
+  return header !== undefined && second.includes(header);
 }
 
 function findReasoning(dialect: Dialect, key: keyof Shape, outlines: readonly string[], thinking: Variables): Dialect {

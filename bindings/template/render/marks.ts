@@ -12,6 +12,7 @@ export interface Marked extends Conversation {
   readonly marks: readonly Mark[];
 }
 
+export const MARK = /mark\d+q/;
 export const TOOL_NAME = "look_up";
 export const ARGUMENT_KEY = "query";
 
@@ -50,7 +51,7 @@ export function marked({ messages, tools }: Conversation): Marked {
 
 /** Where each mark first stands in a prompt. */
 export function positionsIn(prompt: string): Map<string, number> {
-  const found = [...prompt.matchAll(/mark\d+q/g)].reverse();
+  const found = [...prompt.matchAll(new RegExp(MARK, "g"))].reverse();
   return new Map(found.map((match) => [match[0], match.index]));
 }
 

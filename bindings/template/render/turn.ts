@@ -27,17 +27,13 @@ export function turnsOf(dialect: Dialect, tools: readonly Tool[], variables: Var
   const alwaysAsks = lastMarkerOf(render([question], false)) === lastMarkerOf(asked);
 
   return (reply: Message, later: readonly Message[] = []): Turn | undefined => {
-    const answered = render([question, reply, ...later], false);
-    if (!asked.includes(QUESTION) || !answered.includes(QUESTION)) return undefined;
+    const answered = asked.includes(QUESTION) ? render([question, reply, ...later], false) : "";
+    if (!answered.includes(QUESTION)) return undefined;
     const [, whole] = around(answered, QUESTION);
     const [used, start] = align(opening, whole);
     const unused = opening.slice(used);
-    const output = whole.slice(start);
-    return {
-      prompt: asked.slice(0, asked.length - unused.length),
-      unused,
-      output: alwaysAsks ? withoutNextOpening(output, opening) : output,
-    };
+    const output = alwaysAsks ? withoutNextOpening(whole.slice(start), opening) : whole.slice(start);
+    return output === undefined ? undefined : { prompt: asked.slice(0, asked.length - unused.length), unused, output };
   };
 }
 
@@ -61,11 +57,15 @@ function align(opening: string, whole: string): [number, number] {
   return [used, start];
 }
 
-/** Some templates append a generation prompt unasked. The opening's first marker ends a turn, so it stays. */
-function withoutNextOpening(output: string, opening: string): string {
+/**
+ * Some templates append a generation prompt unasked. The opening's first marker ends a turn, so it stays. If the
+ * opening has no markers to tell apart, nothing shows where the turn ends.
+ */
+function withoutNextOpening(output: string, opening: string): string | undefined {
   for (const { start } of markerSpans(opening).slice(1)) {
     const next = opening.slice(start).trimEnd();
     if (output.trimEnd().endsWith(next)) return output.trimEnd().slice(0, -next.length);
   }
-  return output;
+  const runsOn = opening.trim() !== "" && tagSpans(opening).length === 0 && output.trimEnd().endsWith(opening.trim());
+  return runsOn ? undefined : output;
 }

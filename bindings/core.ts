@@ -8,6 +8,7 @@ import { parseWith } from "./parser/fold.js";
 import type { ParserOptions } from "./parser/options.js";
 import { type Parser, parserFor } from "./parser/parser.js";
 import { withPartialArguments } from "./parser/partial-arguments.js";
+import { type TokenParser, type Vocabulary, withVocabulary } from "./parser/vocabulary.js";
 import { invalidOption } from "./shared/checks.js";
 import { ToolsiftError } from "./shared/errors.js";
 import type { Chunk, FinishReason, ParseResult } from "./shared/events.js";
@@ -28,8 +29,11 @@ function formatFor(options: ParserOptions<Format>): CompiledFormat {
 }
 
 /** Starts parsing one model output. */
-export const createParser = (options: ParserOptions<Format>): Parser =>
-  withPartialArguments(parserFor(formatFor(options), options), options);
+export function createParser(options: ParserOptions<Format> & { vocabulary: Vocabulary }): TokenParser;
+export function createParser(options: ParserOptions<Format>): Parser;
+export function createParser(options: ParserOptions<Format>): Parser {
+  return withVocabulary(withPartialArguments(parserFor(formatFor(options), options), options), options.vocabulary);
+}
 
 /** Parses a whole output: `push`, then `finish`. */
 export const parse = (output: Chunk, options: ParserOptions<Format>, reason?: FinishReason): ParseResult =>

@@ -4,6 +4,7 @@ import type { Format } from "../format/types.js";
 import type { Limits } from "../shared/limits.js";
 import type { Warning } from "../shared/warnings.js";
 import type { Tools } from "../tools/definitions.js";
+import type { Vocabulary } from "./vocabulary.js";
 
 export interface IdRequest {
   index: number;
@@ -46,6 +47,8 @@ export interface ParserOptions<F = string | Format> {
   closeTruncated?: boolean | undefined;
   /** Each call delta event carries the arguments so far, as the value `partial`. */
   partialArguments?: boolean | undefined;
+  /** From `toolsift/tokens`. The parser then also takes token ids. */
+  vocabulary?: Vocabulary | null | undefined;
   /** Default: the model's id, else a random one. */
   generateId?: ((request: IdRequest) => string) | undefined;
   limits?: { [Name in keyof Limits]?: number | undefined } | undefined;

@@ -6,6 +6,7 @@ import type { CallOutcome, Chunk, Event, FinishReason } from "../shared/events.j
 import { kindOf, type PieceKind } from "../wasm/stream.js";
 import type { ParserOptions } from "./options.js";
 import { Stream } from "./stream.js";
+import { refuseTokens } from "./vocabulary.js";
 
 export interface Parser extends Disposable {
   /** Takes the next piece of output, and returns the events that it settles. */
@@ -44,6 +45,10 @@ export class EventStream extends Stream {
     if (kind === Kind.Delta) return [{ type: "tool-call-delta", index: this.index, delta: text }];
     if (kind === Kind.Records) this.feedRecords(chunk);
     return this.takeEvents();
+  }
+
+  pushTokens(): never {
+    return refuseTokens();
   }
 
   finish(reason?: FinishReason): Event[] {

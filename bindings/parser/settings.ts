@@ -27,7 +27,7 @@ function opensReasoning(prompt: unknown, compiled: CompiledFormat): boolean {
   return compiled.reasoningOpeners.some((opener) => trimmed.endsWith(opener));
 }
 
-const KNOWN: Readonly<Record<keyof ParserOptions | "vocabulary", true>> = {
+const KNOWN: Readonly<Record<keyof ParserOptions, true>> = {
   format: true,
   tools: true,
   startInReasoning: true,

@@ -8,3 +8,4 @@ export type * from "../shared/warnings.js";
 export type { Tools } from "../tools/definitions.js";
 export type * from "./options.js";
 export type { Parser } from "./parser.js";
+export type { TokenIds, TokenParser, Vocabulary } from "./vocabulary.js";

@@ -2,8 +2,12 @@
 import type { ParserOptions } from "../parser/options.js";
 import { type Parser, parserFor } from "../parser/parser.js";
 import { withPartialArguments } from "../parser/partial-arguments.js";
+import { type TokenParser, type Vocabulary, withVocabulary } from "../parser/vocabulary.js";
 import { formatFor } from "./formats.js";
 
 /** Starts parsing one model output. */
-export const createParser = (options: ParserOptions): Parser =>
-  withPartialArguments(parserFor(formatFor(options), options), options);
+export function createParser(options: ParserOptions & { vocabulary: Vocabulary }): TokenParser;
+export function createParser(options: ParserOptions): Parser;
+export function createParser(options: ParserOptions): Parser {
+  return withVocabulary(withPartialArguments(parserFor(formatFor(options), options), options), options.vocabulary);
+}

@@ -1,6 +1,6 @@
 /** Splits markup into markers, knowing nothing of any model: by line breaks, and by what looks like a tag. */
 
-const SIGN = /[^\p{L}\p{N}\s\p{Ps}\p{Pe}<>"'`_:=,./▁-]/u.source;
+const SIGN = /[^\p{L}\p{N}\s\p{Ps}\p{Pe}<>"'`_:=,./\\▁-]/u.source;
 const TAG = new RegExp(
   [
     /<+[^<>[\]\n]*>+/,

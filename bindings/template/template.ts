@@ -7,6 +7,7 @@ import { isObject } from "../shared/json.js";
 import { type Finding, findFormat } from "./infer/index.js";
 import { compile, type Jinja, reasonOf } from "./jinja/index.js";
 import { writerFor } from "./render/call-writer.js";
+import { escapeAll } from "./render/control-tokens.js";
 import { ExactNumbers } from "./render/numbers.js";
 import { type PromptParts, Renderer } from "./render/renderer.js";
 import { DEEPEST, invalidMessages, isTooDeep, readMessages, readTools } from "./render/request.js";
@@ -39,7 +40,7 @@ export function createTemplate(template: string | object, options: TemplateOptio
     const usesTools = read.tools.length > 0 || read.messages.some(({ calls }) => calls.length > 0);
     const renderer = usesTools ? withTools() : withoutTools();
     const [conversation, variables] = flag("escape", options.escape, true)
-      ? renderer.escape(read, rest, warn)
+      ? escapeAll(read, rest, renderer.controlTokens, warn)
       : [read, rest];
     const { prompt, prefill } = flag("continue_final_message", continues, false)
       ? renderer.renderOpen(conversation, variables, warn)

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { getFormat, parse } from "toolsift";
-import { writeCalls } from "toolsift/grammar";
+import { toGbnf, writeCalls } from "toolsift/grammar";
 import { createTemplate } from "toolsift/template";
 import { describe, expect, test } from "vitest";
 import { assistant, call, chatTemplate, eachArgument, tools, user } from "./templates.ts";
@@ -122,6 +122,13 @@ describe.each(Object.entries(unseen))("an inferred format for %s", (_, parts) =>
   });
 });
 
+test.each(["a call object", "stated types", "Python calls", "a run of messages"])("%s can be constrained", (name) => {
+  const { format } = createTemplate(chatTemplate(unseen[name]));
+  const { open = "", call: layout } = format.writes.calls[0];
+  const [opener] = (open + layout).match(/[<\w]{3,}/);
+  expect(toGbnf({ format, tools, toolChoice: "required" })).toMatch(new RegExp(`(?=.*all_places).*${opener}`, "s"));
+});
+
 test("an inferred format names the tags that a server must keep, and has a sample that it reads", () => {
   const { format } = createTemplate(chatTemplate());
   expect(format.specialTokens.toSorted()).toEqual(["</do>", "</muse>", "<do>", "<muse>", "<|over|>"]);
@@ -170,6 +177,11 @@ describe("a built-in format", () => {
   test("is found when the source does not spell its markers", () => {
     const call = `{{ "[TOOL_" ~ "CALLS]" }}{{ f.name }}[ARGS]${json}`;
     expect(createTemplate(chatTemplate({ call, reasoning: "", end: "</s>" })).format).toBe(getFormat("mistral"));
+  });
+
+  test("is the best known of those that fit", () => {
+    const call = hermes.call.replace("</tool_call>", '{{ "</tool" ~ "_call>" }}');
+    expect(createTemplate(chatTemplate({ ...hermes, call })).format).toBe(getFormat("hermes"));
   });
 
   test("gets the template's end of turn, and still reads its models' slips", () => {

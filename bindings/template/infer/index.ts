@@ -75,7 +75,11 @@ function lookAlikes(evidence: Evidence): Format[] {
     const starts = stringsOf(open ?? []).map((text) => text.replace(/\{.*/s, ""));
     return starts.some((start) => start.length > 3 && output.includes(start));
   };
-  return Object.values<Format>(builtIns).filter(({ calls = [] }) => calls.some(opens));
+  // Of relatives that all fit, the one with the most aliases is the best known.
+  const fame = ({ aliases = [] }: Format) => aliases.length;
+  return Object.values<Format>(builtIns)
+    .filter(({ calls = [] }) => calls.some(opens))
+    .sort((a, b) => fame(b) - fame(a));
 }
 
 function withEnds(format: Format, ends: readonly string[] = []): Format {

@@ -3,7 +3,7 @@ import { ToolsiftError } from "../../shared/errors.js";
 import { type Jinja, reasonOf, type Variables } from "../jinja/index.js";
 import type { Tokens } from "../source.js";
 import type { CallWriter } from "./call-writer.js";
-import { type ControlTokens, createEscape, type Escape, findControlTokens } from "./control-tokens.js";
+import { type ControlTokens, findControlTokens } from "./control-tokens.js";
 import type { Conversation, Message, Warn } from "./conversation.js";
 import { Dialect, findDialect, missingFrom } from "./dialect.js";
 import { type Mark, marked, probe } from "./marks.js";
@@ -25,7 +25,6 @@ export class Renderer {
   readonly dialect: Dialect;
   readonly thinkingVariables: ThinkingVariables;
   readonly controlTokens: ControlTokens;
-  readonly escape: Escape;
 
   constructor(
     readonly jinja: Jinja,
@@ -37,7 +36,6 @@ export class Renderer {
     this.thinkingVariables = findThinking(jinja, (variables) => start.attempt(question, variables));
     this.dialect = findDialect(start, this.thinkingVariables(true));
     this.controlTokens = findControlTokens(this.dialect, jinja.literals, tokens.control);
-    this.escape = createEscape(this.controlTokens);
   }
 
   render(conversation: Conversation, variables: Variables, warn: Warn): string {

@@ -85,7 +85,7 @@ export function isTooDeep(value: unknown, depth = 0): boolean {
 }
 
 /** The key under which arguments that are no JSON object are shown to the model. */
-export const BROKEN_KEY = "invalid_arguments";
+const BROKEN_KEY = "invalid_arguments";
 
 /** Clients send a cut or malformed call back as they got it. It must neither break the prompt, nor pass for whole. */
 function readArguments(given: unknown, field: string, numbers: ExactNumbers, warn: Warn): Omit<Call, "id" | "name"> {

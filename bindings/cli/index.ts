@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 /** The `toolsift` command. */
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { formatNames, getFormat, ToolsiftError } from "toolsift";
 import { FileError, UsageError } from "./errors.js";
@@ -35,10 +36,14 @@ async function run(flags: Flags): Promise<void> {
 
 exitWhenOutputFails();
 try {
-  await run(readFlags(process.argv.slice(2)));
+  const args = process.argv.slice(2);
+  // A file named `serve` is still parsed, unless the flags are plainly the gateway's.
+  const serves = args[0] === "serve" && (!existsSync("serve") || args.some((arg) => arg.startsWith("--upstream")));
+  if (serves) await (await import("./serve.js")).serve(args.slice(1));
+  else await run(readFlags(args));
 } catch (error) {
   if (!(error instanceof UsageError || error instanceof FileError || error instanceof ToolsiftError)) throw error;
   report(error.message);
-  if (error instanceof UsageError) report("see toolsift --help");
+  if (error instanceof UsageError) report(`see toolsift ${process.argv[2] === "serve" ? "serve " : ""}--help`);
   process.exitCode = error instanceof ToolsiftError ? 1 : error.exitCode;
 }

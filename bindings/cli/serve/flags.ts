@@ -1,0 +1,81 @@
+/** Reads the command line of `toolsift serve`, and the files that it names. */
+import { type GatewayOptions, SERVER_KINDS } from "../../gateway/options.js";
+import { UsageError } from "../errors.js";
+import { limit, oneOf, split } from "../flags.js";
+import { readChatTemplate, readFormatFlag } from "../format-choice.js";
+
+const text = { type: "string" } as const;
+const toggle = { type: "boolean" } as const;
+
+const declared = {
+  upstream: text,
+  server: text,
+  "chat-template": text,
+  format: { ...text, short: "f" },
+  model: text,
+  host: { ...text, default: "127.0.0.1" },
+  port: { ...text, default: "8787" },
+  "api-key": text,
+  "upstream-key": text,
+  "allow-origin": { ...text, multiple: true },
+  limit: { ...text, multiple: true },
+  "keep-alive": { ...text, default: "15" },
+  drain: { ...text, default: "30" },
+  "hold-calls": toggle,
+  coerce: toggle,
+  lenient: toggle,
+  "reasoning-format": text,
+  "log-prompts": toggle,
+  "save-broken": text,
+  help: { ...toggle, short: "h" },
+} as const;
+
+export interface ServeFlags {
+  options: GatewayOptions;
+  host: string;
+  port: number;
+  drainSeconds: number;
+  logPrompts: boolean;
+  saveBroken: string | undefined;
+}
+
+const DAY_SECONDS = 86_400;
+
+function upTo(most: number, flag: string, value: string): number {
+  if (/^\d+$/.test(value) && Number(value) <= most) return Number(value);
+  throw new UsageError(`--${flag} takes a whole number from 0 to ${most}, not "${value}"`);
+}
+
+export async function readServeFlags(args: string[]): Promise<ServeFlags | "help"> {
+  const { values, positionals } = split(args, declared);
+  if (values.help) return "help";
+  if (positionals.length > 0)
+    throw new UsageError(`serve takes only flags; did you mean --upstream ${positionals[0]}?`);
+  const { upstream, format, "chat-template": template, host } = values;
+  if (upstream === undefined) throw new UsageError("serve needs --upstream URL, such as http://127.0.0.1:8080");
+  // Node would take an empty host for every address, which a variable that was left unset must not bring about.
+  if (host.trim() === "") throw new UsageError("--host is empty; to listen on every address, give 0.0.0.0");
+  return {
+    host,
+    port: upTo(65_535, "port", values.port),
+    drainSeconds: upTo(DAY_SECONDS, "drain", values.drain),
+    logPrompts: values["log-prompts"] ?? false,
+    saveBroken: values["save-broken"],
+    options: {
+      upstream: upstream.includes("://") ? upstream : `http://${upstream}`,
+      server: oneOf("server", values.server, SERVER_KINDS),
+      chatTemplate: template === undefined ? undefined : await readChatTemplate(template),
+      format: format === undefined ? undefined : await readFormatFlag(format),
+      model: values.model,
+      apiKey: values["api-key"] ?? process.env.TOOLSIFT_API_KEY,
+      upstreamKey: values["upstream-key"] ?? process.env.TOOLSIFT_UPSTREAM_KEY,
+      allowedOrigins: values["allow-origin"],
+      limits: values.limit && Object.fromEntries(values.limit.map(limit)),
+      keepAlive: upTo(DAY_SECONDS, "keep-alive", values["keep-alive"]) * 1000,
+      holdCalls: values["hold-calls"],
+      coerce: values.coerce,
+      lenient: values.lenient,
+      reasoningFormat: values["reasoning-format"],
+    },
+  };
+}

@@ -1,0 +1,37 @@
+/** What `toolsift serve` writes down. No text of a conversation is written unless a flag asks for it. */
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { loggedError } from "../../gateway/errors.js";
+import type { GatewayOptions } from "../../gateway/options.js";
+import type { BrokenCallCase } from "../../gateway/report.js";
+import { randomId } from "../../shared/random.js";
+import { FileError } from "../errors.js";
+import { printableJson } from "../escapes.js";
+import type { ServeFlags } from "./flags.js";
+
+function log(event: string, fields: object): void {
+  process.stderr.write(printableJson({ time: new Date().toISOString(), event, ...fields }));
+}
+
+export async function logHooks({ logPrompts, saveBroken: folder }: ServeFlags): Promise<Partial<GatewayOptions>> {
+  // A log that has lost its reader must not stop the replies.
+  process.stderr.on("error", () => {});
+  if (folder !== undefined)
+    await mkdir(folder, { recursive: true }).catch((error: Error) => {
+      throw new FileError(folder, `cannot be used as a folder: ${error.message}`);
+    });
+  return {
+    onReply: (report) => log("reply", report),
+    onError: (error) => log("error", loggedError(error, logPrompts)),
+    // Other warnings may quote the conversation. Their codes are in the reply's line.
+    onWarning: (warning) => (logPrompts || warning.code === "server-caveat") && log("warning", warning),
+    onPrompt: logPrompts ? (prompt) => log("prompt", { prompt }) : undefined,
+    onBrokenCall: folder === undefined ? undefined : (saved) => save(folder, saved),
+  };
+}
+
+async function save(folder: string, saved: BrokenCallCase): Promise<void> {
+  const file = join(folder, `${new Date().toISOString().replace(/[:.]/g, "-")}-${randomId("", 6)}.json`);
+  await writeFile(file, printableJson(saved, 2), { mode: 0o600 });
+  log("saved", { file });
+}

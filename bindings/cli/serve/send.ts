@@ -1,0 +1,38 @@
+/** Sends a request to the upstream with `node:http`, whose response `relay` reads with no web stream between. */
+import * as http from "node:http";
+import * as https from "node:https";
+import { accessError, connectionError, timeoutError, type UpstreamRequest } from "../../gateway/upstream.js";
+import { UpstreamError } from "../../upstream/records.js";
+
+/** `timeout` is how many milliseconds the connection may stay silent, before the response or within it. */
+export async function send(
+  request: UpstreamRequest,
+  timeout: number,
+  signal: AbortSignal,
+): Promise<http.IncomingMessage> {
+  const { url, headers, body } = request;
+  const outgoing = (url.startsWith("https:") ? https : http).request(url, { method: "POST", headers, signal, timeout });
+  try {
+    return await responseTo(outgoing.end(body), timeout);
+  } catch (error) {
+    // A server may close an idle connection just as it is used again. A new connection that fails ends the retries.
+    const { code } = error as NodeJS.ErrnoException;
+    if (outgoing.reusedSocket && (code === "ECONNRESET" || code === "EPIPE")) return send(request, timeout, signal);
+    throw error instanceof UpstreamError ? error : connectionError(error);
+  }
+}
+
+function responseTo(outgoing: http.ClientRequest, timeout: number): Promise<http.IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    let response: http.IncomingMessage | undefined;
+    outgoing.on("timeout", () => (response ?? outgoing).destroy(timeoutError(timeout)));
+    outgoing.on("error", reject);
+    outgoing.on("response", (incoming) => {
+      response = incoming;
+      const refusal = accessError(incoming.statusCode ?? 0);
+      if (!refusal) return resolve(incoming);
+      incoming.destroy();
+      reject(refusal);
+    });
+  });
+}

@@ -1,0 +1,104 @@
+/**
+ * The gateway on `node:http`. A request is read as a web `Request`, but a generated reply's tokens go from socket to
+ * socket through `relay`, because web streams would double their cost.
+ */
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { type AddressInfo, isIP } from "node:net";
+import { pipeline } from "node:stream/promises";
+import { Refusal } from "../../gateway/errors.js";
+import type { Services } from "../../gateway/exchange.js";
+import { handle } from "../../gateway/handler.js";
+import { relay } from "../../node/index.js";
+import { errorBody } from "../../protocols/wires.js";
+import { send } from "./send.js";
+
+export const isLoopback = (address: string): boolean => /^(::1$|(::ffff:)?127\.)/.test(address);
+
+export interface GatewayServer {
+  server: Server;
+  /** Takes no more connections, and closes the server once its replies have ended or the time is up. */
+  drain(milliseconds: number): void;
+}
+
+export function createGatewayServer(services: Services): GatewayServer {
+  const { limits, apiKey, onError } = services.settings;
+  // Longer than the 60 s for which balancers commonly keep an idle connection, so that they are first to close it.
+  const server = createServer({ keepAliveTimeout: 65_000, requestTimeout: Math.max(limits.bodyTimeout * 2, 60_000) });
+  let checksHost = false;
+  server.on("listening", () => {
+    checksHost = apiKey === undefined && isLoopback((server.address() as AddressInfo).address);
+  });
+  server.on("request", (incoming, outgoing) => {
+    outgoing.on("close", () => server.listening || server.closeIdleConnections());
+    if (checksHost && !isLocalName(incoming.headers.host)) return refuse(outgoing, FOREIGN_HOST);
+    answer(incoming, outgoing, services).catch((error) => {
+      onError?.(error);
+      outgoing.destroy();
+    });
+  });
+  return {
+    server,
+    drain(milliseconds) {
+      server.close();
+      setTimeout(() => server.closeAllConnections(), milliseconds).unref();
+    },
+  };
+}
+
+const FOREIGN_HOST = new Refusal(403, "With no API key, the gateway answers only to localhost or an IP address.");
+
+/** A web page can point its own host name at 127.0.0.1, and its GET requests then carry no origin. */
+function isLocalName(host = "localhost"): boolean {
+  const name = host.replace(/:\d+$/, "").replace(/^\[(.*)\]$/, "$1");
+  return isIP(name) !== 0 || /(^|\.)localhost$|^host\.docker\.internal$/i.test(name);
+}
+
+function refuse(outgoing: ServerResponse, refusal: Refusal): void {
+  outgoing.writeHead(refusal.status, { "content-type": "application/json" }).end(errorBody("openai-chat", refusal));
+}
+
+async function answer(incoming: IncomingMessage, outgoing: ServerResponse, services: Services): Promise<void> {
+  const clientLeft = new AbortController();
+  outgoing.on("close", () => outgoing.writableFinished || clientLeft.abort());
+  const request = webRequest(incoming, clientLeft.signal);
+  if (!request) return refuse(outgoing, new Refusal(400, "The request's method or address cannot be read."));
+
+  const result = await handle(request, services, async (generation, headers) => {
+    for (const [name, value] of Object.entries(headers)) outgoing.setHeader(name, value);
+    const source = send(generation.request, services.settings.limits.upstreamTimeout, clientLeft.signal);
+    return relay(source, outgoing, generation.options).then(() => ({ status: outgoing.statusCode }));
+  });
+  if (!(result instanceof Response)) return;
+  // Discards the rest of a refused body. Closing the connection instead could lose the refusal.
+  incoming.resume();
+  outgoing.writeHead(result.status, Object.fromEntries(result.headers));
+  // The pipeline rejects when the client leaves, which is no fault.
+  await pipeline(result.body ?? [], outgoing).catch(() => {});
+}
+
+/** `undefined` for what `fetch` cannot express, such as the method TRACE. */
+function webRequest(incoming: IncomingMessage, signal: AbortSignal): Request | undefined {
+  const { method = "GET", url = "/" } = incoming;
+  const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
+  // The connection has to outlive a body that is refused, to carry the refusal.
+  const body = method === "POST" ? webStream(incoming.iterator({ destroyOnReturn: false })) : undefined;
+  try {
+    return new Request(`http://gateway${url}`, { method, headers, body, signal, duplex: "half" } as RequestInit);
+  } catch {
+    return undefined;
+  }
+}
+
+function webStream(chunks: AsyncIterator<Uint8Array>): ReadableStream<Uint8Array> {
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const step = await chunks.next();
+        if (step.done) controller.close();
+        else controller.enqueue(step.value);
+      },
+      cancel: () => void chunks.return?.(),
+    },
+    { highWaterMark: 0 },
+  );
+}

@@ -1,0 +1,59 @@
+/** Reads a request's body as a JSON object, and stops reading as soon as it passes a limit. */
+import { RequestError } from "../protocols/conversation.js";
+import { isObject, type JsonObject } from "../shared/json.js";
+import { Refusal } from "./errors.js";
+import { checkCount, checkNesting, type GatewayLimits } from "./limits.js";
+
+export async function readBody(request: Request, limits: GatewayLimits): Promise<JsonObject> {
+  const encoding = request.headers.get("content-encoding") ?? "identity";
+  if (encoding !== "identity") throw new Refusal(415, "The body has a content-encoding. Send it uncompressed.");
+  const text = await readText(request, limits);
+  checkNesting(text, limits.nesting, "The body");
+  const body = parseJson(text);
+  if (!isObject(body)) throw new RequestError("", "The body must be a JSON object.");
+  // Validation costs far more for each entry than parsing did.
+  if (Array.isArray(body.tools)) checkCount("tools", body.tools.length, limits.tools);
+  for (const field of ["messages", "input"])
+    if (Array.isArray(body[field])) checkCount(field, body[field].length, limits.messages, "messages");
+  return body;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The engine's message quotes the body, which must stay out of logs.
+    const place = /at position \d+/.exec(String(error));
+    throw new RequestError("", `The body is not valid JSON${place ? `, ${place}` : ""}.`);
+  }
+}
+
+async function readText({ body, headers }: Request, { bodyBytes, bodyTimeout }: GatewayLimits): Promise<string> {
+  const tooLarge = () => new Refusal(413, `The body is larger than the limit, ${bodyBytes} bytes.`);
+  if (Number(headers.get("content-length")) > bodyBytes) throw tooLarge();
+  if (!body) return "";
+
+  const reader = body.getReader();
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  let refusal: Refusal | undefined;
+  const refuse = (reason: Refusal) => {
+    refusal = reason;
+    reader.cancel().catch(() => {});
+  };
+  const timer = setTimeout(() => refuse(new Refusal(408, `The body took over ${bodyTimeout} ms.`)), bodyTimeout);
+  let text = "";
+  let size = 0;
+  try {
+    for (let step = await reader.read(); !step.done; step = await reader.read()) {
+      size += step.value.length;
+      if (size > bodyBytes) refuse(tooLarge());
+      else text += decoder.decode(step.value, { stream: true });
+    }
+    if (!refusal) return text + decoder.decode();
+  } catch {
+    refuse(new Refusal(400, "The body broke off, or is not UTF-8."));
+  } finally {
+    clearTimeout(timer);
+  }
+  throw refusal;
+}

@@ -1,0 +1,71 @@
+/** The gateway's own failures, and what a client may be told of any failure. */
+import { RequestError } from "../protocols/conversation.js";
+import { ToolsiftError } from "../shared/errors.js";
+import { UpstreamError } from "../upstream/records.js";
+
+/** A request that is turned away with a status of its own, such as 401. The message is written for the client. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly headers: Readonly<Record<string, string>> = {},
+  ) {
+    super(message);
+  }
+}
+
+/** The gateway cannot find something out, and the message says how to give it. Only its operator can mend this. */
+export class SetupError extends Refusal {
+  constructor(message: string) {
+    // The official clients obey this header, and would otherwise hide the advice behind their retries.
+    super(500, message, { "x-should-retry": "false" });
+  }
+}
+
+export interface PublicError {
+  code?: string | undefined;
+  status: number;
+  message: string;
+  /** The request's field at fault. */
+  param?: string | undefined;
+  headers?: Readonly<Record<string, string>> | undefined;
+}
+
+/** The library's errors that only a request's content can cause. */
+const REQUEST_FAULTS: readonly string[] = ["invalid-messages", "invalid-tools", "template-refused"];
+
+/** Only messages that were written for clients pass. Any other may hold a path, an address or a key. */
+export function publicError(error: unknown, { upstreamKey }: { upstreamKey: string | undefined }): PublicError {
+  if (error instanceof Refusal) return { status: error.status, message: error.message, headers: error.headers };
+  if (error instanceof RequestError) return { status: 400, message: error.message, param: error.field || undefined };
+  if (error instanceof UpstreamError)
+    return {
+      status: error.status,
+      code: error.upstreamCode,
+      // A 500 is the upstream's own internal error, and is often a stack trace.
+      message: error.status === 500 ? "The upstream failed." : withoutKey(error.message, upstreamKey),
+    };
+  if (error instanceof ToolsiftError && REQUEST_FAULTS.includes(error.code))
+    return { status: 400, message: error.message };
+  return { status: 500, message: "The gateway failed. Its log has the cause." };
+}
+
+/** An upstream's own words often quote the request that it refused, so a log has them only when `withWords` is set. */
+export function loggedError(error: unknown, withWords = false): object {
+  if (error instanceof SetupError) return { message: error.message };
+  if (!(error instanceof UpstreamError)) return { message: error instanceof Error ? error.stack : String(error) };
+  const message = withWords
+    ? error.message
+    : error.message.replace(/: .*/s, ". Its words are logged only with prompts.");
+  return { status: error.status, message, code: error.upstreamCode, cause: rootCause(error.cause) };
+}
+
+function rootCause(cause: unknown): string | undefined {
+  return cause instanceof Error ? (rootCause(cause.cause) ?? cause.message) : undefined;
+}
+
+/** Some providers quote the key in their errors. */
+export const withoutKey = (text: string, key: string | undefined): string =>
+  key === undefined ? text : text.replaceAll(key, "[key]");

@@ -1,0 +1,61 @@
+/** Answers a conversation: plans its reply for the kind of upstream, and says how that reply goes back. */
+import { type Protocol, type RespondOptions, respond } from "../http/index.js";
+import type { Conversation } from "../protocols/conversation.js";
+import type { JsonObject } from "../shared/json.js";
+import type { Tools } from "../tools/definitions.js";
+import { passHeaders } from "./chat/headers.js";
+import { planChat } from "./chat/request.js";
+import { countPrompt, planCompletion } from "./completion.js";
+import type { Exchange, Generation } from "./exchange.js";
+import { checkConversation } from "./limits.js";
+import { estimateTokens } from "./token-count.js";
+
+export async function generate(
+  protocol: Protocol,
+  body: JsonObject,
+  conversation: Conversation,
+  exchange: Exchange,
+): Promise<Response | Generation> {
+  const { settings, report, upstream } = exchange;
+  checkConversation(conversation, settings.limits);
+  for (const name of conversation.ignored) report.ignored.add(name);
+  const isChat = settings.server === "chat";
+  const plan = isChat ? planChat(conversation, exchange) : await planCompletion(conversation, exchange);
+
+  // The tools go as the client declared them, so that a call is answered under its own namespace and kind.
+  const parsing = { ...plan.parsing, tools: (body.tools ?? []) as Tools };
+  // A response repeats its request's settings. The history is left out, so that a long stream does not hold it.
+  const { input: _, ...echoed } = body;
+  const options: RespondOptions = {
+    ...parsing,
+    ...report.hooks(),
+    protocol,
+    model: conversation.model ?? plan.model ?? "",
+    stream: conversation.stream,
+    includeUsage: conversation.includeUsage,
+    request: protocol === "openai-responses" ? echoed : undefined,
+    stop: conversation.stop,
+    parallelCalls: conversation.parallelCalls,
+    checkCall: plan.checkCall,
+    holdCalls: settings.holdCalls,
+    keepAlive: settings.keepAlive,
+    contentFilter: "ending",
+  };
+  report.start(plan.model, parsing);
+  if (!isChat) return { request: plan.request, options };
+  // A provider's headers pass to the client, so the reply waits for them.
+  const response = await upstream.send(plan.request, exchange.request.signal);
+  return passHeaders(response, await respond(response, options));
+}
+
+/** Anthropic's `count_tokens`. Ollama and chat upstreams have no route to their tokenizer, so there it is an estimate. */
+export async function countInput(conversation: Conversation, exchange: Exchange): Promise<Response> {
+  const { messages, tools } = conversation;
+  checkConversation(conversation, exchange.settings.limits);
+  const { tokens, estimated } =
+    exchange.settings.server === "chat"
+      ? estimateTokens(JSON.stringify({ messages, tools }, (key, value) => (key === "image_url" ? undefined : value)))
+      : await countPrompt(conversation, exchange);
+  if (estimated) exchange.report.warn({ code: "estimated-count", message: "The count of tokens is an estimate." });
+  return Response.json({ input_tokens: tokens });
+}

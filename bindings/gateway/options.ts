@@ -1,0 +1,168 @@
+/** The gateway's options, and the checks that turn them into its settings. */
+import type { Format } from "../format/types.js";
+import type { RespondOptions } from "../http/index.js";
+import { createParser } from "../registry/create-parser.js";
+import { getFormat } from "../registry/formats.js";
+import { callback, choice, flag, invalidOption } from "../shared/checks.js";
+import { describe, ToolsiftError } from "../shared/errors.js";
+import { isObject } from "../shared/json.js";
+import type { Warning } from "../shared/warnings.js";
+import { createTemplate } from "../template/index.js";
+import { loggedError } from "./errors.js";
+import { defaultGatewayLimits, type GatewayLimits } from "./limits.js";
+import type { BrokenCallCase, ReplyReport } from "./report.js";
+
+export const SERVER_KINDS = ["vllm", "sglang", "llama.cpp", "ollama", "chat"] as const;
+
+export type ServerKind = (typeof SERVER_KINDS)[number];
+
+const PARSER_OPTIONS = [
+  "callsInReasoning",
+  "callsInFences",
+  "textAfterCalls",
+  "unknownTools",
+  "coerce",
+  "lenient",
+  "bareCalls",
+  "reasoningFormat",
+  "generateId",
+] as const;
+
+/** The parser's options that are the same for every request. */
+export type ParsingOptions = Pick<RespondOptions, (typeof PARSER_OPTIONS)[number]>;
+
+export interface GatewayOptions extends ParsingOptions {
+  /** The server's root URL, such as `http://127.0.0.1:8000`. */
+  upstream: string | URL;
+  /** Default: found by asking. `"chat"` is any Chat Completions API that leaves markup in its text. */
+  server?: ServerKind | undefined;
+  /** Jinja source, or a parsed `tokenizer_config.json`. Default: the server's. */
+  chatTemplate?: string | object | undefined;
+  /** Default: found from the template, else from the model's name. */
+  format?: string | Format | undefined;
+  /** The upstream's model, whatever clients ask for. */
+  model?: string | undefined;
+  /** What clients must present. Default: none is needed. */
+  apiKey?: string | undefined;
+  /** What the gateway presents to the upstream. */
+  upstreamKey?: string | undefined;
+  /** The origins of the web pages that may use the gateway. Default: none. */
+  allowedOrigins?: readonly string[] | undefined;
+  limits?: { [Name in keyof GatewayLimits]?: number | undefined } | undefined;
+  /** Milliseconds of silence after which a stream shows that it is alive. Default: 15,000. */
+  keepAlive?: number | undefined;
+  /** Sends a call only once it is complete. */
+  holdCalls?: boolean | undefined;
+  /** Reaches the upstream. */
+  fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
+  /** Hears how each generated reply ended. The report holds no text of the conversation. */
+  onReply?: ((report: ReplyReport) => void) | undefined;
+  /** Hears each prompt, or for a chat upstream each request's body. */
+  onPrompt?: ((prompt: string) => void) | undefined;
+  /** Hears each reply that has a cut or malformed call, as a case that `toolsift --case` replays. */
+  onBrokenCall?: ((saved: BrokenCallCase) => void) | undefined;
+  onWarning?: ((warning: Warning<string>) => void) | undefined;
+  /** Hears the failures of the gateway and the upstream, with the text that clients do not get. Default: the console. */
+  onError?: ((error: unknown) => void) | undefined;
+}
+
+/** Timers take a longer delay as none. */
+const MAX_NUMBER = 2_147_483_647;
+
+export type Settings = ReturnType<typeof settingsOf>;
+
+export function settingsOf(options: GatewayOptions) {
+  if (!isObject(options)) throw invalidOption("createGateway's argument", "{ upstream }", options);
+  const { chatTemplate, format, server } = options;
+  const onError = hook(
+    "onError",
+    options.onError ?? ((error) => console.error("toolsift:", loggedError(error))),
+    () => {},
+  );
+  const own = {
+    upstream: upstreamUrl(options.upstream),
+    server: server === undefined || server === null ? undefined : choice("server", server, SERVER_KINDS),
+    chatTemplate: chatTemplate ?? undefined,
+    format: typeof format === "string" ? getFormat(format) : (format ?? undefined),
+    model: text("model", options.model),
+    apiKey: key("apiKey", options.apiKey),
+    upstreamKey: key("upstreamKey", options.upstreamKey),
+    allowedOrigins: origins(options.allowedOrigins ?? []),
+    limits: limitsOf(options.limits ?? {}),
+    keepAlive: wholeNumber("keepAlive", options.keepAlive ?? 15_000, 0),
+    holdCalls: flag("holdCalls", options.holdCalls, false),
+    // Workers refuse a `fetch` that is called as another object's method.
+    fetch: callback("fetch", options.fetch)?.bind(undefined) ?? ((url: string, init: RequestInit) => fetch(url, init)),
+    onReply: hook("onReply", options.onReply, onError),
+    onPrompt: hook("onPrompt", options.onPrompt, onError),
+    onBrokenCall: hook("onBrokenCall", options.onBrokenCall, onError),
+    onWarning: hook("onWarning", options.onWarning, onError),
+    onError,
+  };
+  // A misspelt `apiKey` must not leave the gateway open.
+  const known: readonly string[] = [...Object.keys(own), ...PARSER_OPTIONS];
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown !== undefined) throw invalidOption("An option's name", `one of ${known.join(", ")}`, unknown);
+
+  const parsing: ParsingOptions = Object.fromEntries(PARSER_OPTIONS.map((name) => [name, options[name]]));
+  // These two throw for a faulty option now, and not at the first request.
+  createParser({ ...parsing, format: own.format ?? "hermes" }).dispose();
+  if (own.chatTemplate !== undefined) createTemplate(own.chatTemplate);
+  return { ...own, parsing };
+}
+
+/** A hook that throws or rejects harms no reply. */
+function hook<T>(
+  name: string,
+  given: ((value: T) => void) | undefined,
+  onError: ((error: unknown) => void) | undefined,
+) {
+  const listener = callback(name, given);
+  return listener && ((value: T) => void new Promise((resolve) => resolve(listener(value))).catch(onError));
+}
+
+function upstreamUrl(given: unknown): URL {
+  const url = URL.canParse(String(given)) ? new URL(String(given)) : undefined;
+  if (url?.username || url?.password)
+    throw new ToolsiftError("invalid-option", "upstream must hold no password. Give the key as upstreamKey.");
+  if (url && /^https?:$/.test(url.protocol)) return url;
+  throw invalidOption("upstream", "a URL such as http://127.0.0.1:8000", given);
+}
+
+function text(name: string, value: unknown): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  if (typeof value !== "string" || value === "") throw invalidOption(name, "a string that is not empty", value);
+  return value;
+}
+
+/** A key read from a file often ends in a line break, which no header can carry. The message never shows the key. */
+function key(name: string, value: unknown): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  if (typeof value === "string" && /^[ -~]+$/.test(value.trim())) return value.trim();
+  throw new ToolsiftError("invalid-option", `${name} must be a string of printable ASCII that is not empty`);
+}
+
+function origins(given: unknown): string[] {
+  if (!Array.isArray(given)) throw invalidOption("allowedOrigins", "a list of origins", given);
+  return given.map((origin) => {
+    const url = URL.canParse(origin) ? new URL(origin) : undefined;
+    if (!url?.host) throw invalidOption("An allowed origin", "like https://app.example.com", origin);
+    return `${url.protocol}//${url.host}`;
+  });
+}
+
+function wholeNumber(name: string, value: unknown, least: number): number {
+  if (typeof value === "number" && Number.isInteger(value) && value >= least && value <= MAX_NUMBER) return value;
+  throw invalidOption(name, `a whole number from ${least} to ${MAX_NUMBER}`, value);
+}
+
+function limitsOf(given: unknown): GatewayLimits {
+  if (!isObject(given)) throw invalidOption("limits", "an object", given);
+  const limits = { ...defaultGatewayLimits };
+  for (const [name, value] of Object.entries(given)) {
+    if (!Object.hasOwn(limits, name))
+      throw new ToolsiftError("invalid-option", `${describe(name)} is no limit. Use ${Object.keys(limits).join(", ")}`);
+    if (value !== undefined) limits[name as keyof GatewayLimits] = wholeNumber(`limits.${name}`, value, 1);
+  }
+  return limits;
+}

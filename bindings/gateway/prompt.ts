@@ -1,0 +1,50 @@
+/** Renders a conversation as the model's prompt. */
+import { type Conversation, RequestError } from "../protocols/conversation.js";
+import { ToolsiftError } from "../shared/errors.js";
+import type { PromptParts, Template, Variables } from "../template/index.js";
+import type { Report } from "./report.js";
+import { chatTool } from "./tools.js";
+
+/** Variables that the gateway sets. With these, a request could write the prompt's frame itself. */
+const RESERVED = ["messages", "tools", "bos_token", "eos_token", "add_generation_prompt", "continue_final_message"];
+
+/** The prompt lists every tool whatever `tool_choice` says, so that its head is the same from turn to turn. */
+export function renderPrompt(conversation: Conversation, template: Template, report: Report): PromptParts {
+  const { messages, tools, continues } = conversation;
+  if (messages.some(({ content }) => typeof content !== "string"))
+    throw new RequestError(
+      "",
+      "The request holds an image, but the upstream is sent a prompt of text. Only a chat upstream can take images.",
+    );
+  const shown = tools.filter((tool) => !tool.deferred).map(chatTool);
+  return template.renderParts(
+    {
+      ...thinkingVariables(conversation, template),
+      ...givenVariables(conversation, template),
+      messages,
+      tools: shown.length > 0 ? shown : undefined,
+      continue_final_message: continues,
+    },
+    { onWarning: report.warn },
+  );
+}
+
+/** Empty if the request has no such setting, or the template has no switch for it. */
+export function thinkingVariables({ thinking }: Conversation, template: Template): Variables {
+  try {
+    return thinking ? template.thinkingVariables(thinking.value) : {};
+  } catch (error) {
+    throw thinking && error instanceof ToolsiftError ? new RequestError(thinking.field, error.message) : error;
+  }
+}
+
+function givenVariables({ templateVariables = {} }: Conversation, template: Template): Variables {
+  const field = "chat_template_kwargs";
+  const reserved = RESERVED.find((name) => name in templateVariables);
+  if (reserved) throw new RequestError(`${field}.${reserved}`, "cannot be set by a request.");
+  // Unlike messages, variables are not escaped.
+  const text = JSON.stringify(templateVariables);
+  const token = template.controlTokens.find((each) => text.includes(JSON.stringify(each).slice(1, -1)));
+  if (token) throw new RequestError(field, `must not hold the control token ${token}.`);
+  return templateVariables;
+}

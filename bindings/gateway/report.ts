@@ -1,0 +1,132 @@
+/** Follows one request, and tells the metrics, the hooks and the client what became of it. */
+import type { ReplyEnd } from "../http/index.js";
+import type { ParserOptions } from "../parser/options.js";
+import type { Usage } from "../protocols/encoder.js";
+import { ToolsiftError } from "../shared/errors.js";
+import type { FinishReason, Status, ToolCall } from "../shared/events.js";
+import type { Warning } from "../shared/warnings.js";
+import { publicError } from "./errors.js";
+import type { Metrics } from "./metrics.js";
+import type { Settings } from "./options.js";
+import { connectionError } from "./upstream.js";
+
+/** How a reply went. It holds names and counts, and no text of the conversation. */
+export interface ReplyReport {
+  route: string;
+  model: string | undefined;
+  outcome: ReplyEnd["outcome"];
+  milliseconds: number;
+  usage: Usage | undefined;
+  calls: { name: string; status: Status; repairs?: readonly string[] | undefined; problemCode?: string | undefined }[];
+  /** The request's fields and tools that had no effect. */
+  ignored: string[];
+  /** The codes of its warnings. */
+  warnings: string[];
+}
+
+/** A model's raw output, with all that is needed to parse it again. */
+export interface BrokenCallCase {
+  input: string;
+  options: Omit<ParserOptions, "generateId" | "onWarning">;
+  finish: FinishReason | undefined;
+}
+
+/** A client chooses the names, so a header holds only so many, and only their plain characters. */
+const headerList = (names: ReadonlySet<string>) =>
+  [...names]
+    .slice(0, 32)
+    .map((name) => name.slice(0, 64).replace(/[^\w.-]/g, "_"))
+    .join(", ");
+
+/** Once a reply is under way, an error that is not the library's own is a socket's. */
+const blamed = (error: unknown) => (error instanceof ToolsiftError ? error : connectionError(error));
+
+export class Report {
+  readonly ignored = new Set<string>();
+  readonly #warnings = new Set<string>();
+  readonly #calls: ReplyReport["calls"] = [];
+  readonly #startedAt = Date.now();
+  readonly #route: string;
+  /** Held whole, because Node lets a request's signal fall silent once the request has been collected. */
+  readonly #request: Request;
+  readonly #settings: Settings;
+  readonly #metrics: Metrics;
+  #open: { model: string | undefined; options: BrokenCallCase["options"] } | undefined;
+  #output = "";
+
+  constructor(route: string, request: Request, settings: Settings, metrics: Metrics) {
+    this.#route = route;
+    this.#request = request;
+    this.#settings = settings;
+    this.#metrics = metrics;
+  }
+
+  readonly warn = (warning: Warning<string>): void => {
+    this.#warnings.add(warning.code);
+    this.#settings.onWarning?.(warning);
+  };
+
+  /** A client that leaves is no fault. */
+  readonly fail = (error: unknown): void => {
+    if (!this.#request.signal.aborted) this.#settings.onError?.(error);
+  };
+
+  /** What the client should know before it reads the reply. */
+  headers(): Record<string, string> {
+    return {
+      ...(this.ignored.size > 0 && { "x-toolsift-ignored": headerList(this.ignored) }),
+      ...(this.#warnings.size > 0 && { "x-toolsift-warnings": headerList(this.#warnings) }),
+    };
+  }
+
+  /** A reply is about to be generated, and parsed with these options. */
+  start(model: string | undefined, options: ParserOptions): void {
+    const { generateId, onWarning, ...data } = options;
+    this.#open = { model, options: data };
+    this.#metrics.add("open_replies");
+  }
+
+  /** The options through which `respond` and `relay` tell this report what happens. */
+  hooks() {
+    const keep = (text: string) => {
+      this.#output += text;
+    };
+    return {
+      onWarning: this.warn,
+      // Hearing the model's raw text costs the fast path, so it is heard only for broken calls that are wanted.
+      onOutput: this.#settings.onBrokenCall && keep,
+      onCall: this.#callEnded,
+      onEnd: this.end,
+      onError: (error: unknown) => this.fail(blamed(error)),
+      describeError: (error: unknown) => publicError(blamed(error), this.#settings).message,
+    };
+  }
+
+  readonly #callEnded = ({ name, status, repaired, repairs, problemCode }: ToolCall): void => {
+    this.#calls.push({ name, status, repairs, problemCode });
+    this.#metrics.add("tool_calls_total", { status, repaired });
+    for (const repair of repairs ?? []) this.#metrics.add("repairs_total", { repair });
+    if (problemCode) this.#metrics.add("problems_total", { problem: problemCode });
+  };
+
+  /** Only the first end of a reply that started counts. */
+  readonly end = ({ outcome: ending, usage, reason: finish }: ReplyEnd): void => {
+    if (!this.#open) return;
+    const { model, options } = this.#open;
+    this.#open = undefined;
+    const route = this.#route;
+    const outcome = ending === "error" && this.#request.signal.aborted ? "aborted" : ending;
+    const milliseconds = Date.now() - this.#startedAt;
+    this.#metrics.add("open_replies", {}, -1);
+    this.#metrics.add("replies_total", { route, outcome });
+    this.#metrics.add("reply_seconds_total", { route }, milliseconds / 1000);
+    const counts = { input: usage?.inputTokens, cached: usage?.cachedTokens, output: usage?.outputTokens };
+    for (const [kind, count] of Object.entries(counts)) if (count) this.#metrics.add("tokens_total", { kind }, count);
+
+    const calls = this.#calls;
+    const [ignored, warnings] = [[...this.ignored], [...this.#warnings]];
+    this.#settings.onReply?.({ route, model, outcome, milliseconds, usage, calls, ignored, warnings });
+    if (outcome !== "aborted" && calls.some((call) => call.status !== "complete"))
+      this.#settings.onBrokenCall?.({ input: this.#output, options, finish });
+  };
+}

@@ -1,0 +1,88 @@
+/** The gateway's routes. Each answers at once, or with a reply that is ready to be generated. */
+import type { Protocol } from "../http/index.js";
+import { readAnthropicRequest } from "../protocols/anthropic/request.js";
+import { readChatRequest } from "../protocols/chat/request.js";
+import { readResponsesRequest } from "../protocols/responses/request.js";
+import { readBody } from "./body.js";
+import { forwardChat } from "./chat/forward.js";
+import { Refusal } from "./errors.js";
+import type { Exchange, Generation } from "./exchange.js";
+import { countInput, generate } from "./generate.js";
+import { listModels, showModel } from "./models-route.js";
+
+export interface Route {
+  /** Its label in metrics and logs. */
+  name: string;
+  path: RegExp;
+  methods: readonly string[];
+  /** The shape of its errors. Default: that of the client's other requests. */
+  protocol?: Protocol;
+  /** It needs no key. */
+  isOpen?: boolean;
+  answer(exchange: Exchange): Response | Promise<Response | Generation>;
+}
+
+const GET = ["GET", "HEAD"];
+const POST = ["POST"];
+
+const bodyOf = ({ request, settings }: Exchange) => readBody(request, settings.limits);
+
+const ROUTES: readonly Route[] = [
+  {
+    name: "chat",
+    path: /^\/chat\/completions$/,
+    methods: POST,
+    protocol: "openai-chat",
+    async answer(exchange) {
+      const body = await bodyOf(exchange);
+      if (exchange.settings.server === "chat") return forwardChat(body, exchange);
+      return generate("openai-chat", body, readChatRequest(body), exchange);
+    },
+  },
+  {
+    name: "responses",
+    path: /^\/responses$/,
+    methods: POST,
+    protocol: "openai-responses",
+    async answer(exchange) {
+      const body = await bodyOf(exchange);
+      return generate("openai-responses", body, readResponsesRequest(body), exchange);
+    },
+  },
+  {
+    name: "messages",
+    path: /^\/messages$/,
+    methods: POST,
+    protocol: "anthropic",
+    async answer(exchange) {
+      const body = await bodyOf(exchange);
+      return generate("anthropic", body, readAnthropicRequest(body), exchange);
+    },
+  },
+  {
+    name: "count_tokens",
+    path: /^\/messages\/count_tokens$/,
+    methods: POST,
+    protocol: "anthropic",
+    answer: async (exchange) => countInput(readAnthropicRequest(await bodyOf(exchange)), exchange),
+  },
+  {
+    name: "stored_response",
+    path: /^\/responses\/resp_/,
+    methods: [...GET, ...POST, "DELETE"],
+    answer() {
+      throw new Refusal(400, "The gateway stores no responses, so none can be read, cancelled or deleted.");
+    },
+  },
+  { name: "models", path: /^\/models$/, methods: GET, answer: listModels },
+  { name: "models", path: /^\/models\/./, methods: GET, answer: showModel },
+  { name: "metrics", path: /^\/metrics$/, methods: GET, answer: ({ metrics }) => metrics.response() },
+  // It asks nothing of the upstream: a balancer must not drop every gateway because the server behind them is slow.
+  { name: "health", path: /^(\/health)?$/, methods: GET, isOpen: true, answer: () => Response.json({ status: "ok" }) },
+];
+
+/** Clients differ on whether `/v1` is part of their base URL, so a path may have it once, twice or not at all. */
+export function routeOf({ url }: Request): Route | undefined {
+  const path = new URL(url).pathname.replace(/^(\/+v1\b)*\/*/, "/").replace(/\/$/, "");
+  return ROUTES.find((route) => route.path.test(path));
+}

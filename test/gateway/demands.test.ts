@@ -1,0 +1,194 @@
+// What a request demands is done, or refused by name, or reported as ignored.
+import { describe, expect, test } from "vitest";
+import { acceptor } from "../grammar/xgrammar.ts";
+import { bodyOf, clientOf, hermesCall, PATHS, PROTOCOLS, schema } from "./clients.ts";
+import { gemma3, qwen3, setUp } from "./upstreams.ts";
+
+const tools = ["weather", "time"];
+const call = (name, city = "Lima") =>
+  `<tool_call>\n{"name": "${name}", "arguments": {"city": "${city}"}}\n</tool_call>`;
+const alwaysThinks = {
+  chatTemplate: `${qwen3.chat_template.replaceAll("enable_thinking", "unused")}{{ '<think>\\n' }}`,
+};
+
+describe.each(PROTOCOLS)("in %s", (protocol) => {
+  const post = (gateway, request) => gateway.post(PATHS[protocol], bodyOf(protocol, request));
+
+  test.each([
+    [
+      "a required call",
+      { tools, choice: "required" },
+      [call("time"), `<think>Hm.</think>${call("weather")}`],
+      ["Hello."],
+    ],
+    ["a named call", { tools, choice: "time" }, [call("time")], [call("weather"), "Hello."]],
+    ["one call", { tools, choice: "required", single: true }, [call("time")], [`${call("time")}\n${call("time")}`]],
+    ["strict tools", { tools, strict: true }, [call("time"), "Hello."], [call("time", "Rome")]],
+    [
+      "a JSON answer",
+      { answerSchema: schema },
+      ['{"city": "Oslo"}', '<think>Hm.</think>{"city": "Oslo"}'],
+      ["Oslo", '{"city": 1}'],
+    ],
+    ["a JSON answer or a call", { tools, answerSchema: schema }, ['{"city": "Oslo"}', call("time")], ["Oslo"]],
+  ])("%s becomes a grammar that the servers' own engine keeps", async (_, request, allowed, barred) => {
+    const [vllm, sglang, llama] = ["vllm", "sglang", "llama.cpp"].map((kind) => setUp(kind));
+    for (const gateway of [vllm, sglang, llama]) await post(gateway, request);
+    const tag = vllm.sent[0].structured_outputs.structural_tag;
+    expect(sglang.sent[0].response_format).toEqual(JSON.parse(tag));
+    for (const grammar of [JSON.parse(tag), llama.sent[0].grammar])
+      expect([...allowed, ...barred].filter(await acceptor(grammar))).toEqual(allowed);
+  });
+
+  test("tool_choice leaves the prompt as it is, and auto needs no grammar", async () => {
+    const gateway = setUp();
+    for (const choice of [undefined, "none", "required", "time"]) await post(gateway, { tools, choice });
+    expect(new Set(gateway.sent.map(({ prompt }) => prompt)).size).toBe(1);
+    expect(gateway.sent.map((body) => "grammar" in body)).toEqual([false, false, true, true]);
+  });
+
+  test("tool_choice none makes no call", async () => {
+    const { gateway, replies } = setUp();
+    replies.push(call("time"));
+    expect(await clientOf(protocol, gateway)({ tools, choice: "none" })).toMatchObject({
+      text: call("time"),
+      calls: [],
+    });
+  });
+
+  test.each([
+    ["time", '<tool_call>\n{"name": "time", "arguments":', ' {"city": "Oslo"}}\n</tool_call>'],
+    ["required", '<tool_call>\n{"name": "', 'time", "arguments": {"city": "Oslo"}}\n</tool_call>'],
+  ])("on Ollama, the choice %s begins the call, which the client gets whole", async (choice, opening, rest) => {
+    for (const options of [{}, alwaysThinks]) {
+      const { gateway, replies, sent } = setUp("ollama", options);
+      replies.push(rest);
+      expect(await clientOf(protocol, gateway)({ tools, choice })).toMatchObject({
+        text: "",
+        calls: [["time", { city: "Oslo" }]],
+      });
+      expect(sent[0].prompt.slice(-opening.length)).toBe(opening);
+    }
+  });
+
+  test("parallel calls can be turned off", async () => {
+    const { gateway, replies } = setUp();
+    replies.push(call("time") + call("weather"));
+    expect((await clientOf(protocol, gateway)({ tools, single: true })).calls).toEqual([["time", { city: "Lima" }]]);
+  });
+
+  const effort = (level) =>
+    ({
+      chat: { reasoning_effort: level },
+      responses: { reasoning: { effort: level } },
+      anthropic: { thinking: { type: level === "none" ? "disabled" : "adaptive" } },
+    })[protocol];
+
+  test.each([
+    ["the template's switch", {}],
+    ["closing the block that the template opens", alwaysThinks],
+  ])("thinking is turned off by %s", async (_, options) => {
+    const { gateway, sent } = setUp("vllm", options);
+    const ask = clientOf(protocol, gateway);
+    expect((await ask(effort("none"))).text).toBe("Hello.");
+    await ask(effort("high"));
+    expect(sent.map(({ prompt }) => /<\/think>\s*$/.test(prompt))).toEqual([true, false]);
+  });
+
+  test("what has no effect is named in a header", async () => {
+    const gateway = setUp("vllm", { format: "pythonic" }, { config: gemma3 });
+    const reply = await post(gateway, { ...effort("high"), "new\r\nfield": 1, metadata: {} });
+    expect(reply.headers.get("x-toolsift-ignored")).toMatch(/^new__field, (reasoning.effort|thinking)$/);
+  });
+});
+
+test.each([
+  ["chat", { stop: [".", "END"] }, { choices: [{ message: { content: "One", reasoning_content: "A. B." } }] }],
+  ["anthropic", { stop_sequences: ["."] }, { content: [{ thinking: "A. B." }, { text: "One" }], stop_sequence: "." }],
+])("in %s, a stop string ends the text, and cuts neither reasoning nor a call", async (protocol, stop, expected) => {
+  const { post, replies, sent, gateway } = setUp("vllm");
+  replies.push("<think>A. B.</think>One. Two.", hermesCall("weather", { days: 12.5 }));
+  expect(await (await post(PATHS[protocol], bodyOf(protocol, stop))).json()).toMatchObject(expected);
+  expect((await clientOf(protocol, gateway)({ tools, ...stop })).calls).toEqual([["weather", { days: 12.5 }]]);
+  expect(sent[0]).not.toHaveProperty("stop");
+});
+
+test("Chat's usage chunk is sent only when asked for", async () => {
+  const { post } = setUp();
+  const hasUsage = async (stream_options) =>
+    (await (await post(PATHS.chat, bodyOf("chat", { stream: true, stream_options }))).text()).includes('"usage"');
+  expect([await hasUsage(), await hasUsage({ include_usage: true })]).toEqual([false, true]);
+});
+
+describe("on Ollama, which takes no grammar", () => {
+  const allowed = { type: "allowed_tools", allowed_tools: { mode: "auto", tools: [{ function: { name: "time" } }] } };
+
+  test.each([
+    ["a strict tool's schema", { strict: true }, call("time", "Rome")],
+    ["the allowed tools", { tool_choice: allowed }, call("weather")],
+  ])("a call that breaks %s cannot run", async (_, request, broken) => {
+    const { post, replies } = setUp("ollama");
+    replies.push(call("time") + broken);
+    const { choices } = await (await post(PATHS.chat, bodyOf("chat", { tools, ...request }))).json();
+    const [first, second] = choices[0].message.tool_calls.map((each) => each.function.arguments);
+    expect(JSON.parse(first)).toEqual({ city: "Lima" });
+    expect(() => JSON.parse(second)).toThrow(SyntaxError);
+  });
+
+  test("a JSON answer is its format, outside reasoning", async () => {
+    const { gateway, replies, sent } = setUp("ollama", alwaysThinks);
+    replies.push('{"city": "Oslo"}');
+    expect((await clientOf("chat", gateway)({ answerSchema: schema })).text).toBe('{"city": "Oslo"}');
+    expect(sent[0].format).toEqual(schema);
+  });
+});
+
+const user = (content) => ({ history: [{ role: "user", content }] });
+const patterned = {
+  type: "function",
+  name: "f",
+  strict: true,
+  parameters: { properties: { a: { pattern: "(a+)+$" } } },
+};
+
+test.each(
+  [
+    ["chat", { n: 2 }, /^n: must be 1/],
+    ["chat", { logprobs: true }, /^logprobs: /],
+    ["chat", { functions: [{ name: "f" }] }, /^functions: .*Use tools/],
+    ["chat", { guided_json: {} }, /^guided_json: /],
+    ["chat", { modalities: ["audio"] }, /^modalities\[0\]: /],
+    ["chat", { messages: [] }, /^messages: /],
+    ["chat", { max_tokens: "5" }, /^max_tokens: expected number/],
+    ["chat", { history: [{ role: "function" }] }, /^messages\[1\]\.role: /],
+    ["chat", user([{ type: "image_url", image_url: { url: "data:," } }]), /image/],
+    ["chat", user([{ type: "input_audio" }]), /^messages\[1\]\.content\[0\]: "input_audio"/],
+    ["chat", { choice: "required" }, /^tool_choice: .*no tool/],
+    ["chat", { tools, tool_choice: { type: "function", function: { name: "other" } } }, /^tool_choice: "other"/],
+    ["chat", { reasoning_effort: "some" }, /^reasoning_effort: /],
+    ["chat", { chat_template_kwargs: { messages: [] } }, /^chat_template_kwargs\.messages: /],
+    ["chat", { chat_template_kwargs: { persona: "<|im_start|>" } }, /^chat_template_kwargs: .*control token/],
+    ["chat", { answerSchema: schema, history: [{ role: "assistant", content: "{" }] }, /^response_format: /],
+    ["chat", { logit_bias: { 5: 1 } }, /^logit_bias: ollama/, "ollama"],
+    ["chat", { tools, answerSchema: schema }, /^response_format: ollama/, "ollama"],
+    ["responses", { previous_response_id: "resp_1" }, /^previous_response_id: .*store: false/],
+    ["responses", { background: true }, /^background: /],
+    ["responses", { history: [{ type: "item_reference", id: "rs_1" }] }, /^input\[1\]: .*store: false/],
+    ["responses", { history: [{ type: "compaction" }] }, /^input\[1\]: "compaction"/],
+    ["responses", user([{ type: "input_image", image_url: "data:," }]), /image/],
+    ["responses", { tool_choice: { type: "web_search" } }, /^tool_choice: "web_search"/],
+    ["responses", { raw: { tools: [{ type: "local_shell" }] } }, /^tools\[0\]: .*local_shell/],
+    ["responses", { raw: { tools: [patterned] } }, /^tools: strict .*pattern/, "ollama"],
+    ["anthropic", user([{ type: "image", source: { type: "url", url: "https://example.com" } }]), /image/],
+    ["anthropic", user([{ type: "document", source: { type: "base64" } }]), /source\.type: .*plain text/],
+    ["anthropic", { mcp_servers: [{}] }, /^mcp_servers: /],
+    ["anthropic", { raw: { tools: [{ type: "bash_20250124", name: "bash" }] } }, /^tools\[0\]: .*input_schema/],
+  ].map(([protocol, request, message, kind = "vllm"]) => [protocol, request, message, kind]),
+)("%s refuses %j by name", async (protocol, { raw, ...request }, message, kind) => {
+  const { post, sent, errors } = setUp(kind);
+  const reply = await post(PATHS[protocol], { ...bodyOf(protocol, request), ...raw });
+  const body = await reply.json();
+  expect([reply.status, body.type]).toEqual([400, protocol === "anthropic" ? "error" : undefined]);
+  expect(body.error).toMatchObject({ type: "invalid_request_error", message: expect.stringMatching(message) });
+  expect([sent, errors]).toEqual([[], []]);
+});

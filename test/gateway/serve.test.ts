@@ -1,0 +1,174 @@
+// `toolsift serve`, through real sockets.
+import { once } from "node:events";
+import { request } from "node:http";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { folder, parsed, run, save } from "../cli/command.ts";
+import { completion, replay, sse, stall } from "../protocols/upstreams.js";
+import { bodyOf, clientOf, hermesCall, PATHS, PROTOCOLS } from "./clients.ts";
+import { listen, serve } from "./command.ts";
+import { mockUpstream, qwen3 } from "./upstreams.ts";
+
+const tools = ["weather"];
+const soon = (value) => expect.poll(value, { timeout: 30_000 });
+
+async function setUp(kind, flags, env) {
+  const upstream = mockUpstream(kind);
+  const { url, server } = await listen(upstream.fetch);
+  const gateway = await serve(url, flags, env);
+  const post = (body, init) =>
+    fetch(gateway.baseURL + PATHS.chat, { method: "POST", body: JSON.stringify(bodyOf("chat", body)), ...init });
+  return { ...upstream, ...gateway, url, server, post };
+}
+
+const plain = await setUp("vllm", ["--limit", "bodyBytes=10000", "--limit", "upstreamTimeout=2000"]);
+
+test("listens on loopback, and says what it found", () => {
+  expect(plain.banner).toMatch(/^Serving served \(format hermes\) from vllm at http:\/\/127\.0\.0\.1:\d+\n$/);
+});
+
+test.each(PROTOCOLS)("runs a tool loop in %s, and logs none of its text", async (protocol) => {
+  const before = plain.log().length;
+  plain.replies.push(hermesCall("weather", { city: "Lima" }), "It is sunny.");
+  const ask = clientOf(protocol, { baseURL: plain.baseURL });
+  const { calls, answered } = await ask({ tools });
+  expect(calls).toEqual([["weather", { city: "Lima" }]]);
+  expect((await ask({ tools, history: answered("22 degrees"), stream: false })).text).toBe("It is sunny.");
+  await soon(() => plain.log().slice(before)).toMatchObject([
+    { event: "reply", outcome: "calls", calls: [{ name: "weather", status: "complete" }] },
+    { event: "reply", outcome: "stop" },
+  ]);
+  expect(plain.printed.stderr).not.toMatch(/How is|Lima|sunny|degrees|client-key/);
+});
+
+test("keeps its connections to the upstream", async () => {
+  let opened = 0;
+  plain.server.on("connection", () => opened++);
+  for (let count = 0; count < 10; count++) await (await plain.post({ stream: true, max_tokens: 9 })).text();
+  expect(opened).toBeLessThan(3);
+});
+
+test("tries again when a connection that it kept has been closed, but not when a new one is", async () => {
+  const { post, replies, sent } = await setUp("llama.cpp");
+  await post({});
+  replies.push(new Error("closed"), "Hello.");
+  expect([(await post({})).status, sent.length]).toEqual([200, 3]);
+  replies.push(new Error("closed"), new Error("down"));
+  expect([(await post({})).status, sent.length]).toEqual([502, 5]);
+});
+
+test("refuses a large body with or without a stated length, and goes on serving", async () => {
+  const large = " ".repeat(2_000_000);
+  expect((await plain.post({}, { body: large })).status).toBe(413);
+  expect((await plain.post({}, { body: new Blob([large]).stream(), duplex: "half" })).status).toBe(413);
+  expect((await plain.post({})).status).toBe(200);
+});
+
+test("with no key, answers to no host name but a local one", async () => {
+  const statusFor = async (host) =>
+    (await once(request(`${plain.baseURL}/v1/models`, { headers: { host } }).end(), "response"))[0].resume().statusCode;
+  expect(await Promise.all(["rebound.test:8787", "localhost:8787", "[::1]"].map(statusFor))).toEqual([403, 200, 200]);
+});
+
+test.each([
+  ["breaks off", () => replay([sse(completion("Hel")), sleep(50).then(() => new Error("gone"))]), 502],
+  ["is silent", stall, 504],
+  ["falls silent", () => replay([sse(completion("Hel")), stall()]), 504],
+  ["refuses the gateway's key", () => new Response("Wrong key", { status: 401 }), 502],
+  ["quotes the prompt in a refusal", () => new Response("Bad input: How is the weather?", { status: 422 }), 422],
+])("an upstream that %s gives the client a status, and the log an error", async (_, reply, status) => {
+  const errors = () => plain.log().filter(({ event }) => event === "error");
+  const before = errors().length;
+  plain.replies.push(reply());
+  expect((await plain.post({})).status).toBe(status);
+  await soon(() => errors().slice(before)).toMatchObject([{ status }]);
+  expect(plain.printed.stderr).not.toContain("How is");
+});
+
+test.each([true, false])("a client that leaves stops the upstream (stream: %s)", async (stream) => {
+  const endless = replay([sse(completion("Hel")), stall()]);
+  plain.replies.push(endless);
+  const leave = new AbortController();
+  const reading = plain.post({ stream }, { signal: leave.signal }).then((reply) => reply.text());
+  await soon(() => endless.state.reads).toBe(2);
+  leave.abort();
+  await expect(reading).rejects.toThrow(/aborted/);
+  await soon(() => endless.state.cancelled).toBe(true);
+  await soon(() => plain.log().at(-1)).toMatchObject({ outcome: "aborted" });
+});
+
+test("takes its keys from the environment, and repairs a chat upstream", async () => {
+  const env = { TOOLSIFT_API_KEY: "client-key", TOOLSIFT_UPSTREAM_KEY: "upstream-key" };
+  const { baseURL, post, replies, asked } = await setUp("chat", ["--server", "chat", "--format", "hermes"], env);
+  expect((await post({})).status).toBe(401);
+  replies.push(hermesCall("weather", { city: "Oslo" }));
+  expect((await clientOf("chat", { baseURL })({ tools })).calls).toEqual([["weather", { city: "Oslo" }]]);
+  expect(asked).toMatchObject([{ headers: { authorization: "Bearer upstream-key" } }]);
+});
+
+test("logs prompts when asked, and saves a broken call that the command replays", async () => {
+  const template = save(`\ufeff${JSON.stringify(qwen3)}`);
+  const flags = ["--chat-template", template, "--log-prompts", "--save-broken", join(folder, "broken")];
+  const { post, replies, sent, log } = await setUp("sglang", flags);
+  replies.push({ text: 'So. <tool_call>{"name": "weather", "arguments": {"city": "Li', reason: "length" });
+  await post({ tools });
+  await soon(log).toMatchObject([{ prompt: sent[0].prompt }, { outcome: "length" }, { event: "saved" }]);
+  expect(await parsed(["--case", log()[2].file])).toMatchObject({
+    content: "So. ",
+    toolCalls: [{ name: "weather", status: "truncated" }],
+  });
+});
+
+describe("on SIGTERM", () => {
+  test("it takes no more connections, ends the open reply, and exits", async () => {
+    const { post, replies, child, printed, ended } = await setUp("vllm");
+    let finish = () => {};
+    const rest = new Promise((resolve) => {
+      finish = () => resolve(sse(completion("lo.", "stop")) + sse("[DONE]"));
+    });
+    replies.push(replay([sse(completion("Hel")), rest]));
+    const reply = await post({ stream: true });
+    child.kill();
+    await soon(() => printed.stderr).toContain("stopping");
+    await expect(post({})).rejects.toThrow("fetch failed");
+    finish();
+    expect(await reply.text()).toMatch(/"Hel".*"lo\.".*\[DONE\]/s);
+    expect((await ended).code).toBe(0);
+  });
+
+  test("it breaks off a reply that outlasts --drain", async () => {
+    const { post, replies, child, ended } = await setUp("vllm", ["--drain", "0"]);
+    replies.push(replay([sse(completion("Hel")), stall()]));
+    const reply = await post({ stream: true });
+    child.kill();
+    await expect(reply.text()).rejects.toThrow("terminated");
+    expect((await ended).code).toBe(0);
+  });
+});
+
+test("starts before its upstream is ready, and serves once it is", async () => {
+  const upstream = mockUpstream("llama.cpp");
+  let isLoading = true;
+  const { url } = await listen((...args) =>
+    isLoading ? new Response("{}", { status: 503 }) : upstream.fetch(...args),
+  );
+  const { baseURL } = await serve(url);
+  await expect(clientOf("chat", { baseURL })()).rejects.toThrow(/503 .*not ready/);
+  isLoading = false;
+  expect((await clientOf("chat", { baseURL })()).text).toBe("Hello.");
+});
+
+const sglang = await listen(mockUpstream("sglang").fetch);
+
+test.each([
+  [[], 2, /needs --upstream/],
+  [["--upstream", sglang.url], 2, /SGLang has no route.*--chat-template/],
+  [["--upstream", plain.url, "--chat-template", save("{% if", "jinja")], 1, /--chat-template/],
+  [["--upstream", plain.url, "--format", "hermez"], 2, /Did you mean hermes/],
+  [["--upstream", plain.url, "--host", ""], 2, /--host is empty/],
+  [["--upstream", plain.url, "--api-key", ""], 2, /apiKey/],
+  [["--upstream", plain.url, "--port", new URL(plain.baseURL).port], 1, /address already in use/],
+])("does not start with faulty flags, and says why (%#)", async (flags, code, cause) => {
+  expect(await run(["serve", ...flags])).toMatchObject({ code, stderr: expect.stringMatching(cause) });
+});

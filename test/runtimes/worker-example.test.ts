@@ -1,71 +1,54 @@
-// The example Worker, built by Wrangler from its own configuration and run in workerd.
+// The gateway in workerd: the example Worker, built by Wrangler from its own configuration.
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import OpenAI from "openai";
 import { expect, inject, test } from "vitest";
-import { example, runExample, tokensOf, weekdayLoop } from "../examples/scripts.js";
-import { loopback } from "../protocols/loopback.js";
-import { replay, sse } from "../protocols/upstreams.js";
+import { example } from "../examples/scripts.js";
+import { clientOf, hermesCall, PROTOCOLS } from "../gateway/clients.ts";
+import { listen } from "../gateway/command.ts";
+import { mockUpstream } from "../gateway/upstreams.ts";
 import { buildWorker, startWorker } from "./workerd.js";
 
 const folder = join(inject("folders").consumer, "worker");
 cpSync(example("worker"), folder, { recursive: true });
 const config = JSON.parse(readFileSync(join(folder, "wrangler.jsonc"), "utf8"));
 const worker = await buildWorker(folder, []);
-const route = await loopback();
 
-const llamaCpp = (output) =>
-  replay(
-    [
-      ...tokensOf(output).map((content) => ({ content, stop: false })),
-      { content: "", stop: true, stop_type: "eos" },
-    ].map(sse),
-  );
-
-/** Starts the Worker before an upstream that gives these replies in turn, and records its requests. */
-async function start(replies, secrets = { API_KEY: "key" }) {
-  const requests = [];
-  const UPSTREAM = route((body) => replies[requests.push(body) - 1]);
-  const bindings = { ...config.vars, UPSTREAM, ...secrets };
-  const baseURL = `${await startWorker({ ...worker, compatibilityDate: config.compatibility_date, bindings })}v1`;
-  const ask = (apiKey, request = {}) =>
-    new OpenAI({ baseURL, apiKey, maxRetries: 0 }).chat.completions.create({ model: "m", messages: [], ...request });
-  return { requests, baseURL, ask };
+async function start(kind, secrets = { API_KEY: "client-key" }) {
+  const upstream = mockUpstream(kind);
+  const bindings = { UPSTREAM: (await listen(upstream.fetch)).url, ...secrets };
+  const { origin } = await startWorker({ ...worker, compatibilityDate: config.compatibility_date, bindings });
+  return { ...upstream, client: (protocol, options) => clientOf(protocol, { baseURL: origin, ...options }) };
 }
 
-test("the official client completes a two-turn tool loop", async () => {
-  const { requests, baseURL } = await start(
-    weekdayLoop.turns.flatMap((turn, index) => [Response.json({ prompt: `Prompt ${index}` }), llamaCpp(turn)]),
-  );
-  const { stdout } = await runExample("gateway/client.mjs", ["Which day?"], { BASE_URL: baseURL, API_KEY: "key" });
+test.each(["llama.cpp", "ollama"])(
+  "each official client completes a tool loop with a strict tool, on %s",
+  async (kind) => {
+    const { client, replies, sent } = await start(kind);
+    for (const protocol of PROTOCOLS) {
+      replies.push(hermesCall("weather", { city: "Lima" }), "It is sunny.");
+      const request = { tools: ["weather"], strict: true };
+      const { calls, answered } = await client(protocol)(request);
+      expect(calls).toEqual([["weather", { city: "Lima" }]]);
+      const { text } = await client(protocol)({ ...request, history: answered("22 degrees"), stream: false });
+      expect(text).toBe("It is sunny.");
+      expect(sent.at(-1).prompt).toContain("<tool_response>\n22 degrees");
+    }
+  },
+);
 
-  expect(stdout).toMatch(weekdayLoop.printed);
-  expect(requests).toMatchObject([
-    { messages: [{ content: "Which day?" }], tools: [{ function: { name: "weekday" } }] },
-    { prompt: "Prompt 0", preserved_tokens: expect.arrayContaining(["<tool_call>"]) },
-    { messages: [{ role: "user" }, { role: "assistant" }, { role: "tool", content: "Friday" }] },
-    { prompt: "Prompt 1" },
-  ]);
+test("requests that arrive together at a cold Worker are all answered", async () => {
+  const { client } = await start("vllm");
+  const replies = await Promise.all(PROTOCOLS.map((protocol) => client(protocol)()));
+  expect(replies.map(({ text }) => text)).toEqual(["Hello.", "Hello.", "Hello."]);
 });
 
-test("answers in one body, from the reasoning that the prompt opens", async () => {
-  const { ask } = await start([Response.json({ prompt: "<think>\n" }), llamaCpp("Hm.</think>Hi.")]);
-  expect((await ask("key")).choices).toMatchObject([{ message: { reasoning_content: "Hm.", content: "Hi." } }]);
-});
-
-test("passes the upstream's refusal on", async () => {
-  const { ask } = await start([Response.json({ error: { message: "Loading model" } }, { status: 503 })]);
-  await expect(ask("key", { stream: true })).rejects.toThrow(/503 .*Loading model/);
-});
-
-test("refuses a wrong key and a faulty body without asking the upstream", async () => {
-  const { ask, requests } = await start([]);
-  await expect(ask("another")).rejects.toThrow(/^401 /);
-  await expect(ask("key", { messages: "Hello" })).rejects.toThrow(/^400 .*messages/);
-  expect(requests).toEqual([]);
+test("refuses a wrong key without asking the upstream", async () => {
+  const { client, asked } = await start("vllm");
+  await expect(client("chat", { apiKey: "another" })()).rejects.toThrow(/^401 /);
+  expect(asked).toEqual([]);
 });
 
 test("serves nobody until it has a key", async () => {
-  const { ask } = await start([], {});
-  await expect(ask("undefined")).rejects.toThrow(/500 .*API_KEY/);
+  const { client } = await start("vllm", {});
+  await expect(client("chat", { apiKey: "undefined" })()).rejects.toThrow(/500 .*API_KEY/);
 });

@@ -20,6 +20,7 @@ export const SECTIONS = {
   startup: { title: "Import to first event, in a fresh process" },
   size: { title: "Bundle size" },
   respond: { title: "respond, SSE in to SSE out" },
+  gateway: { title: "toolsift serve, through sockets on loopback" },
   json: { title: "The JSON differ" },
   partial: { portable: true, title: "partialArguments, by the keys before a long string" },
 };

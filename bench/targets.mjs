@@ -40,6 +40,7 @@ const TARGETS = [
   target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),
   target("MB left after long service", "service", /./, ["left"], { most: 32 }),
   target("respond over a plain proxy", "respond", /./, [/^respond/, "plain proxy"], { most: 1 }),
+  target("The gateway's CPU over a byte pipe's", "gateway", /200 streams/, ["gateway", "pipe"], { most: 1.4 }),
   target("The differ's lead on each peer", "json", /KB/, [/^(?!toolsift)/, "toolsift"], { least: 5 }),
   target("The differ at 4 MB over 4 KB", "json", /by size/, ["4 MB", "4 KB"], { most: 1.3 }),
   target("partialArguments after many keys, over one key", "partial", /./, [/,000 keys/, "1 key"], { most: 30 }),

@@ -1,0 +1,6 @@
+// Only run.sh uses this, so that no other command starts an agent.
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: { include: ["test/agents/agents.ts"], testTimeout: 300_000, reporters: "verbose" },
+});

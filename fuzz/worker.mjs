@@ -4,11 +4,12 @@ import { differ } from "./differ.mjs";
 import { engine } from "./engine.mjs";
 import { Random } from "./random.mjs";
 import { tokens } from "./tokens.mjs";
+import { transcoder } from "./transcoder.mjs";
 import { upstream } from "./upstream.mjs";
 
 // A target makes a sample, which is plain data with an `input` string, and checks it by throwing.
-const targets = { engine, differ, compiler, tokens, upstream };
-const SHARES = { engine: 88, differ: 8, compiler: 2, tokens: 4, upstream: 2 };
+const targets = { engine, differ, compiler, tokens, transcoder, upstream };
+const SHARES = { engine: 88, differ: 8, compiler: 2, tokens: 4, transcoder: 1, upstream: 2 };
 const MOST_FAULTS = 8;
 
 const { seed, from, to, stride, target: only, progress } = workerData;

@@ -3,7 +3,8 @@
  * `createTranscoder` all drive one of these. Nothing that the upstream does makes it throw.
  */
 import type { UpstreamRecord } from "../upstream/records.js";
-import { bodyStage, type RecordStage, upstreamSettings } from "../upstream/sources.js";
+import { type BodyStage, bodyStage, type RecordStage, upstreamSettings } from "../upstream/sources.js";
+import { FastPath } from "./fast-path.js";
 import { type RespondOptions, sortOptions } from "./options.js";
 import { Outbox } from "./outbox.js";
 import { Translation } from "./translation.js";
@@ -12,13 +13,18 @@ import { Translation } from "./translation.js";
 export class Conversion {
   readonly #translation: Translation;
   readonly #outbox = new Outbox();
-  #stage: RecordStage;
+  #stage!: RecordStage;
+  #fastPath: FastPath | undefined;
+  /** A hook needs each token as a string. */
+  readonly #showsOutput: boolean;
 
   /** It reads the body of a successful response, unless `readWith` says otherwise. */
   constructor(options: RespondOptions) {
     const sorted = sortOptions(options);
-    this.#stage = bodyStage(upstreamSettings(sorted.upstream));
+    const stage = bodyStage(upstreamSettings(sorted.upstream));
     this.#translation = new Translation(sorted);
+    this.#showsOutput = sorted.hooks.onOutput !== undefined;
+    this.readWith(stage);
   }
 
   get ended(): boolean {
@@ -35,34 +41,56 @@ export class Conversion {
     return this.#translation.status;
   }
 
-  readWith(stage: RecordStage): void {
+  /** To be called before the first chunk. */
+  readWith(stage: RecordStage | BodyStage): void {
     this.#stage = stage;
+    this.#fastPath =
+      "isPlain" in stage && !this.#showsOutput
+        ? new FastPath(stage, this.#translation, this.#outbox, (bytes) => this.#readChunk(bytes))
+        : undefined;
   }
 
   push(chunk: unknown): Uint8Array<ArrayBuffer> {
-    this.#read((records) => this.#stage.push(chunk, records));
+    const fastPath = this.#fastPath;
+    if (fastPath && chunk instanceof Uint8Array) {
+      try {
+        fastPath.push(chunk);
+      } catch (error) {
+        // The parser has failed: the core is out of memory, or `generateId` threw.
+        fastPath.pause();
+        this.#translation.fail(error, [], 500);
+      }
+    } else {
+      fastPath?.stop();
+      this.#readChunk(chunk);
+    }
     return this.take();
   }
 
   /** The upstream has ended. */
   finish(): Uint8Array<ArrayBuffer> {
+    this.#fastPath?.stop();
     this.#read((records) => this.#stage.end(records));
     return this.take();
   }
 
   /** The upstream could not be read. */
   fail(error: unknown): Uint8Array<ArrayBuffer> {
+    this.#fastPath?.stop();
     if (!this.ended) this.#fail(error, []);
     return this.take();
   }
 
   keepAlive(): Uint8Array<ArrayBuffer> {
+    // The next frame opens a lane again.
+    this.#fastPath?.stop();
     this.#translation.keepAlive();
     return this.take();
   }
 
   /** The client has left. */
   abort(): void {
+    this.#fastPath?.pause();
     this.#translation.abort();
     this.#translation.report();
   }
@@ -73,6 +101,10 @@ export class Conversion {
     const bytes = this.#outbox.take();
     this.#translation.report();
     return bytes;
+  }
+
+  #readChunk(chunk: unknown): void {
+    this.#read((records) => this.#stage.push(chunk, records));
   }
 
   #read(step: (records: UpstreamRecord[]) => void): void {

@@ -2,6 +2,7 @@
  * Ends a reply before its upstream does: at one of the client's stop strings, or after its first call. A server that
  * is given stop strings also matches them in reasoning and in calls, so they are better matched here, on text alone.
  */
+import type { Block } from "../protocols/blocks.js";
 import { invalidOption } from "../shared/checks.js";
 import type { Event } from "../shared/events.js";
 
@@ -44,6 +45,11 @@ export class Cutoff {
       }
     }
     return out;
+  }
+
+  /** Whether more of an open block of this kind would pass unchanged, and change nothing here. */
+  passes(kind: Block["kind"]): boolean {
+    return !this.#called && this.#held === "" && (kind !== "text" || this.#stops.length === 0);
   }
 
   /** The text has ended, so what was held is no stop string. */

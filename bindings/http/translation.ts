@@ -1,6 +1,8 @@
 /** Carries one reply's records through the parser into an encoder. It always ends in the protocol's terms. */
+import type { Kind } from "../../assembly/abi/results.js";
+import { EventStream } from "../parser/parser.js";
 import type { EndedCall } from "../protocols/blocks.js";
-import { createEncoder, type Ending, type Failure, type ReplyEncoder } from "../protocols/encoder.js";
+import { createEncoder, type Ending, type Failure, type Outlet, type ReplyEncoder } from "../protocols/encoder.js";
 import { wireFor } from "../protocols/wires.js";
 import { ToolsiftError } from "../shared/errors.js";
 import type { Event } from "../shared/events.js";
@@ -9,6 +11,14 @@ import { Sifter } from "../streams/sifter.js";
 import { UpstreamError, type UpstreamRecord } from "../upstream/records.js";
 import { Cutoff } from "./cutoff.js";
 import type { Hooks, ReplyEnd, SortedOptions } from "./options.js";
+
+/** How the core can take an upstream's text or reasoning in the translation's place. */
+export interface Bypass {
+  /** The parser that reads it, if it needs one. */
+  readonly stream: EventStream | undefined;
+  /** Where the parser's output may go, for as long as it continues the open block. */
+  readonly outlet: Outlet | undefined;
+}
 
 export class Translation {
   /** Set once nothing more will be written. */
@@ -81,6 +91,39 @@ export class Translation {
     if (!this.end) this.#close({ outcome: "aborted" });
   }
 
+  bypass(type: "text" | "reasoning"): Bypass | undefined {
+    const route = this.#sifter.route(type);
+    if (!route || this.end || (type === "reasoning" && this.#inCall)) return undefined;
+    const stream = route.parser;
+    if (stream && !(stream instanceof EventStream)) return undefined;
+    const outlet = this.#encoder.outlet();
+    // Nothing in the upstream's reasoning is sent as text, and with no parser it is all reasoning.
+    const fits = outlet && (type === "text" || outlet.kind === "reasoning" || (stream && outlet.kind === "call"));
+    return { stream, outlet: fits && this.#cutoff.passes(outlet.kind) ? outlet : undefined };
+  }
+
+  /** The number of the client's next frame. */
+  get counter(): number {
+    return this.#encoder.counter.next;
+  }
+
+  /** Takes the text that a bypass sent, and the number of the frame after its last. */
+  absorb(text: string, counter: number): void {
+    this.#encoder.absorb(text);
+    this.#encoder.counter.next = counter;
+  }
+
+  /** Takes over from a bypass whose parser gave `result` for `piece`, and has not been given `rest`. */
+  settle(type: "text" | "reasoning", result: Kind, piece: string, rest: string): void {
+    const parser = this.#sifter.route(type)?.parser;
+    if (parser instanceof EventStream) {
+      const events = parser.settle(result, piece);
+      const sifted = this.#sifter.sift(type, rest === "" ? events : events.concat(parser.push(rest)));
+      if (type === "text") this.#encode(sifted);
+      else this.#send(sifted);
+    } else this.#send([{ type, text: piece + rest }]);
+  }
+
   #translate(records: readonly UpstreamRecord[]): void {
     // Tokens that arrived together leave together, so a reader that lags gets fewer frames.
     let text = "";
@@ -114,9 +157,11 @@ export class Translation {
   #encode(events: readonly Event[]): void {
     const last = events[events.length - 1];
     if (!last) return;
-    this.#send(events);
+    const afterCall = this.#overtaking.length > 0 ? events.findIndex(({ type }) => type === "tool-call-end") + 1 : 0;
+    this.#send(
+      afterCall ? [...events.slice(0, afterCall), ...this.#overtaking.splice(0), ...events.slice(afterCall)] : events,
+    );
     this.#inCall = last.type === "tool-call-start" || last.type === "tool-call-delta";
-    if (!this.#inCall && this.#overtaking.length > 0) this.#send(this.#overtaking.splice(0));
   }
 
   #checked(event: Event): Event {

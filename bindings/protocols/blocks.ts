@@ -39,8 +39,8 @@ export interface BlockOptions {
   spellId?: ((id: string) => string) | undefined;
   /** Whether a call to this tool is held until its end, and sent only if it is complete. */
   holds?: ((name: string) => boolean) | undefined;
-  /** Whether the protocol can carry a held call that is complete. Default: it can. */
-  carries?: ((name: string, input: string) => boolean) | undefined;
+  /** The content to send for a held call's complete arguments, or `undefined` to leave it out. Default: the same. */
+  contentFor?: ((name: string, json: string) => string | undefined) | undefined;
   /** Nothing will read the content of text and reasoning again, so a long reply need not keep it. */
   forgetsProse?: boolean | undefined;
   onCall?: ((call: EndedCall) => void) | undefined;
@@ -72,6 +72,18 @@ export class Blocks {
     this.#unsent = "";
     if (this.#open?.kind === "call") this.#sendArguments(unsent);
     else this.#send(unsent);
+  }
+
+  /** The open block, if more of it may be sent without `push`, and then be told to `absorb`. */
+  get continuable(): { block: Block; isHeld: boolean; needsText: boolean } | undefined {
+    const block = this.#open;
+    if (!block || this.#brace !== "") return undefined;
+    return { block, isHeld: this.#holding, needsText: block.kind === "call" || !this.#options.forgetsProse };
+  }
+
+  absorb(text: string): void {
+    if (this.#holding) this.#unsent += text;
+    else if (this.#open) this.#open.content += text;
   }
 
   /** Closes open text or reasoning, so that what follows comes after it. */
@@ -160,9 +172,8 @@ export class Blocks {
     const block = this.#open;
     if (!block) return;
     block.status = status;
-    const rest = block.kind === "call" ? this.#lastArguments(block) : this.#unsent;
-    if (this.#holding && (status !== "complete" || this.#options.carries?.(block.name, rest) === false))
-      this.withheld.push(block);
+    const rest = this.#lastContent(block);
+    if (rest === undefined) this.withheld.push(block);
     else {
       if (this.#holding) this.#announce(block);
       this.#send(rest);
@@ -171,6 +182,15 @@ export class Blocks {
     this.#unsent = this.#brace = "";
     this.#open = undefined;
     this.#holding = false;
+  }
+
+  /** What is still to send of a block that is closing, or `undefined` for a held call that must be left out. */
+  #lastContent(block: Block): string | undefined {
+    if (block.kind !== "call") return this.#unsent;
+    const rest = this.#lastArguments(block);
+    if (!this.#holding) return rest;
+    if (block.status !== "complete") return undefined;
+    return this.#options.contentFor ? this.#options.contentFor(block.name, rest) : rest;
   }
 
   #lastArguments({ content, status }: Block): string {

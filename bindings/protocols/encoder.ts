@@ -1,7 +1,9 @@
 /** What all encoders share: their interface, and the order in which a protocol is asked to write. */
+import { Hole } from "../../assembly/abi/transcoder.js";
 import { choice, flag, invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { Event, FinishReason } from "../shared/events.js";
+import type { FrameShape } from "../wasm/lane.js";
 import { type Block, type BlockOptions, Blocks, type EndedCall } from "./blocks.js";
 
 export interface Usage {
@@ -55,10 +57,28 @@ export interface Encoder {
 /** How a reply ended, as its client is told. */
 export type Outcome = "stop" | "calls" | "length" | "filtered";
 
+/** How the core can send more of the open block in the encoder's place. */
+export interface Outlet {
+  readonly kind: Block["kind"];
+  /** The frame for each delta. There is none if the block is held, or the reply is not streamed. */
+  readonly shape: FrameShape | undefined;
+  /** The encoder must be given the text that was sent. */
+  readonly needsText: boolean;
+}
+
+/** Counts a stream's frames, for a protocol that numbers them. */
+export interface Counter {
+  next: number;
+}
+
 /** An encoder, with what only this package needs of it. */
 export interface ReplyEncoder extends Encoder {
   /** Set by `finish`. */
   outcome: Outcome | undefined;
+  readonly counter: Counter;
+  outlet(): Outlet | undefined;
+  /** Takes the text that was sent through an outlet. */
+  absorb(text: string): void;
 }
 
 export interface Reply {
@@ -69,12 +89,14 @@ export interface Reply {
 }
 
 /** One reply in one protocol. */
-export interface Wire extends Pick<BlockOptions, "spellId" | "holds" | "carries"> {
+export interface Wire extends Pick<BlockOptions, "spellId" | "holds" | "contentFor"> {
   /** Later events of a stream repeat the text of earlier ones. */
   readonly repeatsProse?: boolean;
+  readonly counter?: Counter;
   start(): string;
   open(block: Block): string;
-  delta(block: Block, text: string): string;
+  /** The frame for each delta of the block that has just opened. An integer in it is taken from `counter`. */
+  delta(block: Block): FrameShape;
   close(block: Block): string;
   /** Default: an SSE comment. */
   keepAlive?(): string;
@@ -87,7 +109,7 @@ export interface Wire extends Pick<BlockOptions, "spellId" | "holds" | "carries"
 /** JSON lets these stand in a string, but clients that split lines as Unicode does would break the frame at them. */
 const LINE_SEPARATORS = /[\u0085\u2028\u2029]/g;
 const escapeOf = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-const escapeSeparators = (frames: string) => frames.replace(LINE_SEPARATORS, escapeOf);
+export const escapeSeparators = (frames: string) => frames.replace(LINE_SEPARATORS, escapeOf);
 
 export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (call: EndedCall) => void): ReplyEncoder {
   if (typeof options.model !== "string") throw invalidOption("model", "a string", options.model);
@@ -95,13 +117,19 @@ export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (cal
 
   let finished = false;
   let frames = stream ? wire.start() : "";
+  const { counter = { next: 0 } } = wire;
+  let deltaShape: FrameShape = [];
   const blocks = new Blocks(
     {
       open(block) {
-        if (stream) frames += wire.open(block);
+        if (!stream) return;
+        frames += wire.open(block);
+        deltaShape = wire.delta(block).map((part) => (typeof part === "string" ? escapeSeparators(part) : part));
       },
-      delta(block, text) {
-        if (stream) frames += wire.delta(block, text);
+      delta(_block, text) {
+        for (const part of deltaShape)
+          frames +=
+            typeof part === "string" ? part : part === Hole.Text ? JSON.stringify(text).slice(1, -1) : counter.next++;
       },
       close(block) {
         if (stream) frames += wire.close(block);
@@ -111,7 +139,7 @@ export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (cal
       closeTruncated: options.closeTruncated,
       spellId: wire.spellId,
       holds: flag("holdCalls", options.holdCalls, false) ? () => true : wire.holds,
-      carries: wire.carries,
+      contentFor: wire.contentFor,
       forgetsProse: stream && !wire.repeatsProse,
       onCall,
     },
@@ -130,6 +158,17 @@ export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (cal
 
   const encoder: ReplyEncoder = {
     outcome: undefined,
+    counter,
+    outlet() {
+      const open = blocks.continuable;
+      if (!open) return undefined;
+      return {
+        kind: open.block.kind,
+        shape: stream && !open.isHeld ? deltaShape : undefined,
+        needsText: open.needsText,
+      };
+    },
+    absorb: (text) => blocks.absorb(text),
     push(events) {
       enter(false);
       if (!Array.isArray(events))

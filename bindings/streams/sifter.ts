@@ -14,13 +14,17 @@ export class Sifter {
   #textParser: Parser | undefined;
   /** Reads the server's reasoning, where a call may have leaked into it. */
   #reasoningParser: Parser | undefined;
+  readonly #findsCallsInReasoning: boolean;
   #fed = false;
   #dropsText = false;
   #calls = 0;
 
   constructor(options: ParserOptions) {
     this.format = formatFor(options).format;
-    const { generateId } = options;
+    const { generateId, toolCalls, callsInReasoning } = options;
+    // In a format of messages a call needs a header, which a server that parses reasoning does not leave in it.
+    this.#findsCallsInReasoning =
+      toolCalls !== false && (callsInReasoning ?? this.format.callsInReasoning) === true && !this.format.messages;
     // Each parser numbers its calls from 0, and an id made of that number must not repeat.
     const numbered: typeof generateId = (request) => generateId?.({ ...request, index: this.#calls++ }) as string;
     this.#options = typeof generateId === "function" ? { ...options, generateId: numbered } : options;
@@ -39,10 +43,7 @@ export class Sifter {
   pushReasoning(text: string): Event[] {
     if (text === "") return [];
     this.sawReasoning();
-    const { toolCalls, callsInReasoning } = this.#options;
-    // In a format of messages a call needs a header, which a server that parses reasoning does not leave in it.
-    if (toolCalls === false || !(callsInReasoning ?? this.format.callsInReasoning) || this.format.messages)
-      return [{ type: "reasoning", text }];
+    if (!this.#findsCallsInReasoning) return [{ type: "reasoning", text }];
     if (!this.#reasoningParser) {
       this.#reasoningParser = this.#furtherParser({ startInReasoning: true, reasoning: true, textAfterCalls: "keep" });
       // The server has dealt with the start of the reasoning. Past a first word, the parser keeps all whitespace.
@@ -78,6 +79,21 @@ export class Sifter {
     const held = [...this.endReasoning(reason), ...this.#kept(this.#textParser?.finish(reason) ?? [])];
     this.#textParser = undefined;
     return held;
+  }
+
+  /**
+   * If more of the server's text or reasoning would go straight to a parser, or straight out, this gives that parser or
+   * none. Whoever pushes to it passes its events through `sift`.
+   */
+  route(type: "text" | "reasoning"): { parser: Parser | undefined } | undefined {
+    if (type === "text")
+      return this.#fed && this.#textParser && !this.#reasoningParser ? { parser: this.#textParser } : undefined;
+    if (this.#findsCallsInReasoning) return this.#reasoningParser && { parser: this.#reasoningParser };
+    return this.#fed || !this.#textParser ? { parser: undefined } : undefined;
+  }
+
+  sift(type: "text" | "reasoning", events: Event[]): Event[] {
+    return type === "text" ? this.#kept(events) : this.#asReasoning(events);
   }
 
   dispose(): void {

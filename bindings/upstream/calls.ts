@@ -28,6 +28,11 @@ export class ParsedCalls {
   #open: Call | undefined;
   #count = 0;
 
+  /** No call is open, so prose passes straight through. */
+  get idle(): boolean {
+    return this.#open === undefined;
+  }
+
   prose(prose: Prose, out: UpstreamRecord[]): void {
     if (this.#makeWay(out)) out.push(prose);
     else this.#waiting.push(prose);

@@ -21,11 +21,16 @@ export class FrameReader {
   #saysUnfinished = false;
   #recognised = false;
   #stranger: JsonObject | undefined;
-  #ending: Ending = {};
+  #ending: Ending | undefined;
   #usage: Usage | undefined;
 
   /** `allowsFilter`: the finish reason `content_filter` is an ending, and no error. */
   constructor(private readonly allowsFilter: boolean) {}
+
+  /** It has read output and nothing else, so a frame with only more output would leave it as it is. */
+  get isPlain(): boolean {
+    return this.#recognised && !this.closed && !this.#ending && !this.#usage && this.#calls.idle;
+  }
 
   read(value: unknown, out: UpstreamRecord[]): void {
     if (this.closed) return;
@@ -52,7 +57,7 @@ export class FrameReader {
     if (this.#stranger && !this.#recognised) throw unreadable(this.#stranger);
     if (!this.closed && !this.#hasEnded && !(whole && this.#recognised && !this.#saysUnfinished))
       throw new UpstreamError("The upstream ended before its final record.");
-    this.#calls.end(this.#ending.reason, out);
+    this.#calls.end(this.#ending?.reason, out);
     out.push({ type: "finish", reason: undefined, ...this.#ending, usage: this.#usage });
   }
 

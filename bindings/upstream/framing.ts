@@ -15,6 +15,8 @@ export interface FrameListener {
 
 export interface Framing {
   push(text: string): void;
+  /** Whether the text just pushed was one whole frame on one line, after which more like it may go unseen. */
+  endedFrame(text: string): boolean;
   /** Returns whether the body was a single JSON value. */
   end(): boolean;
 }
@@ -29,6 +31,7 @@ export function createFraming(listener: FrameListener, maxLength: number): Frami
       framing = (/^[[{]/.test(start) ? jsonFraming : sseFraming)(listener, maxLength);
       framing.push(start);
     },
+    endedFrame: (text) => framing?.endedFrame(text) ?? false,
     end: () => framing?.end() ?? false,
   };
 }
@@ -56,6 +59,7 @@ function sseFraming(listener: FrameListener, maxLength: number): Framing {
   });
   return {
     push: (text) => parser.feed(text),
+    endedFrame: (text) => /^data: ?\{[^\r\n\0]*\r?\n\r?\n$/.test(text),
     end() {
       // Some servers leave out the last blank line.
       parser.feed("\n\n");
@@ -97,6 +101,8 @@ function jsonFraming(listener: FrameListener, maxLength: number): Framing {
       }
       hold(text.slice(start));
     },
+    // `end` must see two frames to know that the body was not one.
+    endedFrame: (text) => frames > 1 && /^\{[^\r\n\0]*(\r?\n){1,2}$/.test(text),
     end() {
       release(true);
       return frames === 1;

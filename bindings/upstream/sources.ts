@@ -1,5 +1,6 @@
 /** Opens each kind of source as a feed, with the stage that reads records from it. */
 
+import { Most } from "../../assembly/abi/transcoder.js";
 import { choice, invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { Chunk } from "../shared/events.js";
@@ -8,7 +9,7 @@ import { type Feed, openFeed, readWithin, type Source } from "../streams/feed.js
 import type { Stage } from "../streams/stage.js";
 import { statusError } from "./faults.js";
 import { FrameReader } from "./frames.js";
-import { createFraming } from "./framing.js";
+import { createFraming, type Framing } from "./framing.js";
 import type { UpstreamRecord } from "./records.js";
 
 /**
@@ -25,6 +26,12 @@ export interface UpstreamOptions {
 }
 
 export type RecordStage = Stage<unknown, UpstreamRecord>;
+
+/** The stage for the body of a successful response. Ordinary frames may bypass it while both of these hold. */
+export interface BodyStage extends RecordStage, Pick<Framing, "endedFrame"> {
+  /** It has read output and nothing else, and takes frames of any length that a lane does. */
+  isPlain(): boolean;
+}
 
 export interface Upstream {
   readonly feed: Feed<unknown>;
@@ -80,7 +87,7 @@ function bodyDecoder(): (chunk: unknown) => string {
   return (chunk) => (typeof chunk === "string" ? chunk : decoder.decode(chunk as Uint8Array, { stream: true }));
 }
 
-export function bodyStage({ maxFrameLength, allowsFilter }: UpstreamSettings): RecordStage {
+export function bodyStage({ maxFrameLength, allowsFilter }: UpstreamSettings): BodyStage {
   const decode = bodyDecoder();
   const reader = new FrameReader(allowsFilter);
   let records: UpstreamRecord[] = [];
@@ -110,6 +117,8 @@ export function bodyStage({ maxFrameLength, allowsFilter }: UpstreamSettings): R
       reader.end(framing.end(), out);
     },
     abort: (out) => reader.abort(out),
+    endedFrame: framing.endedFrame,
+    isPlain: () => reader.isPlain && maxFrameLength >= Most.Frames,
   };
 }
 

@@ -3,6 +3,7 @@
  * guard here: only the stop reason and the place of a block's stop event keep a broken call from running.
  */
 
+import { Hole } from "../../../assembly/abi/transcoder.js";
 import { isObjectText } from "../../shared/json.js";
 import { randomId } from "../../shared/random.js";
 import type { Block } from "../blocks.js";
@@ -17,9 +18,9 @@ import {
 } from "../encoder.js";
 
 const DELTA_HEADS = {
-  text: '{"type":"text_delta","text":',
-  reasoning: '{"type":"thinking_delta","thinking":',
-  call: '{"type":"input_json_delta","partial_json":',
+  text: '{"type":"text_delta","text":"',
+  reasoning: '{"type":"thinking_delta","thinking":"',
+  call: '{"type":"input_json_delta","partial_json":"',
 };
 
 const STOP_REASONS = { stop: "end_turn", calls: "tool_use", length: "max_tokens", filtered: "refusal" };
@@ -47,13 +48,13 @@ export function anthropicWire(options: EncoderOptions): Wire {
         message: { ...envelope, content: [], stop_reason: null, stop_sequence: null, usage: anthropicUsage() },
       }),
     open: (block) => frame("content_block_start", { index: block.index, content_block: contentBlock(block) }),
-    delta: (block, text) => deltaFrame(block, `${DELTA_HEADS[block.kind]}${JSON.stringify(text)}}`),
+    delta: (block) => [deltaStart(block) + DELTA_HEADS[block.kind], Hole.Text, '"}}\n\n'],
     close(block) {
       // An eager tool runner starts a stopped call as soon as another block opens, so a broken one stops last.
       if (isBrokenCall(block)) return "";
       // Without a signature, the AI SDK leaves the reasoning out of its next request.
       const signature =
-        block.kind === "reasoning" ? deltaFrame(block, '{"type":"signature_delta","signature":""}') : "";
+        block.kind === "reasoning" ? `${deltaStart(block)}{"type":"signature_delta","signature":""}}\n\n` : "";
       return signature + stopFrame(block);
     },
     finish: (reply) =>
@@ -75,8 +76,8 @@ function frame(type: string, fields: object): string {
   return `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
 }
 
-function deltaFrame({ index }: Block, delta: string): string {
-  return `event: content_block_delta\ndata: {"type":"content_block_delta","index":${index},"delta":${delta}}\n\n`;
+function deltaStart({ index }: Block): string {
+  return `event: content_block_delta\ndata: {"type":"content_block_delta","index":${index},"delta":`;
 }
 
 function stopFrame({ index }: Block): string {

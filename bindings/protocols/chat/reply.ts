@@ -1,5 +1,6 @@
 /** OpenAI Chat Completions. It has one text and one reasoning string, so their blocks join. */
 
+import { Hole } from "../../../assembly/abi/transcoder.js";
 import { choice, flag } from "../../shared/checks.js";
 import { randomId } from "../../shared/random.js";
 import type { Block } from "../blocks.js";
@@ -33,10 +34,12 @@ export function chatWire(options: ChatEncoderOptions): Wire {
     start: () => chunk('{"role":"assistant"}'),
     open: (block) =>
       block.kind === "call" ? chunk(JSON.stringify({ tool_calls: [{ index: ++callIndex, ...toolCall(block) }] })) : "",
-    delta({ kind }, text) {
-      const quoted = JSON.stringify(text);
-      if (kind === "call") return chunk(`{"tool_calls":[{"index":${callIndex},"function":{"arguments":${quoted}}}]}`);
-      return chunk(`{"${kind === "text" ? "content" : reasoningField}":${quoted}}`);
+    delta({ kind }) {
+      const start = `${head}[{"index":0,"delta":{`;
+      const end = '},"finish_reason":null}]}\n\n';
+      if (kind === "call")
+        return [`${start}"tool_calls":[{"index":${callIndex},"function":{"arguments":"`, Hole.Text, `"}}]${end}`];
+      return [`${start}"${kind === "text" ? "content" : reasoningField}":"`, Hole.Text, `"${end}`];
     },
     close: () => "",
     finish(reply) {

@@ -62,12 +62,6 @@ export class Item {
     this.id = `${shape.idPrefix}_${responseKey}${block.index}`;
   }
 
-  /** The text, arguments or input so far. */
-  get content(): string {
-    const { content } = this.block;
-    return this.shape === SHAPES.custom ? (customInput(content) ?? "") : content;
-  }
-
   /** The model may have written the namespace into the name, where a client cannot find its tool by it. */
   get name(): string {
     return this.tool?.ownName ?? this.block.name;
@@ -75,11 +69,12 @@ export class Item {
 
   part(): object {
     const annotations = this.block.kind === "text" ? [] : undefined;
-    return { type: this.shape.part?.type, text: this.content, annotations, logprobs: annotations };
+    return { type: this.shape.part?.type, text: this.block.content, annotations, logprobs: annotations };
   }
 
   value(status = this.block.status === "complete" ? "completed" : "incomplete"): object {
-    const { block, shape, content } = this;
+    const { block, shape } = this;
+    const { content } = block;
     const common = { type: shape.type, id: this.id, status };
     if (!shape.part)
       return { ...common, call_id: block.id, namespace: this.tool?.namespace, name: this.name, [shape.field]: content };

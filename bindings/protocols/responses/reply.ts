@@ -1,5 +1,6 @@
 /** OpenAI Responses. Each block is an output item, and the terminal event repeats them all. */
 
+import { Hole } from "../../../assembly/abi/transcoder.js";
 import { choice, invalidOption } from "../../shared/checks.js";
 import { isObject } from "../../shared/json.js";
 import { randomId } from "../../shared/random.js";
@@ -36,14 +37,13 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
   const echo = fieldsOf(echoOf(request));
   const key = randomId("");
   const createdAt = seconds();
-  let sequence = 0;
+  const counter = { next: 0 };
   /** The item that is streaming, the fields that tie an event to it, and the last field of its deltas. */
   let item: Item;
   let address = "";
   let logprobs = "";
 
-  const frame = (type: string, fields: string) =>
-    `event: ${type}\ndata: {"type":"${type}","sequence_number":${sequence++}${fields && ","}${fields}}\n\n`;
+  const frame = (type: string, fields: string) => `${frameStart(type)}${counter.next++}${fields && ","}${fields}}\n\n`;
   const responseFrame = (type: string, json: string) => frame(`response.${type}`, `"response":${json}`);
   const itemFrame = (stage: string, value: object) =>
     frame(`response.output_item.${stage}`, fieldsOf({ output_index: item.block.index, item: value }));
@@ -90,9 +90,10 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
 
   return {
     repeatsProse: true,
+    counter,
     // Free text always parses, so nothing could mark half a patch as one that must not be applied.
     holds: isCustom,
-    carries: (name, json) => !isCustom(name) || customInput(json) !== undefined,
+    contentFor: (name, json) => (isCustom(name) ? customInput(json) : json),
     start() {
       const empty = response("in_progress", []);
       return responseFrame("created", empty) + responseFrame("in_progress", empty);
@@ -104,13 +105,16 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
       logprobs = block.kind === "text" ? ',"logprobs":[]' : "";
       return itemFrame("added", item.value("in_progress")) + partFrame("added");
     },
-    delta(_block, text) {
-      const delta = item.shape === SHAPES.custom ? item.content : text;
-      return frame(`response.${item.shape.event}.delta`, `${address},"delta":${JSON.stringify(delta)}${logprobs}`);
-    },
+    delta: () => [
+      frameStart(`response.${item.shape.event}.delta`),
+      Hole.Integer,
+      `,${address},"delta":"`,
+      Hole.Text,
+      `"${logprobs}}\n\n`,
+    ],
     close() {
       const { shape } = item;
-      const whole = { name: shape === SHAPES.function ? item.name : undefined, [shape.field]: item.content };
+      const whole = { name: shape === SHAPES.function ? item.name : undefined, [shape.field]: item.block.content };
       const done = frame(`response.${shape.event}.done`, `${address},${fieldsOf(whole)}${logprobs}`);
       return done + partFrame("done") + itemFrame("done", item.value());
     },
@@ -128,6 +132,8 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
     errorBody: openAiErrorBody,
   };
 }
+
+const frameStart = (type: string) => `event: ${type}\ndata: {"type":"${type}","sequence_number":`;
 
 const seconds = () => Math.floor(Date.now() / 1000);
 

@@ -3,11 +3,11 @@
 const SIGN = /[^\p{L}\p{N}\s\p{Ps}\p{Pe}<>"'`_:=,./\\▁-]/u.source;
 const TAG = new RegExp(
   [
-    /<+[^<>[\]\n]*>+/,
-    /\[+[^<>[\]{}"\n]*\]+/,
+    /<{1,4}[^<>[\]\n]{1,99}>{1,4}/,
+    /\[{1,4}[^<>[\]{}"\n]{1,99}\]{1,4}/,
     // Any other brackets or quotation marks, but not those of JSON and Python.
-    /[^\P{Ps}[({]+[^\p{Ps}\p{Pe}\n]*[^\P{Pe}\])}]+/u,
-    /\p{Pi}[^\p{Pi}\p{Pf}\n]*\p{Pf}/u,
+    /[^\P{Ps}[({]{1,4}[^\p{Ps}\p{Pe}\n]{1,99}[^\P{Pe}\])}]{1,4}/u,
+    /\p{Pi}[^\p{Pi}\p{Pf}\n]{1,99}\p{Pf}/u,
     // A word between two equal runs of a sign, or between any two signs.
     { source: `(?<fence>(?<sign>${SIGN})\\k<sign>{1,3})(?:(?!\\k<sign>)[^\\n<>]){1,60}\\k<fence>` },
     { source: `${SIGN}[\\p{L}\\p{N}_:/▁-]{1,60}${SIGN}` },
@@ -24,7 +24,7 @@ export interface Span {
 
 /** Such as `<|end|>`, `[ARGS]`, `⟦call⟧` or `@@call@@`. */
 export function tagSpans(markup: string): Span[] {
-  const tags = [...markup.matchAll(TAG)].filter(([text]) => /[\p{L}\p{N}]/u.test(text) && text.length <= 100);
+  const tags = [...markup.matchAll(TAG)].filter(([text]) => /[\p{L}\p{N}]/u.test(text));
   return tags.map(({ 0: text, index }) => ({ start: index, end: index + text.length }));
 }
 
@@ -36,10 +36,11 @@ export const tagsIn = (markup: string): string[] => tagSpans(markup).map(({ star
  */
 export function markerSpans(markup: string): Span[] {
   const cuts = new Set([0, markup.length]);
+  const afterBracket = /^[\s,]*[\])]/.exec(markup)?.[0].length;
   for (const { index } of markup.matchAll(/\n/g)) cuts.add(index);
   for (const { start, end } of tagSpans(markup)) {
     if (!/[\p{L}\p{N}]/u.test(markup.charAt(end))) cuts.add(end);
-    if (/(^[\s,]*[\])]|\s|,)$/.test(markup.slice(0, start))) cuts.add(start);
+    if (start === afterBracket || /[\s,]/.test(markup.charAt(start - 1))) cuts.add(start);
   }
   const sorted = [...cuts].sort((a, b) => a - b);
   return sorted.slice(1).flatMap((end, at) => {

@@ -149,6 +149,13 @@ test("a turn with no end of its own ends at the next role's token, or at the mod
   ]);
 });
 
+test("a template with reasoning and no calls gives a format with none, and says so", () => {
+  const { format, formatReason } = createTemplate(chatTemplate({ call: "" }));
+  expect(format).toMatchObject({ reasoning: [{ open: "<muse>", close: "</muse>" }] });
+  expect(format.calls).toBeUndefined();
+  expect(formatReason).toMatch(/has no calls/);
+});
+
 describe("reasoning that a template never writes", () => {
   test.each([
     ["opens in the prompt", { ask: "<plan>\n", head: '{% set closer = "</plan>" %}' }],

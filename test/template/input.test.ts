@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { createTemplate } from "toolsift/template";
 import { describe, expect, test } from "vitest";
 import { assistant, chatTemplate, tools, user } from "./templates.ts";
@@ -129,6 +130,29 @@ test.each([
   const template = createTemplate(source + everyMessage);
   expect(() => template.render({ messages })).toThrow(failure("template-refused", message));
   expect(template.format).toBeUndefined();
+});
+
+test("a damaged template gives a typed error or a result, and never another error", () => {
+  const source = chatTemplate();
+  const edit = fc.tuple(
+    fc.nat(source.length),
+    fc.nat(3),
+    fc.constantFrom("", "<", "{name}", "]", "\n", "{{ m }}", "$&", "<|over|>"),
+  );
+  const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 2 }), (edits) => {
+    const damaged = edits.reduce(
+      (text, [at, length, put]) => text.slice(0, at) + put + text.slice(at + length),
+      source,
+    );
+    try {
+      const template = createTemplate(damaged);
+      expect(template.formatReason).toMatch(/\.$/);
+      expect(template.render({ messages, tools })).toContain("Hi");
+    } catch (error) {
+      expect(error).toEqual(failure(expect.stringMatching(/^(invalid-template|template-refused)$/), /./));
+    }
+  });
+  fc.assert(property, { seed: 15, numRuns: 100 });
 });
 
 // The expected texts are those of Python's jinja2, but for the time of day.

@@ -2,8 +2,8 @@
 import type { Body, CallObjectBody, Pattern, TaggedBody } from "../../format/types.js";
 import { isObject, type JsonObject, tryParse } from "../../shared/json.js";
 import { around, markersIn, sharedStart } from "../markers.js";
+import { IDS, ITEM, KEY, LONG_KEY, LONG_TEXT, NAME, NUMBER, SECOND_KEY, SECOND_VALUE, VALUE } from "./probes.js";
 import { splitRepeat } from "./repeats.js";
-import { IDS, ITEM, KEY, LONG_KEY, LONG_TEXT, NAME, NUMBER, SECOND_KEY, SECOND_VALUE, VALUE } from "./turns.js";
 
 /** Calls as the template writes them, with nothing of the turn around them. */
 export interface CallTexts {

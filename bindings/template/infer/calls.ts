@@ -2,8 +2,8 @@
 import type { Call, Format, Placed, Section } from "../../format/types.js";
 import { around, markersIn, sharedEnd, sharedStart, tagsIn } from "../markers.js";
 import { type CallTexts, callObjectsIn, type FoundBody, inferBody } from "./body.js";
+import { IDS, NAME } from "./probes.js";
 import { splitRepeat } from "./repeats.js";
-import { IDS, NAME } from "./turns.js";
 
 /** A turn's calls, with placeholders: `open`, then `call` for each with `between` between them, then `close`. */
 export interface Outline {

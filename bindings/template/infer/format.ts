@@ -2,9 +2,10 @@
 import type { Format } from "../../format/types.js";
 import { tagsIn, unique } from "../markers.js";
 import { inferCalls } from "./calls.js";
+import { type Evidence, turnFor } from "./evidence.js";
 import { type Frame, inferFrame } from "./frame.js";
 import { inferMessageFrame } from "./messages.js";
-import { type Evidence, type Scenario, THOUGHT, turnFor } from "./turns.js";
+import { type Scenario, THOUGHT } from "./probes.js";
 import { layoutOf, withLayout } from "./written-form.js";
 
 export function proposeFormats(evidence: Evidence, eosToken: string): Format[] {

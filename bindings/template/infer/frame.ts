@@ -2,7 +2,8 @@
 import type { Format } from "../../format/types.js";
 import { around, markersIn, unique } from "../markers.js";
 import { lastMarkerOf } from "../render/turn.js";
-import { type Evidence, NAME, TEXT, THOUGHT, turnFor } from "./turns.js";
+import { type Evidence, turnFor } from "./evidence.js";
+import { NAME, TEXT, THOUGHT } from "./probes.js";
 
 export interface Frame {
   readonly format: Format;

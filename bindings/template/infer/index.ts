@@ -7,11 +7,12 @@ import { getFormat } from "../../registry/formats.js";
 import { unique } from "../markers.js";
 import type { Renderer } from "../render/renderer.js";
 import type { Source } from "../source.js";
+import { type Evidence, gatherEvidence, pastTurns, turnFor } from "./evidence.js";
 import { described, proposeFormats } from "./format.js";
 import { inferFrame } from "./frame.js";
+import { LONG_TEXT, type WrittenTurn } from "./probes.js";
 import { firstMisread } from "./read-back.js";
 import { readResponseTemplate } from "./response-template.js";
-import { type Evidence, gatherEvidence, LONG_TEXT, pastTurns, turnFor, type WrittenTurn } from "./turns.js";
 
 export interface Finding {
   readonly format: Format | undefined;
@@ -49,6 +50,7 @@ export function findFormat(renderer: Renderer, source: Source, eosToken: string)
 
   const proposals = proposeFormats(evidence, eosToken);
   const inferred = proposals.find(fits);
+  if (inferred && !inferred.calls) notes.unshift("It has no calls, since the template writes none.");
   if (inferred) return found(inferred, "The format was inferred from the template's turns, and reads them back.");
   return fromDeclared || found(undefined, whyNot(evidence, proposals.at(-1)));
 }

@@ -2,8 +2,9 @@
 import type { Format, Messages } from "../../format/types.js";
 import { around, markersIn, unique } from "../markers.js";
 import { lastMarkerOf } from "../render/turn.js";
+import { type Evidence, turnFor } from "./evidence.js";
 import { endingsOf, type Frame, withoutTrailing } from "./frame.js";
-import { type Evidence, NAME, OTHER_NAME, TEXT, THOUGHT, turnFor, VALUE } from "./turns.js";
+import { NAME, OTHER_NAME, TEXT, THOUGHT, VALUE } from "./probes.js";
 
 export function inferMessageFrame(evidence: Evidence, eosToken: string): Frame | undefined {
   const [start] = evidence.turns.flatMap(({ prompt, output }) => {

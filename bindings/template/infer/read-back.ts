@@ -4,7 +4,7 @@ import { parseWith } from "../../parser/fold.js";
 import { createParser } from "../../registry/create-parser.js";
 import { ToolsiftError } from "../../shared/errors.js";
 import { isObject, tryParse } from "../../shared/json.js";
-import { TOOLS, type WrittenTurn } from "./turns.js";
+import { TOOLS, type WrittenTurn } from "./probes.js";
 
 /** The first turn that `format` does not read back. A format that is invalid reads none. */
 export function firstMisread(format: Format, turns: readonly WrittenTurn[]): WrittenTurn | undefined {

@@ -5,7 +5,7 @@ import { writeCalls } from "../../grammar/write.js";
 import { ToolsiftError } from "../../shared/errors.js";
 import { type CallTexts, callObjectsIn } from "./body.js";
 import { BODY, type FoundCalls, withPlaceholders } from "./calls.js";
-import { NAME } from "./turns.js";
+import { NAME } from "./probes.js";
 
 /** What shows, in the call with values of every type, that a kind of value is printed as Python does. */
 const PYTHON_SIGNS: Readonly<Record<PythonSpelling, string>> = {

@@ -1,31 +1,47 @@
-import { build } from "esbuild";
+import { evaluate } from "./evaluate.mjs";
 
-const withoutWrites = (key, value) => (key === "writes" ? undefined : value);
+const { formats, catalog, writtenForms } = await evaluate(`
+  export * as formats from "./bindings/formats/index.ts";
+  export { catalog } from "./bindings/formats/catalog.ts";
+  export { writtenForms } from "./bindings/formats/written.ts";`);
+const exported = Object.keys(formats);
+
+function entryLine(name) {
+  const { names, json } = catalog.find(({ format }) => format === formats[name]);
+  return `export const ${name}Entry = ${JSON.stringify({ names, json })};`;
+}
+
+/** The lines that each of these files in bindings/formats/ becomes. */
+const MODULES = {
+  catalog: [...exported.map(entryLine), `export const catalog = [${exported.map((name) => `${name}Entry`)}];`],
+  index: [
+    'import * as entries from "./catalog.js";',
+    "const formatIn = (entry) => (entry.format ??= JSON.parse(entry.json));",
+    ...exported.map((name) => `export const ${name} = /* @__PURE__ */ formatIn(entries.${name}Entry);`),
+  ],
+  written: [`export const writtenForms = ${JSON.stringify(writtenForms)};`],
+};
 
 /**
- * An esbuild plugin that replaces the formats' sources with the plain literals they evaluate to. The sources share
- * bases through spreads and calls, which a bundler must keep; a literal that nobody imports is dropped. Each
+ * An esbuild plugin that replaces the formats' sources with the plain data they evaluate to. The sources share
+ * bases through spreads and calls, which a bundler must keep; plain data that nobody imports is dropped. Each
  * format loses its `writes`, which only bindings/formats/written.ts keeps.
  */
 export const formatLiterals = {
   name: "format-literals",
   setup(bundler) {
-    // The registry's `import *` makes an object that names every format. Through a module of its own, that object
-    // lands in the registry's chunk, and not beside the literals, where it would keep them all alive.
-    bundler.onResolve({ filter: /^\.\.\/formats\/index\.js$/ }, ({ namespace, resolveDir }) =>
-      namespace === "file" ? { path: "all", namespace: "formats", pluginData: resolveDir } : undefined,
+    // An `import *` makes an object that names every format. Through a module of its own, that object lands in its
+    // importer's chunk, and not beside the formats, where it would keep them all alive.
+    bundler.onResolve({ filter: /^(\.\.\/)+formats\/index\.js$/ }, ({ namespace, path, resolveDir }) =>
+      namespace === "file" ? { path, namespace: "formats", pluginData: resolveDir } : undefined,
     );
-    bundler.onLoad({ filter: /^all$/, namespace: "formats" }, ({ pluginData }) => ({
-      contents: 'export * from "../formats/index.js";',
+    bundler.onLoad({ filter: /./, namespace: "formats" }, ({ path, pluginData }) => ({
+      contents: `export * from "${path}";`,
       resolveDir: pluginData,
     }));
-    bundler.onLoad({ filter: /bindings[\\/]formats[\\/](index|written)\.ts$/ }, async ({ path }) => {
-      const { outputFiles } = await build({ entryPoints: [path], bundle: true, format: "esm", write: false });
-      const exports = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
-      const lines = Object.entries(exports).map(
-        ([name, value]) => `export const ${name} = ${JSON.stringify(value, withoutWrites)};`,
-      );
-      return { contents: lines.join("\n"), loader: "js" };
-    });
+    for (const [name, lines] of Object.entries(MODULES))
+      bundler.onLoad({ filter: new RegExp(`bindings[\\\\/]formats[\\\\/]${name}\\.ts$`) }, () => ({
+        contents: lines.join("\n"),
+      }));
   },
 };

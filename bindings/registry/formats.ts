@@ -1,41 +1,60 @@
 /** The built-in formats, by name and alias. */
-import { CompiledFormat, compileFormat } from "../compiler/index.js";
+import { CompiledFormat, compileFormat, type Program } from "../compiler/index.js";
 import type { Format } from "../format/types.js";
-import * as formats from "../formats/index.js";
+import { type CatalogEntry, catalog } from "../formats/catalog.js";
 import type { ParserOptions } from "../parser/options.js";
 import { invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
+import { precompiledProgram } from "../wasm/precompiled.js";
 
-const byName = /* @__PURE__ */ (() =>
-  new Map(
-    Object.values<Format>(formats).flatMap((format) =>
-      [format.name ?? "", ...(format.aliases ?? [])].map((name) => [name, format] as const),
-    ),
-  ))();
+const byName = /* @__PURE__ */ (() => {
+  const entries = new Map<string, CatalogEntry>();
+  for (const entry of catalog) for (const name of entry.names) entries.set(name, entry);
+  return entries;
+})();
 
 /** Every built-in name and alias. */
 export const formatNames: readonly string[] = /* @__PURE__ */ (() => Object.freeze([...byName.keys()].sort()))();
 
 /** The built-in format with this name or alias. */
 export function getFormat(name: string): Format {
-  const format = byName.get(name);
-  if (format) return format;
+  const entry = entryOf(name);
+  entry.format ??= JSON.parse(entry.json) as Format;
+  return entry.format;
+}
+
+function entryOf(name: string): CatalogEntry {
+  const entry = byName.get(name);
+  if (entry) return entry;
   const nearest = nearestNames(String(name));
   const hint =
     nearest.length > 0 ? `Did you mean ${nearest.join(", ")}?` : "See formatNames for those that are built in.";
   throw new ToolsiftError("unknown-format", `Unknown format ${describe(name)}. ${hint}`);
 }
 
-const compiledByFormat = /* @__PURE__ */ new Map<Format, CompiledFormat>();
+/** Its usual program, which reads calls and has no extras, may come ready made. */
+class BuiltInFormat extends CompiledFormat {
+  private usual: Program | undefined;
+
+  override program(...variant: Parameters<CompiledFormat["program"]>): Program {
+    const [withCalls, ...extras] = variant;
+    if (!withCalls || extras.some(Boolean)) return super.program(...variant);
+    this.usual ??= precompiledProgram(this.format.name ?? "") ?? super.program(true);
+    return this.usual;
+  }
+}
+
+const compiledByEntry = /* @__PURE__ */ new Map<CatalogEntry, CompiledFormat>();
 
 export function formatFor(options: ParserOptions): CompiledFormat {
   if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
   if (typeof options.format !== "string") return compileFormat(options.format);
-  const format = getFormat(options.format);
-  let compiled = compiledByFormat.get(format);
+  const entry = entryOf(options.format);
+  let compiled = compiledByEntry.get(entry);
   if (!compiled) {
-    compiled = new CompiledFormat(format);
-    compiledByFormat.set(format, compiled);
+    // From a private copy, since a caller may have changed the object that `getFormat` returns.
+    compiled = new BuiltInFormat(JSON.parse(entry.json));
+    compiledByEntry.set(entry, compiled);
   }
   return compiled;
 }

@@ -154,7 +154,7 @@ export class Instance {
 
 function instantiate(): Exports {
   try {
-    module ??= typeof wasm === "string" ? new WebAssembly.Module(bytesOf(wasm)) : wasm;
+    module ??= compiled(typeof wasm === "string" ? bytesOf(wasm) : wasm);
     return instantiateSync<Exports>(module).instance.exports as Exports;
   } catch (error) {
     throw module && error instanceof RangeError
@@ -165,7 +165,10 @@ function instantiate(): Exports {
   }
 }
 
-/** Undoes `asText` in scripts/build.mjs. */
+const compiled = (core: Exclude<typeof wasm, string>): WebAssembly.Module =>
+  ArrayBuffer.isView(core) ? new WebAssembly.Module(core as BufferSource) : core;
+
+/** Undoes `asText` in scripts/loaders.mjs. */
 function bytesOf(text: string): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at) - 41;

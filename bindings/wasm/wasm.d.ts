@@ -1,5 +1,9 @@
-/** The core: its bytes as text, or a compiled module where the runtime refuses to compile bytes. */
+/** What scripts/loaders.mjs writes for each runtime. */
 declare module "#wasm" {
-  const core: string | WebAssembly.Module;
+  /** The core: its bytes, or those as text, or a compiled module where the runtime refuses to compile bytes. */
+  const core: Uint8Array<ArrayBuffer> | string | WebAssembly.Module;
   export default core;
+
+  /** A built-in format's program, with its words as a list, in a runtime that can read it from a file. */
+  export const precompiled: ((name: string) => { words: number[] } | undefined) | undefined;
 }

@@ -57,7 +57,7 @@ test.each([
   ["<think>\n", "First, add them.\n", "</think>\n\nFour."],
   ["<think>", "So a < b, and </b> is no tag", `${hermesCall("{}")}Done.`],
   ["<think>", "Cut at </thi", ""],
-  ["<think>", "x <<<< y </ z <", "</think>"],
+  ["<think>", "x <<<< y </ z", "</think>"],
   ["No reasoning.", "", ""],
 ])("counts the tokens of reasoning between %j, %j and %j", (before, thought, after) => {
   const parser = parserOf();

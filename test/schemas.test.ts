@@ -193,3 +193,18 @@ test("a type stated in a tag that a value quotes does not hold for the next valu
   const tools = toolWith({ a: { type: "string" }, n: { type: "integer" } });
   expect(JSON.parse(parse(input, { format: "deepseek_v4", tools }).toolCalls[0].arguments).n).toBe(7);
 });
+
+test.each([
+  ["unreadable-schema", { f: { inputSchema: z3.object({ a: z3.string() }) } }],
+  ["limit", toolWith({ a: { anyOf: [{ anyOf: [{ anyOf: [string] }] }] } })],
+])("a schema that is not read in full gives one warning, %s", (code, tools) => {
+  const warnings = [];
+  const options = {
+    format: "qwen3_coder",
+    tools,
+    limits: { schemaDepth: 2 },
+    onWarning: (each) => warnings.push(each),
+  };
+  parse(coderCall(parameter("a", 7)).repeat(2), options);
+  expect(warnings).toEqual([{ code, message: expect.stringContaining('"f"') }]);
+});

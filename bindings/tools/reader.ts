@@ -51,16 +51,17 @@ export class SchemaReader {
   private outlines: Map<unknown, Outline> | undefined;
   private references: References | undefined;
 
-  /** `mostSteps` bounds the way through `$ref`, `anyOf`, `oneOf` and `allOf`. */
+  /** `mostSteps` bounds the way through `$ref`, `anyOf`, `oneOf` and `allOf`. `onTooDeep` hears when it is reached. */
   constructor(
     readonly root: JsonObject,
     private readonly mostSteps: number,
+    private readonly onTooDeep?: () => void,
   ) {}
 
   /** The `Type` bits that a schema allows. */
   types(schema: unknown, steps = this.mostSteps): number {
     if (schema === false) return 0;
-    if (!isObject(schema) || steps < 0) return Type.Any;
+    if (!isObject(schema) || this.isTooDeep(steps)) return Type.Any;
     const known = this.knownTypes.get(schema);
     if (known !== undefined) return known;
     // A branch that leads back here adds nothing.
@@ -130,7 +131,7 @@ export class SchemaReader {
 
   /** Joins what `pick` finds in each branch, as the branches are joined. `seen` visits each once, and cuts cycles. */
   private combine(schema: unknown, pick: Pick, steps = this.mostSteps, seen = new Map<unknown, unknown>()): unknown {
-    if (!isObject(schema) || steps < 0) return undefined;
+    if (!isObject(schema) || this.isTooDeep(steps)) return undefined;
     if (seen.has(schema)) return seen.get(schema);
     seen.set(schema, undefined);
     const within = (parts: readonly unknown[]) =>
@@ -144,6 +145,11 @@ export class SchemaReader {
       if (anyOf.length > 0) allOf.push(anyOf.length > 1 ? { anyOf } : anyOf[0]);
     seen.set(schema, allOf.length > 1 ? { allOf } : allOf[0]);
     return seen.get(schema);
+  }
+
+  private isTooDeep(steps: number): boolean {
+    if (steps < 0) this.onTooDeep?.();
+    return steps < 0;
   }
 
   private target({ $ref }: JsonObject): unknown {

@@ -1,6 +1,6 @@
 /** Follows a stream's calls through their tools' schemas, as keys arrive. */
 import { Type } from "../../assembly/abi/value-types.js";
-import type { JsonObject } from "../shared/json.js";
+import { describe } from "../shared/errors.js";
 import type { Warning } from "../shared/warnings.js";
 import { schemaOf, type Tool } from "./definitions.js";
 import { unreadableSchema } from "./json-schema.js";
@@ -8,14 +8,12 @@ import { SchemaReader } from "./reader.js";
 
 /** A call's way through its tool's schema. Depth 1 is the arguments' own. */
 export class SchemaPath {
-  private readonly reader: SchemaReader;
   /** By depth, the schema of the open container, and the keys given in it. */
   private readonly containers: unknown[];
   private readonly given: Set<string>[] = [];
 
-  constructor(schema: unknown, mostSteps: number) {
-    this.reader = new SchemaReader(schema as JsonObject, mostSteps);
-    this.containers = [undefined, schema];
+  constructor(private readonly reader: SchemaReader) {
+    this.containers = [undefined, reader.root];
   }
 
   /** Starts another call of the same tool. */
@@ -55,7 +53,7 @@ export class SchemaPath {
   }
 }
 
-/** The schemas of the tools that one stream has called. Each is read once, and an unreadable one is reported once. */
+/** The schemas of the tools that one stream has called. Each is read once, and what is wrong with it is reported once. */
 export class ToolSchemas {
   private readonly paths = new Map<unknown, SchemaPath | undefined>();
 
@@ -67,13 +65,25 @@ export class ToolSchemas {
   /** The path for a new call, if its tool has a schema that can be read. */
   startCall(tool: Tool): SchemaPath | undefined {
     if (tool.schema === undefined) return undefined;
-    if (!this.paths.has(tool.definition)) {
-      const schema = schemaOf(tool);
-      this.paths.set(tool.definition, schema && new SchemaPath(schema, this.mostSteps));
-      if (!schema) this.warn(unreadableSchema(tool.ownName));
-    }
+    if (!this.paths.has(tool.definition)) this.paths.set(tool.definition, this.read(tool));
     const path = this.paths.get(tool.definition);
     path?.restart();
     return path;
+  }
+
+  private read(tool: Tool): SchemaPath | undefined {
+    const schema = schemaOf(tool);
+    if (!schema) {
+      this.warn(unreadableSchema(tool.ownName));
+      return undefined;
+    }
+    let reported = false;
+    const onTooDeep = (): void => {
+      if (reported) return;
+      reported = true;
+      const message = `The schema of the tool ${describe(tool.ownName)} is deeper than limits.schemaDepth, so part of it is not read.`;
+      this.warn({ code: "limit", message });
+    };
+    return new SchemaPath(new SchemaReader(schema, this.mostSteps, onTooDeep));
   }
 }

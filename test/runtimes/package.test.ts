@@ -1,7 +1,8 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { describe, expect, inject, test } from "vitest";
+import { anchorsIn, linksIn } from "../support/markdown.js";
 import { installConsumer } from "./install.js";
 import { program, run } from "./programs.js";
 import { expectCorrect } from "./report.js";
@@ -21,6 +22,30 @@ test("installs the command", async () => {
   expect(JSON.parse(printed).toolCalls).toMatchObject([{ name: "now", arguments: "{}" }]);
 });
 
+test("the command parses without loading the dependencies of templates and the gateway", async () => {
+  const folder = join(scratch, "light");
+  const filter = (path) => !/node_modules.(zod|@huggingface)$/.test(path);
+  cpSync(join(consumer, "node_modules"), join(folder, "node_modules"), { recursive: true, filter });
+  const command = (...args) => run(process.execPath, ["node_modules/toolsift/dist/cli.js", ...args], folder);
+  const sample = "node_modules/toolsift/examples/sample.txt";
+  expect(await command("--format", "hermes", sample)).toContain("call get_forecast");
+  await expect(command("--chat-template", sample, sample)).rejects.toThrow(/ERR_MODULE_NOT_FOUND/);
+});
+
+test("every link in the installed pages resolves", () => {
+  const installed = join(consumer, "node_modules/toolsift");
+  const pages = readdirSync(installed, { recursive: true }).filter((file) => file.endsWith(".md"));
+  expect(pages).toEqual(expect.arrayContaining(["README.md", "docs/api.md"]));
+  const broken = pages.flatMap((page) =>
+    linksIn(join(installed, page)).flatMap((link) => {
+      const [path, anchor] = link.split("#");
+      const target = join(installed, path ? join(dirname(page), path) : page);
+      return existsSync(target) && (!anchor || anchorsIn(target).includes(anchor)) ? [] : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
+
 test("publint has nothing to say", async () => {
   expect(await run(program("publint"), ["run", "--strict", tarball], scratch)).toContain("All good!");
 });
@@ -37,12 +62,19 @@ describe.each([
   const nodeTypes = fileURLToPath(new URL("../../node_modules/@types", import.meta.url));
 
   test.each([
-    ["a bundler and the DOM", { module: "preserve", lib: ["es2022", "dom"], types: [] }],
-    ["Node and no DOM", { module: "nodenext", lib: ["es2022"], types: ["node"], typeRoots: [nodeTypes] }],
-  ])("with %s", async (_, options) => {
+    ["a bundler and the DOM", { module: "preserve", lib: ["es2022", "dom"], types: [] }, []],
+    [
+      "Node and no DOM",
+      { module: "nodenext", lib: ["es2022"], types: ["node"], typeRoots: [nodeTypes] },
+      ["typed-node.ts"],
+    ],
+  ])("with %s", async (_, options, more) => {
     const strictest = { strict: true, exactOptionalPropertyTypes: true, skipLibCheck: false };
     const compilerOptions = { ...options, ...strictest, target: "es2022", noEmit: true };
-    writeFileSync(join(consumer, "tsconfig.typed.json"), JSON.stringify({ compilerOptions, files: ["typed.ts"] }));
+    writeFileSync(
+      join(consumer, "tsconfig.typed.json"),
+      JSON.stringify({ compilerOptions, files: ["typed.ts", ...more] }),
+    );
     expect(await run(tsc(), ["--project", "tsconfig.typed.json"], consumer)).toBe("");
   });
 });

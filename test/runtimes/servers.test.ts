@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { describe, expect, inject, test } from "vitest";
 import { program, run } from "./programs.js";
-import { expectCorrect } from "./report.js";
+import { expectChatStream, expectCorrect } from "./report.js";
 
 const { consumer, scratch } = inject("folders");
 const node = process.execPath;
@@ -49,4 +49,12 @@ test("Deno runs it with no permissions", async () => {
 
 test.each(["import.mjs", "require.cjs"])("Bun runs %s", async (file) => {
   expectCorrect(await run(program("bun"), ["--no-install", file], consumer));
+});
+
+test.each([
+  ["Node", () => node, []],
+  ["Deno", () => program("deno"), ["run", "--no-prompt", "--allow-net=127.0.0.1"]],
+  ["Bun", () => program("bun"), ["--no-install"]],
+])("%s relays between node:http's objects", async (_, runtime, flags) => {
+  expectChatStream(await run(runtime(), [...flags, "relay.mjs"], consumer));
 });

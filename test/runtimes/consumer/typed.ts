@@ -2,11 +2,16 @@
 import { createParser, type Event, type Format, parse, ToolsiftError } from "toolsift";
 import { toolsiftMiddleware } from "toolsift/ai-sdk";
 import * as core from "toolsift/core";
+import { diagnose, type Finding } from "toolsift/diagnose";
 import { createChatEncoder } from "toolsift/encoders";
 import { hermes } from "toolsift/formats";
-import { respond } from "toolsift/http";
+import { createGateway } from "toolsift/gateway";
+import { toGbnf, writeCalls } from "toolsift/grammar";
+import { createTranscoder, respond } from "toolsift/http";
 import { createJsonDiffer } from "toolsift/json";
 import { parseStream } from "toolsift/streams";
+import { createTemplate } from "toolsift/template";
+import { createVocabulary } from "toolsift/tokens";
 import { readUpstream } from "toolsift/upstream";
 
 const format: Format = hermes;
@@ -15,6 +20,12 @@ export const frames: string = createChatEncoder({ model: "m", stream: true }).pu
 export const content: string = parse("Hello", { format: "hermes" }).content;
 export const reply: Promise<Response> = respond(["Hello"], { protocol: "anthropic", model: "m", format });
 export const streamed: AsyncIterable<Event> = parseStream(["Hello"], { format });
+export const bytes: Uint8Array = createTranscoder({ protocol: "anthropic", model: "m", format }).finish();
+export const fromIds: Event[] = createParser({ format, vocabulary: createVocabulary({}) }).pushTokens([1]);
+export const written: string = writeCalls([{ name: "f", arguments: {} }], { format });
+export const inferred: Format | undefined = createTemplate("{{ messages }}").format;
+export const findings: Finding[] = diagnose("Hello", { format });
+export const served: Promise<Response> = createGateway({ upstream: "http://upstream.test" }).fetch("/v1/models");
 export const isMisuse = (error: unknown) => error instanceof ToolsiftError && error.code === "finished";
 
 // @ts-expect-error: a chunk is a string or bytes.
@@ -35,3 +46,13 @@ readUpstream(42);
 respond(["Hello"], { protocol: "smtp", model: "m", format });
 // @ts-expect-error: the format is required.
 toolsiftMiddleware({});
+// @ts-expect-error: no such choice.
+toGbnf({ format, tools: [], toolChoice: "sometimes" });
+// @ts-expect-error: the messages are required.
+createTemplate("{{ messages }}").render({});
+// @ts-expect-error: a vocabulary is no number.
+export const size: number = createVocabulary({});
+// @ts-expect-error: the upstream is required.
+createGateway({});
+// @ts-expect-error: the format is required.
+diagnose("Hello", {});

@@ -1,17 +1,21 @@
 // The layouts of a vocabulary and of a step of token ids, which the core and the bindings share.
 
 /**
- * A vocabulary is one entry for each id, then the tokens' texts. A text is UTF-16, or UTF-8 if the token holds part of
- * a character. These are an entry's byte offsets.
+ * A vocabulary is one entry for each id, then the tokens' texts, then sets of characters. A text is UTF-16, or UTF-8 if
+ * the token holds part of a character. These are an entry's byte offsets; places count from the vocabulary's start.
  */
 export const enum Entry {
-  /** 32 bits: where the text starts, counted from the vocabulary's start. 0 if no token has this id. */
+  /** 32 bits: the place of the text. 0 if no token has this id. */
   Text = 0,
-  /** 16 bits: its length in bytes. */
-  Length = 4,
-  /** 16 bits: 1 if it is UTF-8. */
-  IsBytes = 6,
-  Size = 8,
+  /** 32 bits: the place of a set that holds at least the text's ASCII units, laid out as a stream's `passStops`. */
+  Ascii = 4,
+  /** 16 bits each: the text's highest unit, or all ones if it has no units; and its last. */
+  HighestUnit = 8,
+  LastUnit = 10,
+  /** 16 bits each: its length in bytes; and 1 if it is UTF-8. */
+  Length = 12,
+  IsBytes = 14,
+  Size = 16,
 }
 
 /** A step's table has these columns of 32-bit words, given as byte offsets. A row is one token for one stream. */

@@ -2,7 +2,7 @@
 import type { Parser } from "../parser/parser.js";
 import type { TokenParser, Vocabulary } from "../parser/vocabulary.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
-import { VocabularyImage } from "../wasm/token-table.js";
+import { VocabularyImage } from "../wasm/vocabulary-image.js";
 import { Detokenizer } from "./parser.js";
 import type { Piece } from "./spelling.js";
 

@@ -1,8 +1,9 @@
-/** A vocabulary as the core reads it, and a batch's table of token ids in one instance. */
+/** A batch's table in one instance: a row for each token id of a step, which the core reads in one call. */
 import { Kind } from "../../assembly/abi/results.js";
-import { Column, Entry } from "../../assembly/abi/tokens.js";
+import { Column } from "../../assembly/abi/tokens.js";
 import type { Instance } from "./instance.js";
 import { recordsFloor, setRecordsFloor } from "./mailbox.js";
+import type { VocabularyImage } from "./vocabulary-image.js";
 
 /** As in assembly/tokens/index.ts. */
 interface TokenExports {
@@ -14,39 +15,6 @@ interface TokenExports {
     vocabulary: number,
     idCount: number,
   ): void;
-}
-
-/** A vocabulary's bytes, laid out once, and copied into each instance that needs them. */
-export class VocabularyImage {
-  readonly idCount: number;
-  private readonly bytes: Uint8Array;
-  private readonly addresses = new WeakMap<Instance, number>();
-
-  constructor(pieces: readonly (string | Uint8Array | undefined)[]) {
-    this.idCount = pieces.length;
-    let end = pieces.length * Entry.Size;
-    this.bytes = new Uint8Array(pieces.reduce((size, piece) => size + 2 * (piece?.length ?? 0), end));
-    const view = new DataView(this.bytes.buffer);
-    for (const [id, piece] of pieces.entries()) {
-      if (piece === undefined) continue;
-      const isText = typeof piece === "string";
-      view.setUint32(id * Entry.Size + Entry.Text, end, true);
-      view.setUint16(id * Entry.Size + Entry.Length, isText ? 2 * piece.length : piece.length, true);
-      view.setUint16(id * Entry.Size + Entry.IsBytes, isText && piece !== "" ? 0 : 1, true);
-      if (isText) for (let at = 0; at < piece.length; at++) view.setUint16(end + 2 * at, piece.charCodeAt(at), true);
-      else this.bytes.set(piece, end);
-      end += 2 * piece.length;
-    }
-  }
-
-  addressIn(instance: Instance): number {
-    let address = this.addresses.get(instance);
-    if (address === undefined) {
-      address = instance.loadTable(this.bytes);
-      this.addresses.set(instance, address);
-    }
-    return address;
-  }
 }
 
 /** Anything but a whole number that fits becomes -1, which is no stream and no id. */

@@ -107,3 +107,10 @@ test("vocabularies larger than an instance's usual limit do not retire it", () =
     console.log(instances);`);
   expect(instances).toBe(1);
 });
+
+test("a marker that starts with a letter is found in the middle of a token", () => {
+  const { batch, events } = opened(0);
+  batch.open({ format: { endOfTurn: ["END"] } });
+  for (const id of encode("Send it, SEND it")) batch.step([0], [id]);
+  expect(fold(events[0])).toEqual([text("Send it, S it")]);
+});

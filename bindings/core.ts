@@ -2,7 +2,7 @@
 import { ByteSteps } from "./batch/bytes.js";
 import { StringSteps } from "./batch/strings.js";
 import type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";
-import { type CompiledFormat, compileFormat } from "./compiler/index.js";
+import { type CompiledFormat, compileFormat, compileReasoning } from "./compiler/index.js";
 import type { Format } from "./format/types.js";
 import { parseWith } from "./parser/fold.js";
 import type { ParserOptions } from "./parser/options.js";
@@ -20,12 +20,13 @@ export { ToolsiftError };
 
 function formatFor(options: ParserOptions<Format>): CompiledFormat {
   if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
-  if (typeof options.format === "string")
+  if (typeof options.format === "string" || typeof options.reasoningFormat === "string")
     throw new ToolsiftError(
       "unknown-format",
       "toolsift/core takes a format object, such as one from toolsift/formats.",
     );
-  return compileFormat(options.format);
+  const compiled = compileFormat(options.format);
+  return options.reasoningFormat ? compiled.withReasoning(compileReasoning(options.reasoningFormat)) : compiled;
 }
 
 /** Starts parsing one model output. */

@@ -4,12 +4,13 @@ import type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";
 import { parseWith } from "./parser/fold.js";
 import type { ParserOptions } from "./parser/options.js";
 import { createParser } from "./registry/create-parser.js";
-import { formatFor } from "./registry/formats.js";
+import { formatWithReasoning } from "./registry/reasoning.js";
 import type { Chunk, FinishReason, ParseResult } from "./shared/events.js";
 
 export { detectFormat } from "./detect/index.js";
 export type * from "./parser/types.js";
 export { formatNames, getFormat } from "./registry/formats.js";
+export { reasoningFormatNames } from "./registry/reasoning.js";
 export { ToolsiftError } from "./shared/errors.js";
 export { defaultLimits } from "./shared/limits.js";
 export type { Batch, ByteBatch, ByteSink, Sink };
@@ -20,7 +21,7 @@ export const parse = (output: Chunk, options: ParserOptions, reason?: FinishReas
   parseWith(createParser(options), output, reason);
 
 /** Parses many outputs, a step at a time, into `sink`. */
-export const createBatch = (sink: Sink): Batch => new StringSteps(sink, formatFor);
+export const createBatch = (sink: Sink): Batch => new StringSteps(sink, formatWithReasoning);
 
 /** As `createBatch`, with UTF-8 in and out. */
-export const createByteBatch = (sink: ByteSink): ByteBatch => new ByteSteps(sink, formatFor);
+export const createByteBatch = (sink: ByteSink): ByteBatch => new ByteSteps(sink, formatWithReasoning);

@@ -7,6 +7,8 @@ export const enum Entry {
   Reasoning,
   /** Text that an option drops. */
   DroppedText,
+  /** Becomes one of the three above when it is decided. */
+  Undecided,
   /** Text or reasoning that the prompt already holds. */
   Prefill,
   Raw,
@@ -26,7 +28,7 @@ export const enum Entry {
   SkippedWord,
   /** A key of a call object. */
   MemberKey,
-  /** The value of a member that is neither the name, the id nor the arguments. */
+  /** The value of a member that describes the call, such as `type`. */
   SkippedMember,
   /** Brackets, commas, colons, quotes and whitespace in a literal. */
   Punctuation,

@@ -13,4 +13,6 @@ export const enum Dialect {
   Keywords = 8,
   /** Bare keys and values, and strings between two markers. */
   Delimited = 16,
+  /** As a repair, `(1, 2)` is an array. */
+  Tuples = 32,
 }

@@ -10,6 +10,8 @@ export const enum On {
   Word,
   /** Nothing else applies. */
   Else,
+  /** No edge applies, or a word is empty or too long. Without this edge the call fails, or was none. */
+  NoMatch,
   /** The output has ended. */
   End,
   /** Not followed: its target's stops are the units that matter at the start of a line. */
@@ -57,6 +59,19 @@ export const enum When {
   Unwrapped = 32768,
   CleanStop = 65536,
   InParens = 131072,
+  /** At the start of a segment or a line of text, outside a code fence. */
+  LineStart = 262144,
+  /** A call has ended reasoning, whose closer has not yet come. */
+  OwesCloser = 524288,
+  /** No opener of reasoning, or of a call, has come out as text. So a closer in the text belongs to nothing. */
+  NoReasoningOpenerInText = 1048576,
+  NoCallOpenerInText = 2097152,
+  /** The call's name is in `tools`. */
+  Listed = 4194304,
+  /** A member has joined the arguments after their closing bracket. */
+  Reopened = 8388608,
+  /** The bare value holds no opener of its own tag. */
+  NoOpenerInValue = 16777216,
 }
 
 /** How a marker is recognised, as bits. */
@@ -66,6 +81,8 @@ export const enum Matching {
   SureWhenCut = 1,
   /** It is no marker between two backticks. */
   Quotable = 2,
+  /** It counts only as the start of a longer marker in which the output ends. */
+  OnlyWhenCut = 4,
 }
 
 /** Where reading goes on after an edge. */
@@ -105,6 +122,9 @@ export const enum Action {
   TextMessage,
   ReasoningMessage,
   CallMessage,
+  /** These two mark an opener that is text where it stands. Their edges are not followed. */
+  ReasoningOpenerInText,
+  CallOpenerInText,
   /** The operand of these two holds `WordRule` bits. */
   KeepName,
   KeepKey,
@@ -116,8 +136,10 @@ export const enum Action {
   // The rest belong to a call's arguments. See `needsStartedCall`.
   StartCall,
   BeginLiteral,
-  /** Marks a call object's arguments key. `KeepName` and `NoteId` mark its other keys. */
-  ArgumentsMember,
+  /** After the literal's end and a comma: reads a key, to see whether it is one more argument. */
+  ReopenLiteral,
+  /** The call fails unless the tool declares the key just read. */
+  RequireDeclared,
   BeginParameter,
   /** The operand of this and the two that end a value holds `ValueRule` bits. */
   BeginValue,
@@ -129,12 +151,37 @@ export const enum Action {
   OpenElement,
   CloseElement,
   CheckElement,
+  NoteOpenerInValue,
+  FailOnText,
+  FailWithoutValue,
 }
 
 export const enum WordRule {
   None = 0,
   /** `&amp;` and `&quot;` stand for their characters. */
   Entities = 1,
+  /** Quotes around the word are markup. The edge that leads to the word has this too. */
+  MayBeQuoted = 2,
+  /** On the edge that leads to a name: spaces may come first, if the name is in `tools`. */
+  MayFollowSpaces = 4,
+}
+
+/** What a key of a call object is for. It is the operand of an `On.Word` edge, or of `On.Else` for any other key. */
+export const enum MemberRole {
+  Other,
+  Name,
+  /** A name key if its value is in `tools`, such as `tool`. */
+  NameAlias,
+  Arguments,
+  /** An arguments key if it holds an object and the tool does not declare it, such as `args`. */
+  ArgumentsAlias,
+  Id,
+  /** Describes the call, and is never an argument, such as `type`. */
+  Label,
+  /** Shows that a bare object defines a tool, and calls none. */
+  Description,
+  /** The key is the tool's name, and its value the arguments. */
+  NameAndArguments,
 }
 
 /** What a name needs before it makes a call. */
@@ -156,6 +203,8 @@ export const enum ValueRule {
   TypedOnly = 2,
   /** The value is an element's content. */
   Element = 4,
+  /** The value's closer is missing, so a blank value is no value. */
+  Unclosed = 8,
 }
 
 /** The 32-bit words of an edge. The checked build asserts that `Edge` has this layout. */

@@ -9,7 +9,7 @@ export const enum Reads {
   Word,
   /** A bare value, up to a marker. */
   Value,
-  /** The rest of a malformed call, up to a marker. */
+  /** The rest of a malformed call, up to a marker. With an `On.Closed` edge, also to where its brackets balance. */
   Rest,
   /** Arguments as one literal. `variant` holds `Dialect` bits. */
   Arguments,
@@ -21,8 +21,8 @@ export const enum Trait {
   Messages = 1,
   /** A call may start at the start of a line. */
   LineCalls = 2,
-  /** A code fence may hold calls. */
-  FenceCalls = 4,
+  /** It matters where code fences are, even without tools. */
+  Fences = 4,
 }
 
 export const enum WordClass {

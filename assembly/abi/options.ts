@@ -20,4 +20,6 @@ export const enum Option {
   GatherArguments = 256,
   /** A call with no marker may start a line, and not only a segment. */
   BareCallsOnLines = 512,
+  /** Strings may hold unescaped quotes, or lack their closing one. */
+  Lenient = 1024,
 }

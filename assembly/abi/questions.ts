@@ -5,16 +5,30 @@ export const enum Key {
   IsItem = 1,
   /** The latest `Kind.StatedType` is this key's. */
   StatesType = 2,
+  /** It is the first key, and one such as `arguments` that models put around all the others. */
+  MayWrap = 4,
   /** Times the depth, which is 1 among the arguments themselves. */
-  Depth = 4,
+  Depth = 8,
 }
 
-/** The answer about a name. */
+export const enum KeyStatus {
+  Undeclared,
+  /** The tool declares it, and the call has given it. */
+  Given,
+  /** The tool declares it, and the call has not yet given it. */
+  Awaited,
+}
+
+/** The answer about a name, as bits. */
 export const enum Verdict {
   /** No call: what was held is text. */
-  Refused,
+  Refused = 0,
   /** A call that is read to its end, and comes out as text. */
-  AsText,
-  Call,
-  CallWithSchema,
+  AsText = 1,
+  Call = 2,
+  /** The name is in `tools`. */
+  Listed = 4,
+  HasSchema = 8,
+  /** The name is a listed one, spelled in another way. */
+  Respelt = 16,
 }

@@ -9,9 +9,17 @@ export const enum Kind {
   Delta,
   /** Part of a cut or malformed call that its arguments do not hold. */
   Raw,
+  /** Text after a call that ended reasoning, which may yet prove to be reasoning. */
+  Undecided,
+  /** Detail: what that text was. `None`, `Text` or `Reasoning`. */
+  Decided,
   Id,
   StatedType,
   Start,
+  /** Keys of arguments that have been written since the last such record, each followed by a zero. */
+  GivenKeys,
+  /** The key of a call object's member that is left out of the arguments. */
+  LeftOut,
   /** A limit has struck, and no call ends for it. Detail: a `Problem`. */
   Limit,
   /** Comes before the end of a repaired call. Detail: `Repair` bits. */
@@ -19,12 +27,12 @@ export const enum Kind {
   /** Detail: an `Outcome`, and a `Problem` above it. */
   End,
   // A question is always the last record. The core waits for `answer`.
-  /** Detail: 1 if the name must be in `tools`. Answer: a `Verdict`. */
+  /** Detail: 1 if the name must be in `tools`. Answer: `Verdict` bits. */
   AskName,
   /** Detail: `Key` bits. Answer: `Type` bits. */
   AskTypes,
-  /** Is the key declared, and not yet given? Detail: as `AskTypes`. Answer: 0 or 1. */
-  AskDeclared,
+  /** Detail: as `AskTypes`. Answer: a `KeyStatus`. */
+  AskKey,
   /** Never a record: what an export returns when there are records to read. */
   Records,
   /** Added to the kind of a short chunk's only record, in place of `Records`. */

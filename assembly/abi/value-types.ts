@@ -12,4 +12,6 @@ export const enum Type {
   Any = 127,
   /** A string written as a literal, in quotes. */
   Quoted = 128,
+  /** Added in answer to `Key.MayWrap`: if the value is an object, its members are the arguments. */
+  Wrapper = 256,
 }

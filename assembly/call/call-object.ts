@@ -1,54 +1,165 @@
-// The members of a call object, such as `{"name": "f", "arguments": {}}`. The node's edges say what each key is for.
-import { Action, NameRule, On } from "../abi/edges";
-import { Problem } from "../abi/outcome";
-import { Lexeme } from "../json/reader";
-import { Phase } from "../state/call";
+// The members of a call object, such as `{"name": "f", "arguments": {}}`. The node's edges give each key's role.
+//
+// Until the call exists, members are only passed over. If any was, the object is read again from its start, so that
+// `{"city": "Oslo", "name": "f"}` loses nothing. That happens at most twice: at the name, and at a bare object's
+// arguments key.
+import { MemberRole, NameRule, When } from "../abi/edges";
+import { Reads } from "../abi/graph";
+import { Problem, Repair } from "../abi/outcome";
+import { KeyStatus } from "../abi/questions";
+import { Kind } from "../abi/results";
+import { At, Lexeme } from "../json/reader";
+import { emitSignal } from "../output/records";
+import { KeyQuestion, Phase, Progress } from "../state/call";
 import { Member } from "../state/literal";
 import { Stream } from "../state/stream";
-import { abandonCall } from "./held";
-import { askName, failCall, noteId, openCall, startCall } from "./lifecycle";
-import { beginLiteral } from "./literal";
+import { Char, isSpace } from "../text/characters";
+import { abandonCall, giveAsRaw } from "./held";
+import { failCall, noteId, openCall, startCall } from "./lifecycle";
+import { beginLiteral, beginQuoted, takeArgument, takeArguments } from "./literal";
+import { askKey, askName } from "./questions";
 
 /** A lexeme of the call object itself, or of a member other than the arguments. */
 export function takeMember(s: Stream, lexeme: Lexeme): void {
   const literal = s.call.literal;
-  if (lexeme == Lexeme.Key) {
-    if (literal.reader.depth == 1) beginMember(s);
-  } else if (literal.member != Member.Skipped) takeWord(s, lexeme);
+  const reader = literal.reader;
+  const member = literal.member;
+  if (lexeme == Lexeme.Key && reader.depth == 1) beginMember(s);
+  else if (member == Member.MaybeArguments) takeMaybeArguments(s, lexeme);
+  else if (member == Member.Joined || member == Member.LeftOut) {
+    if (member == Member.Joined) takeArgument(s, reader, lexeme, s.text);
+    else giveAsRaw(s, s.pos);
+    if (reader.depth > 1 || reader.at != At.AfterValue) return;
+    literal.member = Member.Skipped;
+    if (member == Member.Joined) s.call.progress = literal.metArguments ? Progress.ArgumentsEnded : Progress.AfterValue;
+  } else if (member != Member.Skipped) takeWord(s, lexeme);
 }
 
-function beginMember(s: Stream): void {
+export function roleOfKey(s: Stream): MemberRole {
+  const key = s.call.literal.reader.key;
+  const edge = s.node.findWord(key.text, key.length);
+  return edge ? edge.operand : MemberRole.Other;
+}
+
+export function beginMember(s: Stream): void {
   const call = s.call;
   const literal = call.literal;
   const key = literal.reader.key;
-  let edge = s.node.findWord(key.text, key.length);
-  if (!edge) edge = s.node.find(On.Else, -1);
+  const role = (literal.role = roleOfKey(s));
   literal.member = Member.Skipped;
-  if (!edge) return;
-  if (edge.action == Action.NoteId) {
-    if (!literal.metArguments && call.phase != Phase.Started) literal.member = Member.Id;
-  } else if (edge.action == Action.KeepName) {
-    if (call.phase == Phase.Held) literal.member = Member.Name;
-  } else if (!literal.metArguments) {
-    if (edge.action == Action.AskName && call.phase == Phase.Held) {
-      call.word.assign(key.text, key.length);
-      literal.member = Member.Arguments;
-      askName(s, s.node, call.nameRules);
-    } else if (call.phase != Phase.Held) {
-      literal.member = Member.Arguments;
-      if (call.phase == Phase.Named) openCall(s, true);
-      else startCall(s);
-    }
+  if (++literal.memberNumber == literal.nameNumber) return;
+  if (
+    role == MemberRole.Description &&
+    call.nameRules & NameRule.NeedsArguments &&
+    !literal.metArguments &&
+    !call.exists
+  )
+    abandonCall(s);
+  else if (call.phase == Phase.Held) beginMemberBeforeName(s, role);
+  else if (role == MemberRole.NameAndArguments) failCall(s, Problem.UnexpectedText);
+  else if (role == MemberRole.Arguments && !literal.metArguments) beginArguments(s);
+  else if (call.has(When.HasSchema)) askKey(s, KeyQuestion.IsMember, key.text, key.length);
+  else placeMember(s, KeyStatus.Undeclared);
+}
+
+function beginMemberBeforeName(s: Stream, role: MemberRole): void {
+  const call = s.call;
+  const literal = call.literal;
+  if (role == MemberRole.Name) literal.member = Member.Name;
+  else if (role == MemberRole.NameAlias && s.is(When.Tools)) literal.member = Member.MaybeName;
+  else if (role == MemberRole.NameAndArguments) {
+    call.word.assign(literal.reader.key.text, literal.reader.key.length);
+    literal.member = Member.Arguments;
     literal.metArguments = true;
-  } else if (edge.action == Action.AskName) failCall(s, Problem.UnexpectedText);
+    askName(s, s.node, call.nameRules);
+  } else {
+    literal.passedOver = true;
+    if (role == MemberRole.Id && !literal.metArguments) literal.member = Member.Id;
+    if (role == MemberRole.Arguments || role == MemberRole.ArgumentsAlias) literal.metArguments = true;
+  }
+}
+
+/** Decides what becomes of a member that is not plainly the name or the arguments, from what the tool says of its key. */
+export function placeMember(s: Stream, status: KeyStatus): void {
+  const call = s.call;
+  const literal = call.literal;
+  const role = literal.role;
+  const isLabel = role == MemberRole.Id || role == MemberRole.Label;
+  const takesAliases = !(call.nameRules & NameRule.NeedsArguments) || call.has(When.Listed);
+  if (role == MemberRole.Id && !literal.metArguments && call.phase != Phase.Started) {
+    literal.member = Member.Id;
+    if (status != KeyStatus.Undeclared) literal.leftOut = true;
+    return;
+  }
+  if (status == KeyStatus.Undeclared && isLabel) return;
+  if (status == KeyStatus.Undeclared && role == MemberRole.ArgumentsAlias && takesAliases && !literal.metArguments)
+    literal.member = Member.MaybeArguments;
+  else if (call.exists && status == KeyStatus.Awaited && mayJoin(role)) join(s);
+  else leaveOut(s);
+}
+
+export function mayJoin(role: MemberRole): bool {
+  return role != MemberRole.Name && role != MemberRole.Arguments && role != MemberRole.Id && role != MemberRole.Label;
+}
+
+/** Makes the key just read an argument's. */
+export function join(s: Stream): void {
+  const call = s.call;
+  startCall(s);
+  call.literal.member = s.node.reads == Reads.CallObject ? Member.Joined : Member.Arguments;
+  call.progress = Progress.Unfinished;
+  call.repairs |= Repair.JoinedMember;
+  takeArgument(s, call.literal.reader, Lexeme.Key, s.text);
+}
+
+function leaveOut(s: Stream): void {
+  const literal = s.call.literal;
+  literal.member = s.call.exists ? Member.LeftOut : Member.Skipped;
+  if (!s.call.exists) literal.passedOver = true;
+  else {
+    literal.leftOut = true;
+    if (!s.emitsAsText) emitSignal(Kind.LeftOut, 0, literal.reader.key.text, literal.reader.key.length);
+  }
+}
+
+/** Returns false if the object must first be read again. */
+function beginArguments(s: Stream): bool {
+  const literal = s.call.literal;
+  if (s.call.exists) startCall(s);
+  else {
+    const readsAgain = literal.passedOver;
+    if (readsAgain) readAgain(s);
+    openCall(s, true);
+    if (readsAgain) return false;
+  }
+  literal.member = Member.Arguments;
+  literal.metArguments = true;
+  return true;
+}
+
+/** The first lexemes of a value such as that of `args`: an object, or a string that starts as one, is the arguments. */
+function takeMaybeArguments(s: Stream, lexeme: Lexeme): void {
+  const literal = s.call.literal;
+  const reader = literal.reader;
+  const inString = lexeme == Lexeme.Point;
+  reader.decodes = reader.perCodePoint = lexeme == Lexeme.BeginString || (inString && isSpace(reader.point));
+  if (reader.decodes) return;
+  if (lexeme != Lexeme.BeginObject && !(inString && reader.point == Char.OpenBrace)) {
+    leaveOut(s);
+    takeMember(s, lexeme);
+  } else if (beginArguments(s)) {
+    s.call.repairs |= Repair.KeyAlias;
+    if (inString) beginQuoted(s.call);
+    takeArguments(s, lexeme);
+  }
 }
 
 /** The value of a name or id key. */
 function takeWord(s: Stream, lexeme: Lexeme): void {
   const call = s.call;
-  const reader = call.literal.reader;
+  const literal = call.literal;
+  const reader = literal.reader;
   const word = call.word;
-  const isName = call.literal.member == Member.Name;
   if (lexeme == Lexeme.BeginString) {
     word.length = 0;
     reader.decodes = reader.perCodePoint = true;
@@ -59,25 +170,40 @@ function takeWord(s: Stream, lexeme: Lexeme): void {
     return;
   }
   reader.decodes = reader.perCodePoint = false;
-  call.literal.member = Member.Skipped;
-  if (isName) {
+  if (literal.member != Member.Id) {
     if (lexeme == Lexeme.EndString) askName(s, s.node, call.nameRules);
-    else abandonCall(s);
+    else refuseNameInObject(s);
     return;
   }
+  literal.member = Member.Skipped;
   if (lexeme == Lexeme.Number) noteId(s, s.address(reader.from), reader.pos - reader.from);
   else if (lexeme == Lexeme.EndString && word.length <= s.nameLimit << 1) noteId(s, word.text, word.length);
   call.nameRules &= ~NameRule.AwaitsId;
   startCall(s);
 }
 
-export function nameAcceptedInObject(s: Stream): void {
+/** A key such as `tool` that names no tool is an ordinary member. */
+export function refuseNameInObject(s: Stream): void {
+  if (s.call.literal.member == Member.MaybeName) leaveOut(s);
+  else abandonCall(s);
+}
+
+export function acceptNameInObject(s: Stream): void {
   const call = s.call;
-  if (call.literal.member == Member.Arguments) openCall(s, true);
-  else if (call.literal.metArguments) {
-    // The arguments came first, and were only held. The object is read again, once.
-    s.moveTo(call.literal.start);
-    beginLiteral(s, call.nameRules);
+  const literal = call.literal;
+  if (literal.member == Member.Arguments) {
     openCall(s, true);
-  } else if (!(call.nameRules & NameRule.NeedsArguments)) openCall(s, !(call.nameRules & NameRule.AwaitsId));
+    return;
+  }
+  const metArguments = literal.metArguments;
+  if (literal.member == Member.MaybeName) call.repairs |= Repair.KeyAlias;
+  literal.member = Member.Skipped;
+  literal.nameNumber = literal.memberNumber;
+  if (literal.passedOver) readAgain(s);
+  if (!(call.nameRules & NameRule.NeedsArguments)) openCall(s, metArguments || !(call.nameRules & NameRule.AwaitsId));
+}
+
+function readAgain(s: Stream): void {
+  s.moveTo(s.call.literal.start);
+  beginLiteral(s, s.call.nameRules);
 }

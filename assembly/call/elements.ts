@@ -1,13 +1,13 @@
 // Arguments as nested elements. An element is a leaf, an array or an object, as its first content shows: in
 // `<tags><item>a</item></tags>`, the `<item>` makes `tags` an array.
-import { Problem } from "../abi/outcome";
+import { Problem, Repair } from "../abi/outcome";
 import { Type } from "../abi/value-types";
 import { ElementStack } from "../state/element-stack";
 import { Edge } from "../state/graph";
 import { Stream } from "../state/stream";
 import { consume } from "./held";
 import { failCall } from "./lifecycle";
-import { askTypes, resumeValue } from "./value";
+import { askTypes } from "./questions";
 
 export function openElement(s: Stream, edge: Edge): void {
   const call = s.call;
@@ -31,6 +31,7 @@ export function openElement(s: Stream, edge: Edge): void {
   elements.isEmptyElement = true;
   elements.contentStart = s.pos;
   if (!writer.inArray) writer.setKey(word.text, word.length);
+  if (call.wordWasQuoted) call.repairs |= Repair.RespeltName;
   elements.enter(word);
   askTypes(s, word, writer.inArray);
 }
@@ -48,10 +49,7 @@ export function closeElement(s: Stream): void {
   consume(s, s.pos);
 }
 
-/** In a leaf, another element's closing tag is data, or in a nested one, the end of text mixed with children. */
+/** The closing tag of a leaf must be its own. */
 export function checkElement(s: Stream): void {
-  const call = s.call;
-  if (call.elements.isInnermost(call.word)) return;
-  if (call.writer.depth > 1) failCall(s, Problem.UnexpectedText);
-  else resumeValue(s);
+  if (!s.call.elements.isInnermost(s.call.word)) failCall(s, Problem.UnexpectedText);
 }

@@ -1,32 +1,20 @@
 // A call from its name to its end, whether it is whole, repaired, malformed or cut.
-import { NameRule, On } from "../abi/edges";
+import { On, When } from "../abi/edges";
+import { Trait } from "../abi/graph";
 import { Ending, Option } from "../abi/options";
 import { Outcome, Problem, Repair } from "../abi/outcome";
 import { Kind } from "../abi/results";
+import { Brackets } from "../json/brackets";
 import { emitSignal } from "../output/records";
 import { prepareToGather } from "../state/arguments-so-far";
 import { Phase, Progress } from "../state/call";
-import { Node } from "../state/graph";
 import { Stream } from "../state/stream";
 import { InValue } from "../state/value";
-import { UnitBuffer } from "../text/buffer";
-import { consume, forgetCall } from "./held";
-
-/** Stops the core until the bindings answer. No caller's code ever runs inside a call into the core. */
-export function ask(s: Stream, kind: Kind, detail: i32, word: UnitBuffer): void {
-  emitSignal(kind, detail, word.text, word.length);
-  s.asked = kind;
-}
+import { consume, decide, forgetCall } from "./held";
 
 export function noteId(s: Stream, text: usize, count: i32): void {
   emitSignal(Kind.Id, 0, text, count);
   s.call.hasId = true;
-}
-
-export function askName(s: Stream, source: Node, rules: i32): void {
-  s.call.nameRules = rules;
-  s.call.rest = source.required(On.Malformed).target;
-  ask(s, Kind.AskName, rules & NameRule.Listed ? 1 : 0, s.call.word);
 }
 
 /** The call exists: from here on, none of it comes out as text. */
@@ -34,7 +22,13 @@ export function openCall(s: Stream, starts: bool): void {
   s.call.phase = Phase.Open;
   s.emitsAsText = s.call.emitsAsText;
   s.inHeader = false;
-  if (!s.emitsAsText) s.setReasoning(false);
+  if (!s.emitsAsText) {
+    const owesCloser = s.is(When.InReasoning | When.OwesCloser) && !(s.prose.variant & Trait.Messages);
+    decide(s, s.textKind);
+    s.setReasoning(false);
+    if (owesCloser) s.state |= When.OwesCloser;
+    s.lastUnit = s.openEndedKind = 0;
+  }
   consume(s, s.accepted);
   if (starts) startCall(s);
 }
@@ -58,6 +52,12 @@ export function failCall(s: Stream, problem: Problem): void {
   call.value.state = InValue.No;
   s.moveTo(max(s.accepted, s.hold));
   s.node = call.rest;
+  if (!call.hasLiteral) return;
+  const literal = call.literal;
+  literal.inLenientString = false;
+  if (!s.node.find(On.Closed, -1)) return;
+  if (!literal.brackets) literal.brackets = new Brackets();
+  literal.brackets!.start(literal.reader);
 }
 
 /** `ending` says how to take a call whose arguments have not ended. */
@@ -65,6 +65,11 @@ export function endCall(s: Stream, ending: Ending): void {
   const call = s.call;
   startCall(s);
   let outcome = Outcome.Complete;
+  if (call.lacksArguments && !call.problem) {
+    if (ending == Ending.Stop || call.progress == Progress.ArgumentsEnded) call.problem = Problem.NoArguments;
+    call.progress = Progress.Unfinished;
+  }
+  if (call.writer.hasUnwrapped) call.repairs |= Repair.WrappedArguments;
   if (!call.problem && call.progress != Progress.ArgumentsEnded) {
     if (ending == Ending.Cut) outcome = Outcome.Truncated;
     else if (call.progress == Progress.AfterValue) call.repairs |= Repair.MissingCloser;

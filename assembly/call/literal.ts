@@ -15,8 +15,10 @@ import { UnitBuffer } from "../text/buffer";
 import { addressOf } from "../text/characters";
 import { consume } from "./held";
 import { failCall } from "./lifecycle";
+import { askTypes, mayWrap, noteGivenKey } from "./questions";
+import { beginLenientString, isLenient } from "./string-end";
 import { writeCoerced } from "./typing";
-import { askTypes, beginValue } from "./value";
+import { beginValue } from "./value";
 
 export function beginLiteral(s: Stream, nameRules: i32): void {
   const call = s.call;
@@ -28,7 +30,9 @@ export function beginLiteral(s: Stream, nameRules: i32): void {
   reader.reset(node.variant, s.pos);
   reader.nestingLimit = s.nestingLimit + (isObject ? 1 : 0);
   literal.member = isObject ? Member.Skipped : Member.Arguments;
-  literal.metArguments = literal.inBraces = literal.isQuoted = false;
+  literal.metArguments = literal.passedOver = literal.inBraces = literal.isQuoted = false;
+  literal.isObject = isObject;
+  literal.memberNumber = 0;
   literal.start = s.pos;
   if (isObject) call.nameRules = nameRules;
   if (node.variant & Dialect.Delimited) {
@@ -38,15 +42,17 @@ export function beginLiteral(s: Stream, nameRules: i32): void {
   }
 }
 
-/** A key, and a string that `coerce` may unquote, are not in the arguments yet, and so stay held. */
+/** A key, and a string that may lose its quotes, are not in the arguments yet, and so stay held. */
 export function consumeIfWritten(s: Stream, lexeme: Lexeme): void {
-  if (s.call.exists && lexeme != Lexeme.Key && !s.call.value.isOpen) consume(s, s.pos);
+  const isPlaced = lexeme != Lexeme.Key && s.call.literal.member != Member.MaybeArguments;
+  if (s.call.exists && isPlaced && !s.call.value.isOpen) consume(s, s.pos);
 }
 
 /** Whether the next chunk may be string content that passes as it is written. */
 export function inPlainString(s: Stream): bool {
   const literal = s.call.literal;
-  return literal.member == Member.Arguments && literal.reader.at == At.InString && !literal.reader.decodes;
+  const reader = literal.reader;
+  return literal.inArguments && reader.at == At.InString && !reader.decodes && !literal.inLenientString;
 }
 
 /** Works out the call's `progress`, which the reader does not keep, for a literal that stops here. */
@@ -57,8 +63,8 @@ export function settleLiteral(s: Stream): void {
   call.repairs |= literal.reader.repairs;
   if (literal.isQuoted && reader.done) call.progress = Progress.ArgumentsEnded;
   if (call.progress == Progress.ArgumentsEnded) return;
-  if (literal.member == Member.Arguments && reader.at == At.AfterValue) call.afterValue();
-  else call.progress = Progress.Unfinished;
+  if (reader.at != At.AfterValue || call.value.isOpen) call.progress = Progress.Unfinished;
+  else if (literal.inArguments) call.afterValue();
 }
 
 /** A lexeme of the arguments, from their first on. */
@@ -70,7 +76,7 @@ export function takeArguments(s: Stream, lexeme: Lexeme): void {
     if (lexeme == Lexeme.Point) literal.unquoted.push(reader.point);
     else endQuoted(s);
   } else if (literal.inBraces) takeArgument(s, reader, lexeme, s.text);
-  else if (lexeme == Lexeme.BeginObject) literal.inBraces = true;
+  else if (lexeme == Lexeme.BeginObject) literal.inBraces = literal.isObject = true;
   else if (lexeme == Lexeme.Null) endArguments(s);
   else if (lexeme == Lexeme.BeginString) beginQuoted(s.call);
   else failCall(s, Problem.NotAnObject);
@@ -82,7 +88,7 @@ function endArguments(s: Stream): void {
 }
 
 /** A lexeme between the braces of the arguments, or the closing one. */
-function takeArgument(s: Stream, reader: Reader, lexeme: Lexeme, text: usize): void {
+export function takeArgument(s: Stream, reader: Reader, lexeme: Lexeme, text: usize): void {
   const call = s.call;
   const writer = call.writer;
   const value = call.value;
@@ -95,30 +101,48 @@ function takeArgument(s: Stream, reader: Reader, lexeme: Lexeme, text: usize): v
     }
     return;
   }
-  const topLevel = writer.depth == 1;
-  const coerces = topLevel && s.has(Option.Coerce) && (call.state & When.HasSchema) != 0;
-  if (lexeme == Lexeme.End && topLevel) {
+  const isChecked = writer.depth == 1 && call.has(When.HasSchema);
+  const coerces = isChecked && s.has(Option.Coerce);
+  const mustBeString = coerces && (value.types & ~Type.Null) == Type.String;
+  if (lexeme == Lexeme.End && writer.atTopLevel) {
     call.literal.inBraces = false;
     if (!call.literal.isQuoted) endArguments(s);
-  } else if (lexeme == Lexeme.BeginString && coerces && !(value.types & Type.String)) {
-    value.state = InValue.Coercing;
-    call.word.length = 0;
-    reader.decodes = true;
-  } else if (lexeme == Lexeme.Delimited || lexeme == Lexeme.Bare) {
-    const isBare = lexeme == Lexeme.Bare;
-    if (isBare) value.types = Type.String | Type.Number | Type.Boolean | Type.Null;
-    else if (!coerces || value.types & Type.String) value.types = Type.String;
-    s.node = s.node.required(isBare ? On.BareValue : On.DelimitedValue).target;
-    call.progress = Progress.Unfinished;
-    call.state = reader.inParens ? call.state | When.InParens : call.state & ~When.InParens;
-    beginValue(s, ValueRule.None, isBare);
+  } else if (lexeme == Lexeme.BeginString) {
+    if (writer.unwrapsNext) value.types = Type.Object;
+    if (writer.unwrapsNext || (coerces && !(value.types & Type.String))) {
+      value.state = InValue.Coercing;
+      call.word.length = 0;
+      reader.decodes = true;
+    } else writer.beginString();
+    if (!call.literal.isQuoted && !reader.triple && isLenient(s)) beginLenientString(s);
+  } else if (lexeme == Lexeme.Number && mustBeString) {
+    call.word.assign(addressOf(text, reader.from), reader.pos - reader.from);
+    writer.string(call.word);
+  } else if (lexeme == Lexeme.Bare) {
+    value.types = Type.String | Type.Boolean | Type.Null | (mustBeString ? 0 : Type.Number);
+    beginUnescaped(s, On.BareValue);
+  } else if (lexeme == Lexeme.Delimited) {
+    if (!coerces || value.types & Type.String) value.types = Type.String;
+    beginUnescaped(s, On.DelimitedValue);
   } else {
     writer.lexeme(reader, lexeme, text);
-    if (lexeme == Lexeme.Key && coerces) askTypes(s, reader.key, false);
+    if (lexeme != Lexeme.Key || !isChecked) return;
+    if (coerces || mayWrap(s, reader.key)) askTypes(s, reader.key, false);
+    else noteGivenKey(call.literal, reader.key);
   }
 }
 
-function beginQuoted(call: Call): void {
+/** In a delimited literal, a value with no quotes or between two delimiters is read as a bare value is. */
+function beginUnescaped(s: Stream, on: On): void {
+  const call = s.call;
+  if (on == On.DelimitedValue && isLenient(s)) beginLenientString(s);
+  else s.node = s.node.required(on).target;
+  call.progress = Progress.Unfinished;
+  call.state = call.literal.reader.inParens ? call.state | When.InParens : call.state & ~When.InParens;
+  beginValue(s, ValueRule.None, on == On.BareValue);
+}
+
+export function beginQuoted(call: Call): void {
   const literal = call.literal;
   if (!literal.hasInner) {
     literal.unquoted = new UnitBuffer();
@@ -126,7 +150,7 @@ function beginQuoted(call: Call): void {
   }
   literal.isQuoted = literal.reader.decodes = literal.reader.perCodePoint = true;
   literal.unquoted.length = 0;
-  literal.inner.reset(Dialect.Repairs, 0);
+  literal.inner.reset(Dialect.Repairs | Dialect.Tuples, 0);
   literal.inner.perCodePoint = true;
 }
 

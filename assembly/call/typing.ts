@@ -7,6 +7,7 @@ import { CHECKED } from "../checks/audit";
 import { isInteger } from "../json/numbers";
 import { Lexeme, Reader } from "../json/reader";
 import { Call } from "../state/call";
+import { Member } from "../state/literal";
 import { Stream } from "../state/stream";
 import { InValue, Value } from "../state/value";
 import { auditLexeme } from "./audit";
@@ -47,10 +48,7 @@ export function writeCoerced(s: Stream): void {
   call.value.state = InValue.No;
   beginProbe(call, 0, true);
   call.value.probe.perCodePoint = true;
-  if (writeIfTyped(s, word.text, 0, word.length)) return;
-  call.writer.beginString();
-  call.writer.decoded(word);
-  call.writer.endString();
+  if (!writeIfTyped(s, word.text, 0, word.length)) call.writer.string(word);
 }
 
 /** Writes as much of a literal as there is. */
@@ -63,7 +61,7 @@ export function writeLiteral(s: Stream, text: usize, start: i32, end: i32): void
   while (true) {
     const from = probe.pos;
     const lexeme = probe.next(text, end, Ending.Stop);
-    if (CHECKED && text == s.text) auditLexeme(s, probe, lexeme, from);
+    if (CHECKED && text == s.text) auditLexeme(s, probe, lexeme, from, Member.Arguments);
     if (lexeme == Lexeme.More || lexeme == Lexeme.Failed) break;
     call.writer.lexeme(probe, lexeme, text);
   }

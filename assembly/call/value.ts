@@ -1,37 +1,25 @@
 // A bare value: where it begins, how it is sent, and how it ends. A marker in it only starts a look ahead through the
 // graph. In `a</parameter>b`, the `b` shows that the marker is data, so the value resumes one character on.
+
 import { Entry } from "../abi/audit";
 import { ValueRule, When } from "../abi/edges";
 import { Ending } from "../abi/options";
-import { Problem } from "../abi/outcome";
-import { Key } from "../abi/questions";
-import { Kind } from "../abi/results";
+import { Problem, Repair } from "../abi/outcome";
 import { Type } from "../abi/value-types";
 import { audit } from "../checks/audit";
+import { KeyQuestion } from "../state/call";
 import { Edge } from "../state/graph";
 import { Stream } from "../state/stream";
 import { InValue } from "../state/value";
-import { UnitBuffer } from "../text/buffer";
 import { isSpace } from "../text/characters";
 import { consume, reportIfLimit } from "./held";
-import { ask, failCall } from "./lifecycle";
+import { failCall } from "./lifecycle";
+import { askKey, askTypes } from "./questions";
 import { beginProbe, mayBeTyped, writeCoerced, writeIfTyped, writeLiteral } from "./typing";
-
-export function askAboutKey(s: Stream, kind: Kind, key: UnitBuffer, isItem: bool): void {
-  const value = s.call.value;
-  const detail = s.call.writer.depth * Key.Depth + (value.statesType ? Key.StatesType : 0) + (isItem ? Key.IsItem : 0);
-  ask(s, kind, detail, key);
-  value.statesType = false;
-}
-
-/** Finds the types that the next value may have. */
-export function askTypes(s: Stream, key: UnitBuffer, isItem: bool): void {
-  s.call.value.types = Type.Any;
-  if (s.call.state & When.HasSchema || s.call.value.statesType) askAboutKey(s, Kind.AskTypes, key, isItem);
-}
 
 export function beginParameter(s: Stream): void {
   const word = s.call.word;
+  if (s.call.wordWasQuoted) s.call.repairs |= Repair.RespeltName;
   s.call.writer.setKey(word.text, word.length);
   askTypes(s, word, false);
 }
@@ -47,6 +35,9 @@ export function beginValue(s: Stream, rules: i32, unquoted: bool = false): void 
   const call = s.call;
   const value = call.value;
   if (rules & ValueRule.PreferString && value.types & Type.String) value.types = Type.String;
+  if (call.writer.unwrapsNext) value.types |= Type.Object;
+  call.state |= When.NoOpenerInValue;
+  value.isBlank = true;
   value.node = s.node;
   value.start = value.dataEnd = s.pos;
   value.trims = unquoted;
@@ -54,7 +45,7 @@ export function beginValue(s: Stream, rules: i32, unquoted: bool = false): void 
   if (value.types == Type.String) beginStreaming(s);
   else {
     value.state = InValue.Probing;
-    beginProbe(call, s.pos, unquoted);
+    beginProbe(call, s.pos, unquoted || call.writer.unwrapsNext);
   }
 }
 
@@ -68,6 +59,7 @@ function beginStreaming(s: Stream): void {
 export function takeData(s: Stream): void {
   const value = s.call.value;
   let checked = value.dataEnd;
+  for (let at = checked; value.isBlank && at < s.pos; at++) value.isBlank = isSpace(s.at(at));
   value.dataEnd = s.pos;
   if (value.state == InValue.Probing) {
     if (mayBeTyped(value, s.text, s.pos, Ending.None)) return;
@@ -107,10 +99,14 @@ export function resumeValue(s: Stream): void {
 export function endValue(s: Stream, rules: i32): void {
   const call = s.call;
   const value = call.value;
+  if (rules & ValueRule.Unclosed && value.isBlank) {
+    failAtValueEnd(s, Problem.MissingValue);
+    return;
+  }
   const isTyped = value.state == InValue.Probing && !(rules & ValueRule.PreferString) && writeHeld(s, rules);
   if (!isTyped) {
     if (rules & ValueRule.TypedOnly) {
-      failCall(s, Problem.Unfinished);
+      failAtValueEnd(s, Problem.Unfinished);
       return;
     }
     if (value.state == InValue.Probing) sendHeldAsString(s);
@@ -123,6 +119,12 @@ export function endValue(s: Stream, rules: i32): void {
   if (rules & ValueRule.Element) call.elements.leave();
   s.moveTo(value.dataEnd);
   consume(s, s.pos);
+}
+
+/** The markers that the look ahead has passed are read again, so that they can end the malformed call. */
+function failAtValueEnd(s: Stream, problem: Problem): void {
+  s.moveTo(s.call.value.dataEnd);
+  failCall(s, problem);
 }
 
 /** For `closeTruncated`: writes what there is of a value that was held for its type. */
@@ -160,13 +162,13 @@ function writeHeld(s: Stream, rules: i32): bool {
  */
 export function askDeclared(s: Stream, rules: i32): void {
   s.call.value.rules = rules;
-  if (s.call.state & When.HasSchema) askAboutKey(s, Kind.AskDeclared, s.call.word, false);
+  if (s.call.has(When.HasSchema)) askKey(s, KeyQuestion.EndsValue, s.call.word.text, s.call.word.length);
   else answerDeclared(s, false);
 }
 
-export function answerDeclared(s: Stream, declared: bool): void {
+export function answerDeclared(s: Stream, awaited: bool): void {
   const rules = s.call.value.rules;
-  if (declared) endValue(s, rules);
+  if (awaited) endValue(s, rules);
   else if (rules & ValueRule.Element) failCall(s, Problem.UnexpectedText);
   else resumeValue(s);
 }

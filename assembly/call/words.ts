@@ -2,13 +2,17 @@
 import { WordRule } from "../abi/edges";
 import { Stream } from "../state/stream";
 import { UnitBuffer } from "../text/buffer";
-import { Char, isSpace, sameUnits } from "../text/characters";
+import { Char, isQuote, isSpace, sameUnits } from "../text/characters";
 
 /** Keeps the word from `from` up to the reading position. `rules` holds `WordRule` bits. */
 export function keepWord(s: Stream, from: i32, rules: i32): void {
   const word = s.call.word;
-  word.assign(s.address(from), s.pos - from);
-  while (word.length && isSpace(word.last)) word.length--;
+  let to = s.pos;
+  while (isSpace(s.at(to - 1))) to--;
+  const isQuoted = rules & WordRule.MayBeQuoted && to - from > 2 && isQuote(s.at(from)) && s.at(to - 1) == s.at(from);
+  const quotes = isQuoted ? 1 : 0;
+  word.assign(s.address(from + quotes), to - from - 2 * quotes);
+  s.call.wordWasQuoted = quotes > 0;
   if (rules & WordRule.Entities) decodeEntities(word);
 }
 

@@ -1,19 +1,22 @@
 // Follows an edge: moves the reading position, applies the effects, then runs the action.
+
 import { Entry } from "../abi/audit";
 import { Action, Cursor, Effect, On, When } from "../abi/edges";
-import { Reads } from "../abi/graph";
+import { Reads, Trait } from "../abi/graph";
 import { Ending } from "../abi/options";
 import { Problem } from "../abi/outcome";
 import { Kind } from "../abi/results";
 import { checkElement, closeElement, openElement } from "../call/elements";
-import { abandonCall, consume, startSegment } from "../call/held";
-import { askName, endCall, failCall, noteId, startCall } from "../call/lifecycle";
+import { abandonCall, consume, decide, startSegment } from "../call/held";
+import { endCall, failCall, noteId, startCall } from "../call/lifecycle";
 import { beginLiteral } from "../call/literal";
+import { askKey, askName } from "../call/questions";
+import { reopenLiteral } from "../call/reopening";
 import { askDeclared, beginParameter, beginRawValue, beginValue, endValue, resumeValue } from "../call/value";
 import { keepWord } from "../call/words";
 import { audit, CHECKED } from "../checks/audit";
 import { emitSignal } from "../output/records";
-import { Call, Progress } from "../state/call";
+import { Call, KeyQuestion, Progress } from "../state/call";
 import { Edge, Node } from "../state/graph";
 import { Stream } from "../state/stream";
 
@@ -22,7 +25,8 @@ export function follow(s: Stream, edge: Edge): void {
   const wordStart = s.accepted;
   const isOpener = source.reads == Reads.Prose && edge.cursor != Cursor.Peek && !(edge.when & When.FenceCallsCount);
   if (edge.target.reads != Reads.Prose && !s.hasCall) s.call = new Call(s.nestingLimit, s.keyLimit);
-  if (source.reads == Reads.Prose) s.openedByMarker = !(edge.when & (When.BareCallsCount | When.FenceCallsCount));
+  if (source.reads == Reads.Prose)
+    s.openedByMarker = !(edge.when & (When.BareCallsCount | When.FenceCallsCount | When.HeaderStart));
   s.overlap = isOpener ? edge.length : 0;
   if (CHECKED) auditEdge(s, edge);
   if (edge.has(Effect.CommitGap)) {
@@ -59,6 +63,7 @@ function act(s: Stream, edge: Edge, source: Node, wordStart: i32): void {
   switch (edge.action) {
     case Action.OpenReasoning:
     case Action.CloseReasoning:
+      decide(s, edge.action == Action.CloseReasoning ? Kind.Reasoning : s.textKind);
       s.setReasoning(edge.action == Action.OpenReasoning);
       s.dropsBreaks = true;
       break;
@@ -66,6 +71,7 @@ function act(s: Stream, edge: Edge, source: Node, wordStart: i32): void {
       setMessage(s, false, When.HeaderStart);
       break;
     case Action.OpenWrapper:
+      decide(s, s.textKind);
       s.state |= When.InWrapper;
       break;
     case Action.CloseWrapper:
@@ -95,6 +101,12 @@ function act(s: Stream, edge: Edge, source: Node, wordStart: i32): void {
     case Action.BeginLiteral:
       beginLiteral(s, operand);
       break;
+    case Action.ReopenLiteral:
+      reopenLiteral(s);
+      break;
+    case Action.RequireDeclared:
+      askKey(s, KeyQuestion.IsParameter, s.call.word.text, s.call.word.length);
+      break;
     case Action.BeginParameter:
       beginParameter(s);
       break;
@@ -119,17 +131,28 @@ function act(s: Stream, edge: Edge, source: Node, wordStart: i32): void {
     case Action.CheckElement:
       checkElement(s);
       break;
+    case Action.NoteOpenerInValue:
+      s.call.state &= ~When.NoOpenerInValue;
+      break;
+    case Action.FailOnText:
+    case Action.FailWithoutValue:
+      failCall(s, edge.action == Action.FailOnText ? Problem.UnexpectedText : Problem.MissingValue);
+      break;
   }
 }
 
 /** No edge fits what comes next. */
 export function onNoMatch(s: Stream): void {
-  if (s.call.value.isOpen) resumeValue(s);
+  const fallback = s.node.find(On.NoMatch, s.liveInCall);
+  if (fallback) follow(s, fallback);
+  else if (s.call.value.isOpen) resumeValue(s);
   else if (s.call.exists) failCall(s, Problem.UnexpectedText);
   else abandonCall(s);
 }
 
 function setMessage(s: Stream, reasons: bool, state: When): void {
+  decide(s, s.textKind);
+  s.startsMessage = (s.prose.variant & Trait.Messages) != 0;
   s.setReasoning(reasons);
   s.state = (s.state & ~(When.InWrapper | When.InCallMessage)) | state;
 }

@@ -1,15 +1,9 @@
 // Finds the longest of a node's markers at the reading position. Its progress is kept between pushes.
-import { Effect, Matching, On } from "../abi/edges";
+import { Effect, Gap, Matching, When, WordRule } from "../abi/edges";
 import { Ending } from "../abi/options";
-import { Edge, Node } from "../state/graph";
+import { Edge, Found, Node } from "../state/graph";
 import { Cut, Stream } from "../state/stream";
-import { addressOf, fitsWord, gapOf, sameUnits, unitAt } from "../text/characters";
-
-export const enum Found {
-  None = -1,
-  /** The input so far is the start of a marker. */
-  Maybe = -2,
-}
+import { addressOf, Char, fitsWord, gapOf, isQuote, sameUnits, unitAt } from "../text/characters";
 
 /** The index of the edge that matches, or a `Found`. There must be a unit to read. */
 export function matchMarker(s: Stream, live: i32): i32 {
@@ -61,8 +55,25 @@ function describeCut(node: Node, alive: u64): i32 {
   return cut;
 }
 
-/** The edge that reads a word starting with `unit`. */
-export function captureAt(s: Stream, unit: i32, live: i32): Edge | null {
-  const edge = s.node.find(On.Capture, live);
-  return edge && !(s.gap & ~edge.gap) && !gapOf(unit) && fitsWord(edge.target.variant, unit) ? edge : null;
+/** As `matchMarker`, but a marker that backticks quote, as in `` `</think>` ``, is none. */
+export function matchUnquoted(s: Stream, live: i32): i32 {
+  const found = matchMarker(s, live);
+  if (found < 0) return found;
+  const edge = s.node.edge(found);
+  if (edge.matching & Matching.OnlyWhenCut && !s.cut) return Found.None;
+  if (!(edge.matching & Matching.Quotable) || s.lastUnit != Char.Backtick) return found;
+  const after = s.pos + edge.length;
+  if (after == s.end) return s.endingInView == Ending.None ? Found.Maybe : found;
+  return s.at(after) == Char.Backtick ? Found.None : found;
+}
+
+/** The whitespace that may stand before the word that `capture` leads to. */
+export function gapBefore(s: Stream, capture: Edge): Gap {
+  return capture.gap | (capture.operand & WordRule.MayFollowSpaces && s.is(When.Tools) ? Gap.Spaces : Gap.None);
+}
+
+/** Whether `capture` leads to a word that starts with `unit`. */
+export function startsWord(s: Stream, capture: Edge, unit: i32): bool {
+  if (s.gap & ~gapBefore(s, capture) || gapOf(unit)) return false;
+  return fitsWord(capture.target.variant, unit) || (isQuote(unit) && (capture.operand & WordRule.MayBeQuoted) != 0);
 }

@@ -27,7 +27,7 @@ export function armFastPath(s: Stream): void {
   const node = s.node;
   if (s.window.splitsCharacter || isAudited(s)) return;
   if (node.reads == Reads.Prose) {
-    if (s.is(When.SegmentStart | When.HeaderStart)) return;
+    if (s.is(When.SegmentStart | When.HeaderStart | When.OwesCloser)) return;
     if (s.watchesLines && !s.fences!.idle && !s.fences!.atLineStart) return;
     s.passes = s.proseKind;
     s.passStops = node.ascii;
@@ -35,7 +35,8 @@ export function armFastPath(s: Stream): void {
   } else {
     const value = s.call.value;
     const inString = node.readsLiteral && inPlainString(s);
-    const inBareString = node.reads == Reads.Value && value.state == InValue.Streaming && !value.trims;
+    const inBareString =
+      node.reads == Reads.Value && value.state == InValue.Streaming && !value.trims && !value.isBlank;
     if (s.emitsAsText || !(inString || inBareString)) return;
     s.passes = Kind.Delta;
     s.passStops = v128.or(node.ascii, STRING_STOPS.ascii);

@@ -1,15 +1,18 @@
 // The end of the output: settles whatever is still open or held.
+
 import { Entry } from "../abi/audit";
-import { On } from "../abi/edges";
+import { On, When } from "../abi/edges";
 import { Reads } from "../abi/graph";
 import { Ending, Option } from "../abi/options";
 import { Repair } from "../abi/outcome";
 import { abandonCall, consume, giveAsRaw, startSegment } from "../call/held";
 import { endCall } from "../call/lifecycle";
 import { settleLiteral } from "../call/literal";
+import { isAfterEnd, stayClosed } from "../call/reopening";
 import { closeCutValue } from "../call/value";
 import { audit } from "../checks/audit";
 import { follow } from "../edges/follow";
+import { At } from "../json/reader";
 import { finishProse } from "../nodes/prose";
 import { Progress } from "../state/call";
 import { Cut, Stream } from "../state/stream";
@@ -25,7 +28,8 @@ export function finishNode(s: Stream): void {
   const inMarkup = (s.cut & Cut.InMarkup) != 0;
   const atEnd = node.find(On.End, s.liveInCall);
   const otherwise = node.reads == Reads.Markup && !inMarkup ? node.find(On.Else, s.liveInCall) : null;
-  if (atEnd) follow(s, atEnd);
+  if (isAfterEnd(s)) stayClosed(s);
+  else if (atEnd) follow(s, atEnd);
   else if (call.exists) finishCall(s, inMarkup);
   else if (s.inHeader || inMarkup) skipToEnd(s);
   else if (otherwise) follow(s, otherwise);
@@ -40,6 +44,7 @@ function finishCall(s: Stream, inMarkup: bool): void {
   const call = s.call;
   if (s.node.readsLiteral) {
     settleLiteral(s);
+    if (s.ending == Ending.Cut && mayHaveLostMember(s)) call.progress = Progress.Unfinished;
     // The call object's own brace is missing.
     if (s.ending == Ending.Stop) call.repairs |= Repair.MissingBracket;
   } else if (call.progress == Progress.AfterValue) {
@@ -59,6 +64,14 @@ function finishCall(s: Stream, inMarkup: bool): void {
   s.moveTo(s.hold);
   s.node = s.prose;
   startSegment(s);
+}
+
+/** The cut fell before a key of the call object was whole, as in `"arguments": {…}, "ci`. It may have been an argument's. */
+function mayHaveLostMember(s: Stream): bool {
+  const reader = s.call.literal.reader;
+  const beforeValue =
+    reader.at == At.NextKey || reader.at == At.AfterKey || reader.at == At.InQuotedKey || reader.at == At.InBareKey;
+  return beforeValue && reader.depth == 1 && s.call.has(When.HasSchema);
 }
 
 function skipToEnd(s: Stream): void {

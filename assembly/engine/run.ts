@@ -5,6 +5,7 @@ import { Problem } from "../abi/outcome";
 import { Kind, Size } from "../abi/results";
 import { abandonCall, giveAsProse, reportIfLimit } from "../call/held";
 import { failCall } from "../call/lifecycle";
+import { isAfterEnd, stayClosed } from "../call/reopening";
 import { readLiteral } from "../nodes/literal";
 import { readMarkup, readWord } from "../nodes/markup";
 import { readProse } from "../nodes/prose";
@@ -72,6 +73,10 @@ function read(s: Stream): bool {
 }
 
 function overflow(s: Stream): void {
+  if (isAfterEnd(s)) {
+    stayClosed(s);
+    return;
+  }
   s.moveTo(s.pos);
   s.overlap = 0;
   if (s.node.reads == Reads.Prose || !s.call.exists) reportIfLimit(Problem.HeldLimit);

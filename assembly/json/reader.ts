@@ -7,7 +7,17 @@ import { Gap } from "../abi/edges";
 import { Ending } from "../abi/options";
 import { Problem, Repair } from "../abi/outcome";
 import { UnitBuffer } from "../text/buffer";
-import { addressOf, Char, gapOf, isIdentifier, isSpace, sameUnits, unitAt } from "../text/characters";
+import {
+  addressOf,
+  Char,
+  gapOf,
+  isClosingBracket,
+  isIdentifier,
+  isSpace,
+  Match,
+  matchAt,
+  unitAt,
+} from "../text/characters";
 import { findStringStop, skipCommonEscapes } from "../text/scan";
 import { Escape, escapeLength, escapePoint, LONGEST_ESCAPE, readEscape, simpleEscape } from "./escapes";
 import { endsNumber, InNumber, nextInNumber } from "./numbers";
@@ -59,17 +69,8 @@ export const enum At {
   InNumber,
 }
 
-const enum Match {
-  No,
-  Yes,
-  Maybe,
-}
-
-function matchAt(text: usize, at: i32, end: i32, marker: usize, length: i32): Match {
-  const count = min(length, end - at);
-  if (!sameUnits(addressOf(text, at), marker, count)) return Match.No;
-  return count == length ? Match.Yes : Match.Maybe;
-}
+/** In `closers`: a parenthesis in JSON that has no comma yet. `(1)` is no tuple, so `)` does not close it. */
+const UNSURE_TUPLE = 0xdc00 | Char.CloseParen;
 
 @unmanaged
 export class Reader {
@@ -91,7 +92,9 @@ export class Reader {
   /** The unit that ends the open string. */
   quote: i32 = 0;
   private number: InNumber = InNumber.Start;
-  private triple: bool = false;
+  triple: bool = false;
+  /** The caller finds where the open string ends, so its quote is content. */
+  quoteIsContent: bool = false;
   /** Spans hold no escapes; each escape is a `Point`. */
   decodes: bool = false;
   /** There are no spans at all: every character is a `Point`. */
@@ -110,7 +113,7 @@ export class Reader {
     this.at = At.Value;
     this.problem = Problem.None;
     this.pending = this.closers.length = this.repairs = 0;
-    this.decodes = this.perCodePoint = false;
+    this.decodes = this.perCodePoint = this.quoteIsContent = false;
   }
 
   free(): void {
@@ -121,6 +124,23 @@ export class Reader {
 
   @inline get depth(): i32 {
     return this.closers.length;
+  }
+
+  /** The bracket that closes the container at `depth`, where 0 is the outermost. */
+  closerAt(depth: i32): i32 {
+    return this.closers.at(depth) & 0xff;
+  }
+
+  /** Undoes the end of the outermost object, as if a comma had come in place of its closing bracket. */
+  reopen(): void {
+    this.closers.length = 1;
+    this.at = At.NextKey;
+  }
+
+  /** Ends a string whose `quoteIsContent`, at a closing quote of this length, which may be 0. */
+  endString(quoteLength: i32): Lexeme {
+    this.quoteIsContent = false;
+    return this.advance(quoteLength, At.AfterValue, Lexeme.EndString);
   }
 
   /** The outermost value has been read. */
@@ -179,6 +199,7 @@ export class Reader {
       if (!trailingComma || this.allows(Repair.TrailingComma, this.has(Dialect.Python) && !this.has(Dialect.Delimited)))
         return this.close();
     }
+    if (at == At.FirstItem && unit == Char.CloseParen && this.closers.last == UNSURE_TUPLE) return this.close();
     if (at == At.AfterValue) return this.afterValue(unit);
     return at >= At.FirstKey ? this.beginKey(text, end, unit) : this.beginValue(text, end, ending, unit);
   }
@@ -197,6 +218,7 @@ export class Reader {
   @inline private afterValue(unit: i32): Lexeme {
     if (!this.depth) return this.fail(Problem.ExpectedEnd);
     if (unit != Char.Comma) return this.fail(Problem.ExpectedComma);
+    if (this.closers.last == UNSURE_TUPLE) this.closers.replaceLast(Char.CloseParen);
     const inObject = this.closers.last == Char.CloseBrace || this.inKeywords;
     return this.advance(1, inObject ? At.NextKey : At.NextItem, Lexeme.Again);
   }
@@ -276,6 +298,8 @@ export class Reader {
     if (unit == Char.OpenBrace) return this.open(Char.CloseBrace, true);
     if (unit == Char.OpenBracket) return this.open(Char.CloseBracket, false);
     if (unit == Char.OpenParen && python) return this.open(Char.CloseParen, !this.depth && this.has(Dialect.Keywords));
+    if (unit == Char.OpenParen && this.has(Dialect.Tuples) && this.allows(Repair.Tuple, false))
+      return this.open(UNSURE_TUPLE, false);
     if (this.opensString(unit)) return this.beginString(text, end, ending, unit);
     if (this.has(Dialect.Delimited)) return this.beginUnquoted(text, end, unit);
     this.number = nextInNumber(InNumber.Start, unit, python);
@@ -313,8 +337,7 @@ export class Reader {
     const delimiter = this.atDelimiter(text, end);
     if (delimiter == Match.Maybe) return Lexeme.More;
     if (delimiter == Match.Yes) return this.advance(this.delimiterLength, At.AfterValue, Lexeme.Delimited);
-    const closes = unit == Char.CloseBrace || unit == Char.CloseBracket || unit == Char.CloseParen;
-    if (closes || unit == Char.Comma || unit == Char.Less) return this.fail(Problem.ExpectedValue);
+    if (isClosingBracket(unit) || unit == Char.Comma || unit == Char.Less) return this.fail(Problem.ExpectedValue);
     return this.advance(0, At.AfterValue, Lexeme.Bare);
   }
 
@@ -372,7 +395,7 @@ export class Reader {
     if (from == end) return Lexeme.More;
     const unit = unitAt(text, from);
     if (unit == Char.Backslash) return this.escape(text, end);
-    if (unit == this.quote) {
+    if (unit == this.quote && !this.quoteIsContent) {
       const closes = this.triple ? this.atTriple(text, end) : Match.Yes;
       if (closes == Match.Maybe) return Lexeme.More;
       if (closes == Match.Yes) return this.advance(this.triple ? 3 : 1, At.AfterValue, Lexeme.EndString);

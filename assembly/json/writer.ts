@@ -15,6 +15,13 @@ const PIECE = 256;
 export class Writer {
   /** `Kind.None` while the call comes out as text. */
   kind: Kind = Kind.None;
+  /**
+   * If the next value is an object, its key and braces are left out, so that its members become the arguments:
+   * `{"input": {"a": 1}}` is written as `{"a":1}`.
+   */
+  unwrapsNext: bool = false;
+  hasUnwrapped: bool = false;
+  private inWrapper: bool = false;
   private closers: UnitBuffer = new UnitBuffer();
   private key: UnitBuffer = new UnitBuffer();
   private hasKey: bool = false;
@@ -32,6 +39,16 @@ export class Writer {
     return this.closers.length;
   }
 
+  /** Only the brace of the arguments themselves is open. */
+  @inline get atTopLevel(): bool {
+    return this.depth <= 1 && !this.inWrapper;
+  }
+
+  /** No argument has been written. */
+  @inline get isEmpty(): bool {
+    return this.depth == 1 && !this.needsComma && !this.hasUnwrapped;
+  }
+
   @inline get inArray(): bool {
     return this.closers.last == Char.CloseBracket;
   }
@@ -40,6 +57,7 @@ export class Writer {
     this.kind = kind;
     this.closers.length = 0;
     this.hasKey = this.needsComma = this.inString = false;
+    this.unwrapsNext = this.hasUnwrapped = this.inWrapper = false;
     this.open(true);
   }
 
@@ -55,6 +73,11 @@ export class Writer {
   }
 
   open(isObject: bool): void {
+    if (this.unwrapsNext && isObject) {
+      this.inWrapper = this.hasUnwrapped = true;
+      this.unwrapsNext = this.hasKey = false;
+      return;
+    }
     this.beginValue();
     this.put(isObject ? Char.OpenBrace : Char.OpenBracket);
     this.closers.push(isObject ? Char.CloseBrace : Char.CloseBracket);
@@ -62,6 +85,10 @@ export class Writer {
   }
 
   close(): void {
+    if (this.inWrapper && this.depth == 1) {
+      this.inWrapper = false;
+      return;
+    }
     this.put(this.closers.last);
     this.closers.length--;
     this.needsComma = true;
@@ -104,8 +131,15 @@ export class Writer {
     lengthen(<i32>(out - start) >> 1);
   }
 
+  /** Decoded units as a whole string. */
+  string(buffer: UnitBuffer): void {
+    this.beginString();
+    this.decoded(buffer);
+    this.endString();
+  }
+
   /** Decoded units, as string content. They may hold half a surrogate pair. */
-  decoded(buffer: UnitBuffer): void {
+  private decoded(buffer: UnitBuffer): void {
     for (let i = 0; i < buffer.length; i++) {
       const unit = buffer.at(i);
       if ((unit & 0xfc00) == 0xd800 && i + 1 < buffer.length && (buffer.at(i + 1) & 0xfc00) == 0xdc00) {
@@ -135,6 +169,7 @@ export class Writer {
   private beginValue(): void {
     if (this.needsComma) this.put(Char.Comma);
     this.needsComma = true;
+    this.unwrapsNext = false;
     if (!this.hasKey) return;
     this.hasKey = false;
     this.put(Char.Quote);

@@ -1,15 +1,17 @@
 // Reads the markers of an opener, a parameter tag, a header or a closer, and the words between them.
+
 import { Entry } from "../abi/audit";
-import { Action, On } from "../abi/edges";
+import { Action, Gap, On } from "../abi/edges";
 import { WordClass } from "../abi/graph";
 import { Problem } from "../abi/outcome";
 import { abandonCall, reportIfLimit } from "../call/held";
 import { failCall } from "../call/lifecycle";
 import { audit } from "../checks/audit";
 import { follow, onNoMatch } from "../edges/follow";
-import { captureAt, Found, matchMarker } from "../edges/matcher";
+import { gapBefore, matchMarker, matchUnquoted, startsWord } from "../edges/matcher";
+import { Found } from "../state/graph";
 import { Cut, Stream } from "../state/stream";
-import { fitsWord, gapOf } from "../text/characters";
+import { fitsWord, gapOf, isQuote } from "../text/characters";
 
 /** A header that runs on for longer is text. */
 const LONGEST_HEADER = 1024;
@@ -19,11 +21,13 @@ const NAME_SLACK = 64;
 export function readMarkup(s: Stream): bool {
   const node = s.node;
   const live = s.liveInCall;
-  const awaitsInput = node.markers > 0 || node.find(On.Capture, live) != null;
+  const capture = node.find(On.Capture, live);
+  const allowedGap = node.gap | (capture ? gapBefore(s, capture) : Gap.None);
+  const awaitsInput = node.markers > 0 || capture != null;
   while (awaitsInput) {
     if (s.pos >= s.end) return false;
     const unit = s.at(s.pos);
-    const found = node.has(unit) ? matchMarker(s, live) : Found.None;
+    const found = node.has(unit) ? matchUnquoted(s, live) : Found.None;
     if (found == Found.Maybe || s.cut & Cut.InMarkup) return false;
     if (found != Found.None) {
       follow(s, node.edge(found));
@@ -31,14 +35,14 @@ export function readMarkup(s: Stream): bool {
     }
     if (s.cut) return false;
     const gap = gapOf(unit);
-    if (gap && !(gap & ~node.gap)) {
+    if (gap && !(gap & ~allowedGap)) {
       audit(s, Entry.Whitespace, s.pos, s.pos + 1);
       s.gap |= gap;
       s.pos++;
       continue;
     }
-    const capture = captureAt(s, unit, live);
-    if (!capture) break;
+    if (!capture || !startsWord(s, capture, unit)) break;
+    if (s.gap & ~capture.gap) s.call.nameFollowsSpaces = true;
     follow(s, capture);
     return true;
   }
@@ -53,26 +57,32 @@ export function readWord(s: Stream): bool {
   const node = s.node;
   const isKey = node.variant == WordClass.Key;
   const longest = isKey ? s.keyLimit : (s.nameLimit << 1) + NAME_SLACK;
+  // A name holds no quote, so one at its start is half of a pair, as in `<function="f">`.
+  const quote = !isKey && isQuote(s.at(s.accepted)) ? s.at(s.accepted) : 0;
   for (; ; s.pos++) {
     if (s.pos - s.accepted > longest) {
-      if (!isKey && s.openedByMarker && node.edge(node.edges - 1).action == Action.KeepName)
-        reportIfLimit(Problem.NameLimit);
-      if (isKey && s.call.exists && !s.call.value.isOpen) failCall(s, Problem.KeyLimit);
-      else onNoMatch(s);
+      refuseLongWord(s, isKey);
       return true;
     }
     if (s.pos >= s.end) return false;
     const unit = s.at(s.pos);
-    if (!fitsWord(node.variant, unit)) break;
+    if (!fitsWord(node.variant, unit) && s.pos > s.accepted) break;
     if (!node.has(unit)) continue;
     const found = matchMarker(s, -1);
     if (found == Found.Maybe) return false;
     if (found != Found.None) break;
   }
-  let edge = node.findWord(s.address(s.accepted), s.pos - s.accepted);
-  if (!edge) edge = node.find(On.Else, -1);
-  if (!edge || s.pos == s.accepted) onNoMatch(s);
+  const isWhole = quote ? s.pos > s.accepted + 1 && s.at(s.pos++) == quote : s.pos > s.accepted;
+  const edge = node.findWord(s.address(s.accepted), s.pos - s.accepted);
+  if (!edge || !isWhole) onNoMatch(s);
   else if (s.inHeader && s.pos - s.hold > LONGEST_HEADER) abandonCall(s);
   else follow(s, edge);
   return true;
+}
+
+function refuseLongWord(s: Stream, isKey: bool): void {
+  const edge = s.node.find(On.Else, -1);
+  if (edge && edge.action == Action.KeepName && s.openedByMarker) reportIfLimit(Problem.NameLimit);
+  if (isKey && s.call.exists && !s.call.value.isOpen && !s.node.find(On.NoMatch, -1)) failCall(s, Problem.KeyLimit);
+  else onNoMatch(s);
 }

@@ -1,12 +1,13 @@
 // Reads text and reasoning. It holds only the start of a marker, and whitespace at a segment's start.
+
 import { Entry } from "../abi/audit";
-import { Gap, Matching, On, When } from "../abi/edges";
+import { Action, Gap, Matching, On, When } from "../abi/edges";
 import { NO_UNIT } from "../abi/graph";
-import { Ending } from "../abi/options";
-import { consume, giveAsProse } from "../call/held";
+import { consume, decide, giveAsProse } from "../call/held";
 import { audit } from "../checks/audit";
 import { follow } from "../edges/follow";
-import { captureAt, Found, matchMarker } from "../edges/matcher";
+import { matchUnquoted, startsWord } from "../edges/matcher";
+import { Edge, Found } from "../state/graph";
 import { Cut, Stream } from "../state/stream";
 import { Char, gapOf, isLetter, unitAt } from "../text/characters";
 
@@ -39,28 +40,29 @@ export function readProse(s: Stream): bool {
     }
     if (s.pos >= s.end) return false;
     const live = s.liveInProse;
-    const found = matchMarker(s, live);
+    const found = matchUnquoted(s, live);
     if (found == Found.Maybe) return false;
     const unit = s.at(s.pos);
-    if (s.cut & Cut.InHeader && s.is(When.HeaderStart) && !isLetter(unit)) {
+    const edge = found == Found.None ? node.find(On.Capture, live) : node.edge(found);
+    const isCutHeader = s.cut & Cut.InHeader && s.is(When.HeaderStart) && !isLetter(unit);
+    if (isCutHeader || (edge != null && (edge.matching & Matching.OnlyWhenCut) != 0)) {
       audit(s, Entry.CutMarkup, s.pos, s.end);
       consume(s, s.end);
       s.moveTo(s.end);
-      continue;
-    }
-    let edge = found == Found.None ? captureAt(s, unit, live) : node.edge(found);
-    if (edge && edge.matching & Matching.Quotable && s.lastUnit == Char.Backtick) {
-      const after = s.pos + edge.length;
-      if (after == s.end && s.endingInView == Ending.None) return false;
-      if (after < s.end && s.at(after) == Char.Backtick) edge = null;
-    }
-    if (edge) {
+    } else if (edge && !isOpenerInText(s, edge) && (found != Found.None || startsWord(s, edge, unit))) {
       s.accepted = s.pos;
       follow(s, edge);
       return true;
-    }
-    takeCharacter(s, unit);
+    } else takeCharacter(s, unit);
   }
+}
+
+/** Notes an opener that is text where it stands, so that its closer will be text too: `Use <think> and </think>.` */
+function isOpenerInText(s: Stream, edge: Edge): bool {
+  if (edge.action == Action.ReasoningOpenerInText) s.state &= ~When.NoReasoningOpenerInText;
+  else if (edge.action == Action.CallOpenerInText) s.state &= ~When.NoCallOpenerInText;
+  else return false;
+  return true;
 }
 
 function takeCharacter(s: Stream, unit: i32): void {
@@ -76,5 +78,6 @@ function takeCharacter(s: Stream, unit: i32): void {
 export function finishProse(s: Stream): void {
   if (s.is(When.OutputStart)) giveAsProse(s, s.pos);
   else consume(s, s.pos);
+  decide(s, s.textKind);
   s.finished = true;
 }

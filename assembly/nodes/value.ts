@@ -2,7 +2,8 @@
 import { NO_UNIT } from "../abi/graph";
 import { takeData } from "../call/value";
 import { follow } from "../edges/follow";
-import { Found, matchMarker } from "../edges/matcher";
+import { matchMarker } from "../edges/matcher";
+import { Found } from "../state/graph";
 import { Stream } from "../state/stream";
 
 export function readValue(s: Stream): bool {

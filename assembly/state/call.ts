@@ -1,5 +1,6 @@
 // The state of a call, from its opener to its end. A stream reuses one for all its calls. What only one way of writing
 // arguments needs is in `literal`, `value` and `elements`.
+import { When } from "../abi/edges";
 import { Problem } from "../abi/outcome";
 import { Reader } from "../json/reader";
 import { Writer } from "../json/writer";
@@ -26,6 +27,20 @@ export const enum Progress {
   ArgumentsEnded,
 }
 
+/** Why the bindings are asked about a key. */
+export const enum KeyQuestion {
+  /** It opens a parameter inside a bare value, or after what may be its closer. */
+  EndsValue,
+  /** Its tag counts only for a declared key. */
+  IsParameter,
+  /** It is a key of the call object. */
+  IsMember,
+  /** It follows the literal's end. */
+  Joins,
+  /** It follows a quote or a comma in a string. */
+  EndsString,
+}
+
 @unmanaged
 export class Call {
   phase: Phase = Phase.Held;
@@ -39,6 +54,11 @@ export class Call {
   nameRules: i32 = 0;
   /** Where the rest is read if the call turns out malformed. */
   rest: Node = changetype<Node>(0);
+  keyQuestion: KeyQuestion = KeyQuestion.EndsValue;
+  /** Spaces stood before the name, which must therefore be in `tools`. */
+  nameFollowsSpaces: bool = false;
+  /** `word` stood in quotes that the format does not write. */
+  wordWasQuoted: bool = false;
   hasId: bool = false;
   /** The name is unknown, and the call is to come out as text. */
   emitsAsText: bool = false;
@@ -60,6 +80,10 @@ export class Call {
     return this.phase >= Phase.Open;
   }
 
+  @inline has(state: When): bool {
+    return (this.state & state) != 0;
+  }
+
   @inline get hasLiteral(): bool {
     return changetype<usize>(this.literal) != 0;
   }
@@ -72,9 +96,14 @@ export class Call {
     return new Reader(this.nestingLimit, this.keyLimit);
   }
 
+  /** A call object has a member that is no argument, and no arguments key. `{}` would hide the loss. */
+  get lacksArguments(): bool {
+    return this.hasLiteral && this.literal.leftOut && !this.literal.metArguments;
+  }
+
   /** Notes that a value has just been written whole. */
   afterValue(): void {
-    this.progress = this.writer.depth == 1 ? Progress.AfterValue : Progress.Unfinished;
+    this.progress = this.writer.atTopLevel ? Progress.AfterValue : Progress.Unfinished;
   }
 
   reset(): void {
@@ -83,7 +112,8 @@ export class Call {
     this.problem = Problem.None;
     this.value.state = InValue.No;
     this.state = this.repairs = 0;
-    this.hasId = this.value.statesType = false;
+    this.hasId = this.value.statesType = this.nameFollowsSpaces = this.wordWasQuoted = false;
+    if (this.hasLiteral) this.literal.reset();
     if (this.hasElements) {
       this.elements.length = 0;
       this.elements.isEmptyElement = false;
@@ -97,10 +127,7 @@ export class Call {
     value.dataEnd -= count;
     if (value.state == InValue.Probing) value.probe.pos -= count;
     if (this.hasElements) this.elements.contentStart -= count;
-    if (this.hasLiteral) {
-      this.literal.start -= count;
-      this.literal.characterStart -= count;
-    }
+    if (this.hasLiteral) this.literal.shift(count);
   }
 
   free(): void {

@@ -70,12 +70,19 @@ export class Node extends Stops {
     return this.find(on, -1)!;
   }
 
-  /** The `On.Word` edge for this word. */
+  /** The `On.Word` edge for this word, or else the `On.Else` edge. */
   findWord(text: usize, length: i32): Edge | null {
     for (let i = this.markers; i < this.edges; i++) {
       const edge = this.edge(i);
       if (edge.on == On.Word && edge.length == length && sameUnits(edge.text, text, length)) return edge;
     }
-    return null;
+    return this.find(On.Else, -1);
   }
+}
+
+/** In place of the index of a marker's edge. */
+export const enum Found {
+  None = -1,
+  /** The input so far is the start of a marker. */
+  Maybe = -2,
 }

@@ -2,6 +2,7 @@
 // - `hold` is at `<`. What lies before it has come out, or was markup.
 // - `accepted` is after `>` until `{` is read. It ends the last marker, word or lexeme that fitted the graph.
 // - `pos` is the next unit to read.
+
 import { Entry } from "../abi/audit";
 import { Gap, When } from "../abi/edges";
 import { Trait } from "../abi/graph";
@@ -65,13 +66,20 @@ export class Stream {
   cut: i32 = Cut.None;
 
   /** The `When` bits that persist. */
-  state: i32 = When.InText | When.SegmentStart | When.OutputStart;
+  state: i32 =
+    When.InText | When.SegmentStart | When.OutputStart | When.NoReasoningOpenerInText | When.NoCallOpenerInText;
   /** The question that awaits its answer. */
   asked: Kind = Kind.None;
   /** Made on first need. */
   call: Call = changetype<Call>(0);
   fences: Fences | null = null;
 
+  /** Units of `Kind.Undecided` text that the bindings hold. */
+  undecidedLength: i32 = 0;
+  /** The kind of the last segment, if that was text or reasoning and ended in no whitespace. */
+  openEndedKind: Kind = Kind.None;
+  /** A message has begun, and has given nothing yet. */
+  startsMessage: bool = false;
   /** Line breaks here follow a reasoning marker. */
   dropsBreaks: bool = false;
   /** What is held began with a marker, and not with a bracket or a word. */
@@ -100,7 +108,7 @@ export class Stream {
     if (traits & Trait.Messages) this.state |= When.HeaderStart;
     else if (options & Option.StartInReasoning) this.dropsBreaks = this.setReasoning(true);
     const lineCalls = options & Option.Tools && traits & Trait.LineCalls;
-    if (lineCalls || traits & Trait.FenceCalls || !(options & Option.CallsInFences)) this.fences = new Fences();
+    if (lineCalls || traits & Trait.Fences || !(options & Option.CallsInFences)) this.fences = new Fences();
   }
 
   free(): void {
@@ -157,6 +165,10 @@ export class Stream {
 
   get proseKind(): Kind {
     if (this.is(When.InReasoning)) return Kind.Reasoning;
+    return this.is(When.OwesCloser) ? Kind.Undecided : this.textKind;
+  }
+
+  get textKind(): Kind {
     return this.called && this.has(Option.DropTextAfterCalls) ? Kind.None : Kind.Text;
   }
 
@@ -176,10 +188,9 @@ export class Stream {
       live |= When.CallsCount;
     if (inFence || this.is(When.InReasoning)) return live;
     if (this.has(Option.CallsInFences)) live |= When.FenceCallsCount;
-    if (
-      this.is(When.SegmentStart) ||
-      (this.is(When.Tools) && this.has(Option.BareCallsOnLines) && this.lastUnit == Char.LineFeed)
-    )
+    const startsLine = this.lastUnit == Char.LineFeed;
+    if (this.is(When.SegmentStart) || startsLine) live |= When.LineStart;
+    if (this.is(When.SegmentStart) || (startsLine && this.is(When.Tools) && this.has(Option.BareCallsOnLines)))
       live |= When.BareCallsCount;
     return live;
   }
@@ -188,7 +199,10 @@ export class Stream {
   get liveInCall(): i32 {
     const call = this.call;
     return (
-      call.state | (call.writer.depth <= 1 ? When.TopLevel : 0) | (this.ending == Ending.Stop ? When.CleanStop : 0)
+      call.state |
+      (this.state & When.InText) |
+      (call.writer.atTopLevel ? When.TopLevel : 0) |
+      (this.ending == Ending.Stop ? When.CleanStop : 0)
     );
   }
 

@@ -8,7 +8,7 @@ export const enum InValue {
   /** The value is held while it may still be of a type other than string. */
   Probing,
   Streaming,
-  /** A string literal that `coerce` may unquote, gathered in the call's `word`. */
+  /** A string literal that may lose its quotes, under `coerce` or as wrapped arguments, gathered in the call's `word`. */
   Coercing,
 }
 
@@ -28,6 +28,8 @@ export class Value {
   statesType: bool = false;
   /** The probe has seen a first lexeme, of an allowed type. */
   typed: bool = false;
+  /** It has held only whitespace so far. */
+  isBlank: bool = false;
   /** Whitespace at the value's end is no part of it. */
   trims: bool = false;
   /** Finds the value's type. It is made for the first value that needs it. */

@@ -23,6 +23,11 @@ export class UnitBuffer {
     return this.at(this.length - 1);
   }
 
+  replaceLast(unit: i32): void {
+    this.length--;
+    this.put(unit);
+  }
+
   @inline reserve(count: i32): void {
     if (this.length + count > this.capacity) this.resize(max(this.length + count, this.capacity << 1));
   }
@@ -68,6 +73,10 @@ export class UnitBuffer {
 
   equals(text: usize, count: i32): bool {
     return this.length == count && sameUnits(this.text, text, count);
+  }
+
+  spells(word: string): bool {
+    return this.equals(changetype<usize>(word), word.length);
   }
 
   /** Drops the first `count` units. */

@@ -108,5 +108,26 @@ export function fitsWord(wordClass: WordClass, unit: i32): bool {
   if (wordClass == WordClass.Identifier) return isIdentifier(unit);
   if (wordClass == WordClass.Key) return unit != Char.Less && gapOf(unit) != Gap.Breaks;
   if (unit <= Char.Space || unit == Char.Less || unit == Char.Greater) return false;
-  return unit != Char.Quote && unit != Char.Apostrophe && unit != Char.OpenBrace && unit != Char.CloseBrace;
+  return !isQuote(unit) && unit != Char.OpenBrace && unit != Char.CloseBrace;
+}
+
+export function isQuote(unit: i32): bool {
+  return unit == Char.Quote || unit == Char.Apostrophe;
+}
+
+export function isClosingBracket(unit: i32): bool {
+  return unit == Char.CloseParen || unit == Char.CloseBracket || unit == Char.CloseBrace;
+}
+
+/** Whether a marker stands at a position. `Maybe`: the input ends in the middle of it. */
+export const enum Match {
+  No,
+  Yes,
+  Maybe,
+}
+
+export function matchAt(text: usize, at: i32, end: i32, marker: usize, length: i32): Match {
+  const count = min(length, end - at);
+  if (!sameUnits(addressOf(text, at), marker, count)) return Match.No;
+  return count == length ? Match.Yes : Match.Maybe;
 }

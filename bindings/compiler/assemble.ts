@@ -4,7 +4,7 @@ import { NO_UNIT, NodeWord } from "../../assembly/abi/graph.js";
 import { formatError } from "../format/format-error.js";
 import type { TaggedBody } from "../format/types.js";
 import type { Node } from "./merge.js";
-import { AT_OPENING } from "./prose.js";
+import { AT_OPENING } from "./places.js";
 import { SWITCHES } from "./switches.js";
 
 export interface Program {
@@ -52,6 +52,7 @@ export function assemble(nodes: readonly Node[]): Program {
       words[start + EdgeWord.Repairs] = edge.repairs;
       for (const { name, word, bit } of SWITCHES)
         if (edge[name]) words[start + word] = (words[start + word] as number) | bit;
+      if (edge.role) words[start + EdgeWord.Operand] = edge.role;
       if (edge.action === Action.NoteType) words[start + EdgeWord.Operand] = statedTypes.push(edge.statedTypes) - 1;
       words[start + EdgeWord.Target] = (starts[edge.target] as number) * 4;
       words[start + EdgeWord.Text] = nodeWords * 4 + (textStarts.get(edge.text) as number) * 2;

@@ -1,4 +1,4 @@
-/** The states of a call, from its opener on, and of a section of calls. */
+/** The states of a call, from its opener on. */
 import { Action, Cursor, Gap, On } from "../../assembly/abi/edges.js";
 import { WordClass } from "../../assembly/abi/graph.js";
 import { Repair } from "../../assembly/abi/outcome.js";
@@ -6,26 +6,12 @@ import { listOf, spellings } from "../format/patterns.js";
 import type { Call, Pattern, Section } from "../format/types.js";
 import { beginBody } from "./bodies.js";
 import { Closers, type Surroundings } from "./closers.js";
-import { build, peeks } from "./patterns.js";
-import {
-  amended,
-  type Move,
-  markers,
-  markerTexts,
-  move,
-  type NameRules,
-  otherwise,
-  State,
-  type Traits,
-} from "./states.js";
+import { build, firstMarkers, peeks } from "./patterns.js";
+import { amended, type Move, markers, move, type NameRules, State, type Traits } from "./states.js";
 
 /** What all the calls of a format share. */
-export interface Scope {
+export interface Scope extends Omit<Surroundings, "after" | "sectionClosers" | "separators"> {
   prose: State;
-  endOfTurn: readonly string[];
-  /** The first markers of the calls and sections that count anywhere. */
-  openers: readonly string[];
-  reasoningClosers: readonly string[];
 }
 
 /** How sure an opener makes a call. */
@@ -41,16 +27,11 @@ export interface Openings {
   inner: Move[];
 }
 
-const UNWRAPPED: Entry = { rules: { listed: true, repairs: Repair.MissingWrapper } };
-export const BARE: Entry = { rules: { listed: true, needsArguments: true } };
+export const UNWRAPPED: Entry = { rules: { listed: true, repairs: Repair.MissingWrapper } };
 /** For the markers of a message's header. */
 export const HEADER: Traits = { inHeader: true, sureWhenCut: true };
 
-const sameRules = ({ rules: a }: Entry, { rules: b }: Entry): boolean =>
-  !a.listed === !b.listed && !a.needsArguments === !b.needsArguments && a.repairs === b.repairs;
-
-const withoutWrapper = (call: Call): Pattern => listOf<Pattern>(call.open).slice(1);
-const firstMarkers = (pattern: Pattern): string[] => markerTexts(build(pattern, new State(), { field: "" }).moves);
+export const withoutWrapper = (call: Call): Pattern => listOf<Pattern>(call.open).slice(1);
 
 export function openersOf(entry: Call | Section): string[] {
   if (!("calls" in entry)) {
@@ -62,23 +43,26 @@ export function openersOf(entry: Call | Section): string[] {
 }
 
 /** Builds a call's body and end once, and returns a function that puts an opener before them. */
-function prepareCall(call: Call, around: Surroundings, field: string): (entry: Entry, open?: Pattern) => Move[] {
-  const closers = new Closers(listOf(call.close).map(spellings), around, `${field}.close`);
+export function prepareCall(call: Call, around: Surroundings, field: string): (entry: Entry, open?: Pattern) => Move[] {
+  const another = call.wrapperHoldsMany
+    ? { markers: firstMarkers(withoutWrapper(call)), opener: new State() }
+    : undefined;
+  const closers = new Closers(listOf(call.close).map(spellings), { ...around, another }, `${field}.close`);
   const bodies = listOf(call.body);
   const has = (type: string) => bodies.some((body) => body.type === type);
   const begins = bodies
     .flatMap((body, at) =>
       beginBody(body, closers, Array.isArray(call.body) ? `${field}.body[${at}]` : `${field}.body`),
     )
-    .filter((each) => !each.weak || bodies.length === 1);
+    .filter((each) => !(each.weak && each.action === Action.BeginLiteral) || bodies.length === 1);
   const malformed = move(On.Malformed, "", closers.rest, { weak: true });
-  const body =
-    bodies.length > 0 ? new State(has("raw") ? begins : [...begins, ...closers.moves(0)]) : closers.withoutArguments();
+  const body = bodies.length > 0 ? new State(begins) : closers.withoutArguments();
+  if (bodies.length > 0 && !has("raw")) body.add([...closers.moves(0), ...closers.skipIgnored(body)]);
   body.exclusive = true;
   const asks = (moves: readonly Move[], to: State, rules: Traits) =>
     new State([...peeks(moves, to, Action.AskName, rules), malformed]);
 
-  return ({ rules, inHeader }, open = call.open ?? []) => {
+  const opener = ({ rules, inHeader }: Entry, open = call.open ?? []): Move[] => {
     const tentative = bodies.length > 0 && (call.tentative || rules.needsArguments);
     const afterName = (next: State, nameEnds: readonly string[]) => {
       if (tentative) return next;
@@ -101,64 +85,11 @@ function prepareCall(call: Call, around: Surroundings, field: string): (entry: E
       entities: bodies.some((each) => each.type === "tagged" && each.entities),
     }).moves;
   };
+  another?.opener.add(opener({ rules: {} }, withoutWrapper(call)));
+  return opener;
 }
 
 export function buildCall(call: Call, entry: Entry, scope: Scope, field: string): Openings {
   const opener = prepareCall(call, { ...scope, after: scope.prose, sectionClosers: [], separators: [] }, field);
   return { outer: opener(entry), inner: call.wrapperMissable ? opener(UNWRAPPED, withoutWrapper(call)) : [] };
-}
-
-export function buildSection(section: Section, entry: Entry, scope: Scope, field: string): Openings {
-  const { open = [], joiner } = section;
-  // Without a closer, nothing but its shape says that a joined object is a call.
-  const later = { rules: { needsArguments: section.close === undefined && joiner !== undefined } };
-  const first = new State(callRun(section, entry, later, scope, field));
-  return {
-    outer: build(open, first, { field: `${field}.open` }).moves,
-    inner: section.wrapperMissable ? callRun(section, UNWRAPPED, UNWRAPPED, scope, field) : [],
-  };
-}
-
-/** The moves that open a section's first call. Each call leads on to the others, and to the section's end. */
-function callRun(section: Section, first: Entry, later: Entry, scope: Scope, field: string): Move[] {
-  const closers = listOf(section.close).map(spellings);
-  const separators = spellings(section.separator);
-  const joiners = spellings(section.joiner);
-  const between = new State();
-  const around: Surroundings = {
-    ...scope,
-    after: between,
-    openers: [...section.calls.flatMap(openersOf), ...scope.openers],
-    sectionClosers: closers.flat(),
-    separators: [...separators, ...joiners],
-  };
-  const prepared = section.calls.map((call, at) => ({
-    call,
-    opener: prepareCall(call, around, `${field}.calls[${at}]`),
-  }));
-  const openCalls = (entry: Entry) =>
-    prepared.flatMap(({ call, opener }) => [
-      ...opener(entry),
-      ...(call.wrapperMissable ? opener(UNWRAPPED, withoutWrapper(call)) : []),
-    ]);
-
-  const markup = { commits: true, sureWhenCut: true };
-  const toText = otherwise(scope.prose, { cursor: Cursor.Rewind });
-  // An outer closer also ends the section when an inner one is missing.
-  let ends = [toText];
-  for (const texts of [...closers].reverse()) {
-    const next = ends.length > 1 ? new State(ends) : scope.prose;
-    // A bracket too many is passed over on the way to an outer closer.
-    if (next !== scope.prose) next.add(markers(texts, new State(ends), { weak: true }));
-    ends = markers(texts, next, { ...markup, field: `${field}.close` }).concat(ends);
-  }
-  const calls = openCalls(later);
-  const nextCall = calls.map((each) => (each.on === On.Marker ? { ...each, commitsGap: true } : each));
-  between.add([
-    ...(joiners.length > 0 ? [] : nextCall),
-    ...markers(separators, new State([...nextCall, ...ends]), { ...markup, field: `${field}.separator` }),
-    ...markers(joiners, new State([...calls, toText]), { field: `${field}.joiner` }),
-    ...ends,
-  ]);
-  return sameRules(first, later) ? calls : openCalls(first);
 }

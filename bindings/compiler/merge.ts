@@ -21,7 +21,7 @@ export interface Node {
   edges: Edge[];
 }
 
-/** A path's rank counts the whole words that it matched; the higher one wins a conflict. */
+/** A path's rank counts the whole words that it matched, less one if it yields. The higher one wins a conflict. */
 type Ranks = Map<State, number>;
 
 type IndexOf = (ranks: Ranks, field: string) => number;
@@ -45,12 +45,15 @@ export function merge(prose: State): Node[] {
   };
   indexOf(new Map([[prose, 0]]), "calls");
 
-  const proseMarkers = markerMoves(prose.moves).filter(({ when }) => (when & ~When.CallsCount) === 0);
+  const proseMarkers = markerMoves(prose.moves).filter(
+    ({ when, onlyWhenCut }) => (when & ~When.CallsCount) === 0 && !onlyWhenCut,
+  );
   const nodes: Node[] = [];
   for (const [ranks, field] of sets) {
     const { reads, variant } = ranks.keys().next().value as State;
     const offers: Offer[] = [];
-    for (const [state, rank] of ranks) for (const move of state.moves) offers.push({ move, rank });
+    for (const [state, rank] of ranks)
+      for (const move of state.moves) offers.push({ move, rank: move.yields ? rank - 1 : rank });
     const edges = groupsOf(offers, reads).map((group) => resolve(group, field, indexOf));
     if (reads === Reads.Word) edges.push(...wordEnds(offers, variant === WordClass.Key ? [] : proseMarkers));
     nodes.push({ reads, variant, edges: edges.sort((a, b) => a.on - b.on || bitCount(b.when) - bitCount(a.when)) });
@@ -100,6 +103,7 @@ function groupsOf(offers: readonly Offer[], reads: Reads): Offer[][] {
 const canMerge = (a: Move, b: Move): boolean =>
   a.action === b.action &&
   a.cursor === b.cursor &&
+  a.role === b.role &&
   SWITCHES.every(({ name, merging }) => merging !== "same" || !a[name] === !b[name]) &&
   (a.to === b.to || (a.to.reads === b.to.reads && (a.to.reads === Reads.Markup || a.to.reads === Reads.Word)));
 
@@ -124,7 +128,7 @@ function resolve(group: readonly Offer[], ledBy: string, indexOf: IndexOf): Edge
     if (!move.repairs) edge.repairs = Repair.None;
     for (const { name, merging } of SWITCHES)
       edge[name] = merging === "all" ? edge[name] && move[name] : edge[name] || move[name];
-    ranks.set(move.to, Math.max(rank, ranks.get(move.to) ?? 0));
+    ranks.set(move.to, Math.max(rank, ranks.get(move.to) ?? rank));
   }
   return Object.assign(edge, {
     on,

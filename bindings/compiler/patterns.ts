@@ -4,7 +4,7 @@ import { Reads, WordClass } from "../../assembly/abi/graph.js";
 import { Repair } from "../../assembly/abi/outcome.js";
 import { PLACEHOLDER } from "../format/patterns.js";
 import type { Pattern } from "../format/types.js";
-import { amended, type Move, markerMoves, markers, move, State, type Traits } from "./states.js";
+import { amended, type Move, markerMoves, markers, markerTexts, move, State, type Traits } from "./states.js";
 
 export interface Context {
   field: string;
@@ -16,6 +16,8 @@ export interface Context {
     /** The state between the name and `next`. `ends` are further markers at which it is read in full. */
     after: (next: State, ends: readonly string[]) => State;
   };
+  /** For every state after the first: where reading goes on if the pattern turns out not to fit. */
+  fallback?: readonly Move[];
   entities?: boolean;
   statedTypes?: Move["statedTypes"];
 }
@@ -46,7 +48,7 @@ function buildString(text: string, next: State, context: Context): State {
   let state = next;
   const prepend = (first: Move, isId = false) => {
     const awaitsId = isId || state.awaitsId;
-    state = new State([first]);
+    state = new State(context.fallback ? [first, ...context.fallback] : [first]);
     state.awaitsId = awaitsId;
   };
   const prependLiteral = (literal: string, gap: Gap) => {
@@ -60,14 +62,20 @@ function buildString(text: string, next: State, context: Context): State {
     prependLiteral(literal.slice(quote), Gap.None);
     prependLiteral(literal.slice(0, quote), Gap.None);
     const gap = kind === "bare-name" ? Gap.Breaks : at === 3 && !parts[0] ? Gap.Any : Gap.None;
-    const reader = word(kind, parts[at - 1], state, context);
-    prepend(move(On.Capture, "", reader, { gap, field: context.field }), kind === "id");
+    // In a tag, models put quotes around a name or key, and spaces before a name: `<function= "f">`.
+    const before = parts[at - 3] ?? "";
+    const inTag = before !== "" && !parts[at - 1];
+    const isName = inTag && kind.endsWith("name") && context.name?.wordClass === WordClass.Name;
+    const mayBeQuoted = (isName || (inTag && kind === "key")) && !/["']$/.test(before);
+    const reader = word(kind, parts[at - 1], state, context, mayBeQuoted);
+    const traits = { gap, mayBeQuoted, mayFollowSpaces: isName, field: context.field };
+    prepend(move(On.Capture, "", reader, traits), kind === "id");
   }
   prependLiteral(parts[0] ?? "", Gap.Any);
   return state;
 }
 
-function word(kind: string, only: string | undefined, next: State, context: Context): State {
+function word(kind: string, only: string | undefined, next: State, context: Context, mayBeQuoted: boolean): State {
   let to = next;
   let action = Action.None;
   let wordClass = WordClass.Name;
@@ -82,10 +90,18 @@ function word(kind: string, only: string | undefined, next: State, context: Cont
     wordClass = context.name.wordClass;
     to = context.name.after(next, kind === "bare-name" ? ["<", "\n", "\r"] : []);
   }
-  const { entities, statedTypes, field } = context;
-  const traits = { action, inOpener: context.traits?.inOpener, entities, statedTypes, field };
-  return new State([move(only ? On.Word : On.Else, only ?? "", to, traits)], Reads.Word, wordClass);
+  const { entities, statedTypes, field, fallback = [] } = context;
+  const traits = { action, inOpener: context.traits?.inOpener, entities, mayBeQuoted, statedTypes, field };
+  return new State([move(only ? On.Word : On.Else, only ?? "", to, traits), ...fallback], Reads.Word, wordClass);
 }
+
+/** The markers with which a pattern may begin. */
+export const firstMarkers = (pattern: Pattern): string[] =>
+  markerTexts(build(pattern, new State(), { field: "" }).moves);
+
+/** A `Context.fallback` that gives up on the pattern, and lets `to` read its markup again. */
+export const rewindTo = (to: State): Move[] =>
+  [On.NoMatch, On.End].map((on) => move(on, "", to, { cursor: Cursor.Rewind }));
 
 /** Moves that act on seeing one of the markers of `moves`, and leave it for `to` to read. */
 export function peeks(moves: readonly Move[], to: State, action: Action, traits?: Traits): Move[] {

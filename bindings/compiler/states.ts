@@ -2,7 +2,7 @@
  * The graph that a format is first turned into: states, and moves between them. It is built backwards, and may offer
  * several moves on one marker, which merge.ts joins. assembly/abi/edges.ts says what each field does in the core.
  */
-import { Action, Cursor, Gap, On, When } from "../../assembly/abi/edges.js";
+import { Action, Cursor, Gap, type MemberRole, On, When } from "../../assembly/abi/edges.js";
 import { Reads } from "../../assembly/abi/graph.js";
 import { Repair } from "../../assembly/abi/outcome.js";
 import type { TaggedBody } from "../format/types.js";
@@ -11,6 +11,7 @@ import type { TaggedBody } from "../format/types.js";
 interface MatchingTraits {
   sureWhenCut?: boolean;
   quotable?: boolean;
+  onlyWhenCut?: boolean;
 }
 
 /** What a move changes besides its action. */
@@ -34,9 +35,12 @@ export interface NameRules {
 /** The operands of the actions on words and values. */
 interface ValueRules {
   entities?: boolean;
+  mayBeQuoted?: boolean;
+  mayFollowSpaces?: boolean;
   preferString?: boolean;
   typedOnly?: boolean;
   element?: boolean;
+  unclosed?: boolean;
 }
 
 export type Switch = keyof (MatchingTraits & Effects & NameRules & ValueRules);
@@ -52,6 +56,10 @@ export interface Move extends MatchingTraits, Effects, NameRules, ValueRules {
   action: Action;
   /** For `Action.NoteType`: how the body spells its types. */
   statedTypes?: TaggedBody["statedTypes"];
+  /** For a key of a call object. */
+  role?: MemberRole;
+  /** Its path is joined with others for as long as they agree, and gives way to them where they do not. */
+  yields?: boolean;
   /** Gives way to any other move on the same marker. */
   weak: boolean;
   /** The format's field that it comes from, for errors. */

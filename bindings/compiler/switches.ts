@@ -8,6 +8,7 @@ type Merging = "any" | "all" | "same";
 const TABLE: Readonly<Record<Switch, readonly [word: EdgeWord, bit: number, merging: Merging]>> = {
   sureWhenCut: [EdgeWord.Matching, Matching.SureWhenCut, "any"],
   quotable: [EdgeWord.Matching, Matching.Quotable, "any"],
+  onlyWhenCut: [EdgeWord.Matching, Matching.OnlyWhenCut, "all"],
   commits: [EdgeWord.Effects, Effect.Commit, "same"],
   commitsGap: [EdgeWord.Effects, Effect.CommitGap, "any"],
   endsArguments: [EdgeWord.Effects, Effect.EndArguments, "same"],
@@ -19,9 +20,12 @@ const TABLE: Readonly<Record<Switch, readonly [word: EdgeWord, bit: number, merg
   needsArguments: [EdgeWord.Operand, NameRule.NeedsArguments, "all"],
   awaitsId: [EdgeWord.Operand, NameRule.AwaitsId, "any"],
   entities: [EdgeWord.Operand, WordRule.Entities, "any"],
+  mayBeQuoted: [EdgeWord.Operand, WordRule.MayBeQuoted, "any"],
+  mayFollowSpaces: [EdgeWord.Operand, WordRule.MayFollowSpaces, "any"],
   preferString: [EdgeWord.Operand, ValueRule.PreferString, "any"],
   typedOnly: [EdgeWord.Operand, ValueRule.TypedOnly, "any"],
   element: [EdgeWord.Operand, ValueRule.Element, "any"],
+  unclosed: [EdgeWord.Operand, ValueRule.Unclosed, "any"],
 };
 
 export const SWITCHES = /* @__PURE__ */ (() =>

@@ -60,6 +60,8 @@ export interface TaggedBody {
   readonly type: "tagged";
   /** Holds `{key}`, and perhaps `{type}`. */
   readonly open: Pattern;
+  /** Another spelling of `open`, which counts only for a key that the tool declares. */
+  readonly declaredOpen?: Pattern;
   /** A tag of its own before the value. Its absence is repaired. */
   readonly valueOpen?: Marker;
   readonly close: Marker;
@@ -96,6 +98,7 @@ export type Body = JsonBody | CallObjectBody | PythonBody | DelimitedBody | Tagg
  *
  * - `anywhere`: in text, and in reasoning under `callsInReasoning`.
  * - `segment`: at the start of a segment.
+ * - `line`: at the start of a segment, or of a line outside a code fence.
  * - `bare`: as `segment`, and at the start of a line outside a code fence when `tools` is given.
  * - `bare-segment`, `bare-output`: only at the start of a segment, or of the output.
  * - `fence`: a code fence that holds nothing but calls.
@@ -105,7 +108,8 @@ export type Body = JsonBody | CallObjectBody | PythonBody | DelimitedBody | Tagg
  * With `fence` and the `bare` places nothing marks the call for sure, so it needs its arguments, and a name from
  * `tools` when that is given.
  */
-export type Place = "anywhere" | "segment" | "bare" | "bare-segment" | "bare-output" | "fence" | "header" | "message";
+export type Place =
+  "anywhere" | "segment" | "line" | "bare" | "bare-segment" | "bare-output" | "fence" | "header" | "message";
 
 export interface Placed {
   /** Default: `"anywhere"`. */
@@ -125,6 +129,8 @@ export interface Call {
   readonly wrapperMissable?: boolean;
   /** The opener is common in prose, so the call exists only once its arguments begin. */
   readonly tentative?: boolean;
+  /** The first item of `open` and the last of `close` are a wrapper that may hold several calls. */
+  readonly wrapperHoldsMany?: boolean;
   /** Models slip into this form, and no template writes it. It is parsed like any other, but never written. */
   readonly tolerated?: boolean;
 }
@@ -154,6 +160,23 @@ export interface Tags {
   readonly close: Marker;
 }
 
+export interface ReasoningTags extends Tags {
+  /** The opener also counts in running text, and not only at the start of a segment. */
+  readonly anywhere?: boolean;
+}
+
+/** Markup that is dropped. */
+export interface IgnoredMarker {
+  readonly marker: Marker;
+  /**
+   * Where it counts: `anywhere` outside a value, which is the default; at the start of a `segment` or the `output`; or
+   * where the output is `cut` in a longer marker that starts with it.
+   */
+  readonly where?: "anywhere" | "segment" | "output" | "cut";
+  /** The answer comes next, so it also ends open reasoning or an open call. */
+  readonly startsAnswer?: boolean;
+}
+
 /** Output that is a run of messages. It starts inside a header, and each end-of-turn token ends a message. */
 export interface Messages {
   /** Opens a header. The prompt holds the first. */
@@ -179,19 +202,25 @@ export interface Format {
   readonly specialTokens?: readonly string[];
 
   /** Any closer ends a block, whichever opener began it. */
-  readonly reasoning?: readonly Tags[];
+  readonly reasoning?: readonly ReasoningTags[];
   /** The default of the option of that name. Default: `false`. */
   readonly callsInReasoning?: boolean;
   readonly endOfTurn?: readonly string[];
   /** Tags around the visible answer: the opener counts at a segment's start, the closer while it is open. */
   readonly wrappers?: readonly Tags[];
-  /** Markup that means nothing, and where it counts. */
-  readonly ignore?: readonly { readonly marker: Marker; readonly where?: "anywhere" | "segment" | "output" }[];
+  readonly ignore?: readonly IgnoredMarker[];
   readonly messages?: Messages;
   readonly calls?: readonly ((Call | Section) & Placed)[];
+  /** Further markup that counts only under the option `lenient`. Its calls need their names in `tools`. */
+  readonly lenient?: Pick<Format, "reasoning" | "ignore" | "calls">;
 
   /** Removed from a name; the first whose prefix fits applies. */
   readonly nameAffixes?: readonly NameAffix[];
+  /**
+   * How models misspell a listed name: `doubled` as `f.f`, or `unpunctuated` as `functionsf0`, which is the name and its
+   * affixes without some of their `.`, `:` and `_`.
+   */
+  readonly nameSlips?: readonly ("doubled" | "unpunctuated")[];
   /** The name as written, affixes and all, is the call's id. */
   readonly nameIsId?: boolean;
   /** The shape of a generated id: `prefix`, then `length` letters and digits. Default: `call_` and 24. */

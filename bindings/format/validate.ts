@@ -137,6 +137,7 @@ const BODIES: Readonly<Record<string, [Fields, Fields?]>> = {
   tagged: [
     { open: keyTag("type"), close: marker },
     {
+      declaredOpen: keyTag(),
       valueOpen: marker,
       padded: flag,
       verbatim: object({ open: token, close: token }),
@@ -156,7 +157,7 @@ const body: Check = (value, field) => {
 };
 
 const PLACED = {
-  where: among("anywhere", "segment", "bare", "bare-segment", "bare-output", "fence", "header", "message"),
+  where: among("anywhere", "segment", "line", "bare", "bare-segment", "bare-output", "fence", "header", "message"),
   needsTools: flag,
 };
 
@@ -164,16 +165,19 @@ const call =
   (placed: Fields): Check =>
   (value, field) => {
     const fields = { open: pattern, body: oneOrList(body), close: oneOrList(marker), wrapperMissable: flag };
-    object({}, { ...fields, tentative: flag, tolerated: flag, ...placed })(value, field);
-    const { open, body: bodies, wrapperMissable } = value as Call;
+    object({}, { ...fields, tentative: flag, wrapperHoldsMany: flag, tolerated: flag, ...placed })(value, field);
+    const { open, body: bodies, wrapperMissable, wrapperHoldsMany } = value as Call;
     const objects = listOf(bodies).filter(({ type }) => type === "call-object").length;
     if (objects > 0 && listOf(bodies).length > 1)
       throw formatError(`${field}.body`, "cannot mix a call object with other bodies; add a second call");
     const opener = holding(objects ? undefined : "name", "id");
     if (open !== undefined || !objects) opener(open, `${field}.open`);
-    if (!wrapperMissable) return;
+    if (!wrapperMissable && !wrapperHoldsMany) return;
     if (!Array.isArray(open) || open.length < 2)
-      throw formatError(`${field}.open`, "must list the wrapper and then the inner opener, for wrapperMissable");
+      throw formatError(
+        `${field}.open`,
+        `must list the wrapper and then the inner opener, for ${wrapperMissable ? "wrapperMissable" : "wrapperHoldsMany"}`,
+      );
     opener(open.slice(1), `${field}.open`);
   };
 
@@ -227,6 +231,12 @@ const writes = object(
   { messages: object({ text: string, between: token }, { reasoning: token, preamble: string }), end: token },
 );
 
+const MARKUP = {
+  reasoning: list(object({ open: marker, close: marker }, { anywhere: flag })),
+  ignore: list(object({ marker }, { where: among("anywhere", "segment", "output", "cut"), startsAnswer: flag })),
+  calls: list((value, field) => (isObject(value) && "calls" in value ? section : call(PLACED))(value, field)),
+};
+
 const format = object(
   {},
   {
@@ -235,17 +245,17 @@ const format = object(
     aliases: list(string),
     sample: string,
     specialTokens: list(string),
-    reasoning: tags,
     callsInReasoning: flag,
     endOfTurn: tokens,
     wrappers: tags,
-    ignore: list(object({ marker }, { where: among("anywhere", "segment", "output") })),
     messages: object({
       start: marker,
       headers: list(object({ header: holding(undefined), holds: among("text", "reasoning", "calls") })),
     }),
-    calls: list((value, field) => (isObject(value) && "calls" in value ? section : call(PLACED))(value, field)),
+    ...MARKUP,
+    lenient: object({}, MARKUP),
     nameAffixes: list(object({}, { prefix: token, counter: token })),
+    nameSlips: list(among("doubled", "unpunctuated")),
     nameIsId: flag,
     generatedId: object({
       prefix: string,
@@ -258,10 +268,11 @@ const format = object(
 export function validate(value: unknown): asserts value is Format {
   if (isObject(value) && value.version !== undefined) among(1)(value.version, "version");
   format(value, "");
-  const { calls = [], messages } = value as Format;
-  calls.forEach(({ where, open }, at) => {
+  const { calls = [], lenient, messages } = value as Format;
+  [...calls, ...(lenient?.calls ?? [])].forEach(({ where, open }, at) => {
+    const field = at < calls.length ? `calls[${at}]` : `lenient.calls[${at - calls.length}]`;
     if (!messages && (where === "header" || where === "message"))
-      throw formatError(`calls[${at}].where`, `is ${JSON.stringify(where)}, which needs format.messages`);
-    if (where === "header" && open === undefined) throw wrong(open, `calls[${at}].open`, "the header's pattern");
+      throw formatError(`${field}.where`, `is ${JSON.stringify(where)}, which needs format.messages`);
+    if (where === "header" && open === undefined) throw wrong(open, `${field}.open`, "the header's pattern");
   });
 }

@@ -26,7 +26,6 @@ export const graniteToolcallParser: Format = derive(qwen3Coder, "granite_toolcal
 export const nanbeige: Format = {
   ...derive(qwen3Coder, "nanbeige"),
   aliases: ["raon_1"],
-  endOfTurn: ["<|im_end|>", "<|endoftext|>"],
 };
 
 /** Zyphra ZAYA1. Source: vLLM's parser. */

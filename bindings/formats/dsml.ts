@@ -1,13 +1,39 @@
 /** DeepSeek from V3.2: DSML, whose parameters state whether they are strings. Each bar is U+FF5C. */
 
-import type { Format } from "../format/types.js";
+import type { Format, Section } from "../format/types.js";
 import { endOfSentence } from "./deepseek.js";
 import { sampleThink, think, thinkTokens, writes } from "./shared.js";
+
+function section(prefix: string, names: readonly string[]): Section {
+  const invoke = `<${prefix}invoke name="{name}"`;
+  const openers = names.map((name) => `<${prefix}${name}>`);
+  return {
+    // The template's blank line before a section is not part of the text.
+    open: { oneOf: [...openers.map((opener) => `\n\n${opener}`), ...openers] },
+    calls: [
+      {
+        open: [invoke, ">"],
+        body: [
+          {
+            type: "tagged",
+            open: [`<${prefix}parameter name="{key}"`, { optional: 'string="{type}"' }, ">"],
+            close: `</${prefix}parameter>`,
+            statedTypes: { string: ["true"] },
+          },
+          { type: "json" },
+        ],
+        close: `</${prefix}invoke>`,
+      },
+      { open: [invoke, "/>"], tolerated: true },
+    ],
+    close: { oneOf: names.map((name) => `</${prefix}${name}>`) },
+    wrapperMissable: true,
+  };
+}
 
 /** `prefix` stands before every tag's name. The template writes the first section name; models drift to the rest. */
 function dsml(prefix: string, sections: readonly [string, ...string[]]): Format {
   const invoke = `<${prefix}invoke name="{name}"`;
-  const openers = sections.map((section) => `<${prefix}${section}>`);
   return {
     sample:
       `${sampleThink}\n\n<${prefix}${sections[0]}>\n<${prefix}invoke name="get_weather">\n` +
@@ -18,28 +44,12 @@ function dsml(prefix: string, sections: readonly [string, ...string[]]): Format 
     callsInReasoning: true,
     endOfTurn: [endOfSentence],
     calls: [
-      {
-        // The template's blank line before a section is not part of the text.
-        open: { oneOf: [...openers.map((opener) => `\n\n${opener}`), ...openers] },
-        calls: [
-          {
-            open: [invoke, ">"],
-            body: [
-              {
-                type: "tagged",
-                open: [`<${prefix}parameter name="{key}"`, { optional: 'string="{type}"' }, ">"],
-                close: `</${prefix}parameter>`,
-                statedTypes: { string: ["true"] },
-              },
-              { type: "json" },
-            ],
-            close: `</${prefix}invoke>`,
-          },
-          { open: [invoke, "/>"], tolerated: true },
-        ],
-        close: { oneOf: sections.map((section) => `</${prefix}${section}>`) },
-        wrapperMissable: true,
-      },
+      section(prefix, sections),
+      // Some hosts and detokenizers change the bars.
+      ...["｜｜", "|", "‖"].map((bar) => ({
+        ...section(prefix.replaceAll("｜", bar), sections.slice(0, 2)),
+        tolerated: true,
+      })),
     ],
     writes: writes({
       open: `\n\n<${prefix}${sections[0]}>\n`,

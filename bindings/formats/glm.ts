@@ -59,16 +59,21 @@ const base: Format = {
   writes: writes(oneLine),
 };
 
-/** A GLM turn ends with the next role's token. */
-const nextRole = ["<|observation|>", "<|user|>", "<|endoftext|>"];
+const glm: Format = {
+  ...base,
+  // A turn ends with the next role's token.
+  endOfTurn: ["<|observation|>", "<|user|>", "<|endoftext|>"],
+  // The vision models put a box around their answer.
+  ignore: [{ marker: { oneOf: ["<|begin_of_box|>", "<|end_of_box|>"] } }],
+  calls: [pairCall(), { ...tags("tool_call"), ...callObject, tolerated: true }],
+};
 
 /** GLM-4.5 and 4.6. Source: the GLM-4.6 chat template. */
 export const glm45: Format = {
   name: "glm45",
   aliases: ["glm"],
   sample: `${sampleThink}\n${sampleOf(manyLines)}<|observation|>`,
-  ...base,
-  endOfTurn: nextRole,
+  ...glm,
   writes: writes(manyLines),
 };
 
@@ -77,8 +82,7 @@ export const glm47: Format = {
   name: "glm47",
   aliases: ["glm4"],
   sample: `${sampleThink}${sampleOf(oneLine)}<|observation|>`,
-  ...base,
-  endOfTurn: nextRole,
+  ...glm,
 };
 
 /** Poolside Laguna, which at times writes JSON after the name or in place of it. Source: its chat templates. */

@@ -22,6 +22,15 @@ export const granite: Format = {
   reasoning: think,
   endOfTurn: ["<|end_of_text|>"],
   wrappers: [tags("response")],
+  // Granite 3.2 marks its reasoning in words.
+  lenient: {
+    reasoning: [
+      {
+        open: { oneOf: ["Here is my thought process:", "Here's my thought process:"] },
+        close: { oneOf: ["Here is my response:", "Here's my response:"] },
+      },
+    ],
+  },
   calls: [
     // Granite 3.1 writes the opener without bars.
     list(callObject, { oneOf: ["<|tool_call|>", "<tool_call>"] }),

@@ -3,11 +3,12 @@ import { sampleArguments } from "./shared.js";
 
 const terminators = ["<|end|>", "<|call|>", "<|return|>"];
 
-// The model garbles its headers: it repeats a channel, addresses itself, or adds a content type. The first channel
+// The model garbles its headers: it repeats a channel, addresses itself, or adds a content type. The last channel
 // and the first other recipient count.
 const toItself = "to={skip=assistant}";
 const filler = ["<|channel|>", "<|constrain|>", toItself, "{skip}"];
 const channel = (name: Pattern): Pattern => [{ optional: toItself }, "<|channel|>", name, { anyOf: filler }];
+const analysis: Pattern[] = [{ optional: toItself }, "<|channel|>", "{skip=analysis}", { anyOf: filler.slice(1) }];
 
 /** The recipient stands before the channel or after it, and makes a call on any channel. */
 const addressedTo = (...recipients: string[]): Pattern => [
@@ -45,7 +46,7 @@ export const openai: Format = {
   messages: {
     start: { oneOf: ["<|start|>assistant", "<|start|>"] },
     headers: [
-      { header: [channel("{skip=analysis}"), "<|message|>"], holds: "reasoning" },
+      { header: [{ optional: channel("{skip}") }, ...analysis, "<|message|>"], holds: "reasoning" },
       { header: [{ optional: channel("{skip}") }, "<|message|>"], holds: "text" },
     ],
   },

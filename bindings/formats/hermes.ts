@@ -1,10 +1,11 @@
 /** One call object between an opener and a closer. */
 
 import type { Format } from "../format/types.js";
-import { functionCall } from "./qwen-coder.js";
+import { functionCall, mixedCalls } from "./qwen-coder.js";
 import { callObject, sampleObject, sampleThink, tags, think, thinkTokens, writes, writtenObject } from "./shared.js";
 
 const toolCall = { ...tags("tool_call"), ...callObject };
+const taggedCall = functionCall("tool_call", { padded: true });
 const sampleCall = `<tool_call>\n${sampleObject}\n</tool_call>`;
 
 const written = (tag: string) => ({ call: `<${tag}>\n${writtenObject()}\n</${tag}>` });
@@ -28,7 +29,7 @@ export const hermes: Format = {
   calls: [
     toolCall,
     // Later Qwen models slip into Qwen3-Coder's tags.
-    { ...functionCall("tool_call", { padded: true }), tolerated: true },
+    { ...taggedCall, tolerated: true },
     // Small models drop the tags, or copy the way a client wrote an earlier call into the prompt.
     { where: "bare", needsTools: true, calls: [callObject], separator: ";", joiner: ",", tolerated: true },
     {
@@ -40,6 +41,7 @@ export const hermes: Format = {
       tolerated: true,
     },
   ],
+  lenient: { calls: [...mixedCalls, { ...taggedCall, open: "<function={name}>", where: "line" }] },
 };
 
 /** Granite 4.0. Source: its chat template. */

@@ -159,6 +159,10 @@ export const step3: Format = {
   }),
 };
 
+const anySpace = (tag: string, placeholder: string): Pattern => ({
+  oneOf: [" ", "", "Ġ"].map((space) => `<${tag}${space}name="${placeholder}">`),
+});
+
 /** MiniCPM5, which wraps a string that holds `<`, `&` or a line break in CDATA. Source: its chat template. */
 export const minicpm5: Format = {
   name: "minicpm5",
@@ -166,13 +170,14 @@ export const minicpm5: Format = {
   specialTokens: [...thinkTokens, "<function", "</function>", "<param", "</param>"],
   reasoning: think,
   callsInReasoning: true,
-  endOfTurn: ["<|im_end|>"],
+  endOfTurn: ["<|im_end|>", "</s>"],
   calls: [
     {
-      open: '<function name="{name}">',
+      // Some detokenizers drop the space, or leave the vocabulary's `Ġ` for it.
+      open: anySpace("function", "{name}"),
       body: {
         type: "tagged",
-        open: '<param name="{key}">',
+        open: anySpace("param", "{key}"),
         close: "</param>",
         verbatim: { open: "<![CDATA[", close: "]]>" },
       },

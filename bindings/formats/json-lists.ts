@@ -27,7 +27,13 @@ export const phi4MiniJson: Format = {
   specialTokens: ["<|tool_call|>", "<|/tool_call|>"],
   reasoning: think,
   endOfTurn: ["<|end|>", "<|endoftext|>"],
-  calls: [{ ...list(callObject), open: "functools[" }, list(callObject, "<|tool_call|>", "<|/tool_call|>")],
+  calls: [
+    { ...list(callObject), open: "functools[" },
+    list(callObject, "<|tool_call|>", "<|/tool_call|>"),
+    // One object in place of the list.
+    { open: "functools", ...callObject, tentative: true, tolerated: true },
+    { ...bracketless(callObject, "<|tool_call|>", "<|/tool_call|>"), tolerated: true },
+  ],
   writes: writes(writtenList("functools"), writtenList("<|tool_call|>", "<|/tool_call|>")),
 };
 

@@ -1,7 +1,14 @@
 /** Moonshot's Kimi models. */
 
-import type { Format } from "../format/types.js";
+import type { Call, Format } from "../format/types.js";
 import { sampleArguments, sampleThink, think, thinkTokens, writes } from "./shared.js";
+
+const call: Call = {
+  open: ["<|tool_call_begin|>", "{name}", "<|tool_call_argument_begin|>"],
+  body: { type: "json" },
+  close: "<|tool_call_end|>",
+};
+const sectionEnd = { oneOf: ["<|tool_calls_section_end|>", "<|tool_call_section_end|>"] };
 
 /** Kimi K2, K2 Thinking and K2.5. Source: their chat templates. */
 export const kimiK2: Format = {
@@ -20,23 +27,31 @@ export const kimiK2: Format = {
   ],
   reasoning: think,
   callsInReasoning: true,
-  endOfTurn: ["<|im_end|>"],
+  endOfTurn: ["<|im_end|>", "[EOS]"],
   calls: [
     {
       open: { oneOf: ["<|tool_calls_section_begin|>", "<|tool_call_section_begin|>"] },
-      calls: [
-        {
-          open: ["<|tool_call_begin|>", "{name}", "<|tool_call_argument_begin|>"],
-          body: { type: "json" },
-          close: "<|tool_call_end|>",
-        },
-      ],
-      close: { oneOf: ["<|tool_calls_section_end|>", "<|tool_call_section_end|>"] },
+      calls: [call],
+      close: sectionEnd,
       wrapperMissable: true,
     },
   ],
+  lenient: {
+    // Kimi-Dev and Kimi-VL.
+    reasoning: [{ open: "◁think▷", close: "◁/think▷" }],
+    calls: [
+      // With no section, a call also ends reasoning.
+      { calls: [call], close: sectionEnd },
+      {
+        where: "bare-segment",
+        calls: [{ ...call, open: ["{name}", "<|tool_call_argument_begin|>"] }],
+        close: sectionEnd,
+      },
+    ],
+  },
   // Some clients rewrite the id `functions.f:0` as `functions_f_0`, and the model copies that from its prompt.
   nameAffixes: [{ prefix: "functions.", counter: ":" }, { prefix: "functions_", counter: "_" }, { counter: ":" }],
+  nameSlips: ["unpunctuated"],
   nameIsId: true,
   writes: writes({
     open: "<|tool_calls_section_begin|>",
@@ -47,6 +62,8 @@ export const kimiK2: Format = {
 
 const open = (name: string) => `<|open|>${name}<|sep|>`;
 const close = (name: string) => `<|close|>${name}<|sep|>`;
+/** The model at times leaves out a closer's `<|sep|>`. */
+const closers = (...names: string[]) => ({ oneOf: names.flatMap((name) => [close(name), `<|close|>${name}`]) });
 
 // `index` restarts in every turn, so it is no id.
 const callOpener = ['<|open|>call tool="{name}"', { optional: 'index="{skip}"' }, "<|sep|>"];
@@ -59,11 +76,15 @@ export const kimiK3: Format = {
     `${open('call tool="get_weather" index="1"')}${open('argument key="city" type="string"')}Oslo` +
     `${close("argument")}${close("call")}${close("tools")}${close("message")}<|end_of_msg|>`,
   specialTokens: ["<|open|>", "<|close|>", "<|sep|>"],
-  reasoning: [{ open: open("think"), close: close("think") }],
+  reasoning: [{ open: open("think"), close: closers("think") }],
   callsInReasoning: true,
   endOfTurn: ["<|end_of_msg|>"],
   // Not a wrapper: with thinking off, the prompt holds the response's opener.
-  ignore: [{ marker: { oneOf: [open("response"), close("response"), close("message")] }, where: "anywhere" }],
+  ignore: [
+    { marker: { oneOf: [open("response"), ...closers("response", "message").oneOf] }, startsAnswer: true },
+    { marker: "<|close|>", where: "cut" },
+  ],
+  lenient: { ignore: [{ marker: "<|open|>", where: "cut" }] },
   calls: [
     {
       open: open("tools"),
@@ -73,20 +94,20 @@ export const kimiK3: Format = {
           body: {
             type: "tagged",
             open: ['<|open|>argument key="{key}"', { optional: 'type="{type}"' }, "<|sep|>"],
-            close: close("argument"),
+            close: closers("argument"),
             statedTypes: { string: ["string"] },
             entities: true,
           },
-          close: close("call"),
+          close: closers("call"),
         },
         {
           open: [...callOpener, open('json type="object"')],
           body: { type: "json" },
-          close: [close("json"), close("call")],
+          close: [closers("json"), closers("call")],
           tolerated: true,
         },
       ],
-      close: close("tools"),
+      close: closers("tools"),
     },
   ],
   writes: {

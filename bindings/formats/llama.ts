@@ -18,7 +18,7 @@ export const llama3Json: Format = {
   sample: `<|python_tag|>{"name": "get_weather", "parameters": ${sampleArguments}}<|eom_id|>`,
   specialTokens: ["<|python_tag|>"],
   reasoning: think,
-  endOfTurn: llamaEndOfTurn,
+  endOfTurn: [...llamaEndOfTurn, "<|end_of_text|>"],
   calls: [
     { where: "bare", ...objects },
     { open: "<|python_tag|>", ...objects },
@@ -54,7 +54,7 @@ export const functionaryV32: Format = {
   endOfTurn: ["<|eot_id|>"],
   // The recipient `all` is the user. The prompt holds the first `>>>`.
   ignore: [
-    { marker: ">>>all\n", where: "anywhere" },
+    { marker: ">>>all\n", startsAnswer: true },
     { marker: "all\n", where: "output" },
   ],
   calls: [

@@ -19,6 +19,16 @@ export const mistral: Format = {
       body: { type: "json" },
     },
   ],
+  lenient: {
+    calls: [
+      // Servers also strip `[TOOL_CALLS]`.
+      {
+        where: "bare-segment",
+        open: ["{name}", { optional: "[ARGS]" }],
+        body: { type: "json" },
+      },
+    ],
+  },
   // The templates refuse an id of any other length.
   generatedId: { prefix: "", length: 9 },
   writes: writes(

@@ -27,11 +27,13 @@ export const museGlimmer: Format = {
     start: "<|start|>assistant",
     headers: [
       { header: ["to={skip=self}", "<|message|>"], holds: "reasoning" },
-      { header: [{ optional: "to={skip=user}" }, "<|message|>"], holds: "text" },
-      // The recipient is at times wrong, so the invoke names the call.
-      { header: ["to={skip}", "<|message|>"], holds: "calls" },
+      { header: ["to={skip=user}", "<|message|>"], holds: "text" },
+      // The recipient is at times wrong or absent, so the invoke names the call.
+      { header: [{ optional: "to={skip}" }, "<|message|>"], holds: "calls" },
     ],
   },
   calls: [{ where: "message", ...tags("atem:function_calls"), calls: [namespacedInvoke("atem:")] }],
+  // The template advertises a tool with no namespace as `f.*`.
+  nameSlips: ["doubled"],
   writes: written,
 };

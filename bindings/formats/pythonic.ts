@@ -75,7 +75,7 @@ export const lfm2: Format = {
   endOfTurn: ["<|im_end|>"],
   calls: [
     { ...list(pythonCall, ...lfmTokens), calls: [pythonCall, callObject] },
-    bracketless(pythonCall, ...lfmTokens),
+    { ...bracketless(pythonCall, ...lfmTokens), calls: [pythonCall, callObject] },
   ],
   writes: writes(
     { ...written(...lfmTokens), python: ["booleans", "null", "strings", "lists"] },

@@ -2,16 +2,40 @@
 
 import type { Call, Format, TaggedBody } from "../format/types.js";
 import type { CallLayout } from "../format/written-form.js";
+import { looseInvoke } from "./invoke.js";
 import { allPython, callObject, sampleThink, tags, think, thinkTokens, writes } from "./shared.js";
 
 /** One call inside `<wrapper>`. Models at times write a JSON object in place of the parameters. */
 export function functionCall(wrapper: string, layout: Pick<TaggedBody, "padded">): Call {
   return {
     open: [`<${wrapper}>`, "<function={name}>"],
-    body: [{ type: "tagged", open: "<parameter={key}>", close: "</parameter>", ...layout }, { type: "json" }],
+    body: [
+      {
+        type: "tagged",
+        open: "<parameter={key}>",
+        declaredOpen: '<parameter name="{key}">',
+        close: "</parameter>",
+        ...layout,
+      },
+      { type: "json" },
+    ],
     close: ["</function>", `</${wrapper}>`],
   };
 }
+
+/** For `lenient`: another family's tags, and a call object whose first member is half a tag. */
+export const mixedCalls: NonNullable<Format["calls"]> = [
+  { ...looseInvoke({ padded: true }), where: "line" },
+  {
+    open: [
+      "<tool_call>",
+      { oneOf: ['{"function={name}"', '{"name="{name}"'] },
+      { optional: [",", { oneOf: ['"arguments"', '"parameters"', '"args"'] }, ":"] },
+    ],
+    body: { type: "json" },
+    close: ["}", "</tool_call>"],
+  },
+];
 
 /** These models drop the wrapper, and fall back to the call object of Qwen3. */
 const callsWithSlips = (layout: Pick<TaggedBody, "padded">): Call[] => [
@@ -39,6 +63,7 @@ const base: Format = {
   callsInReasoning: true,
   endOfTurn: ["<|im_end|>"],
   calls: callsWithSlips({ padded: true }),
+  lenient: { calls: mixedCalls },
   writes: writes(padded),
 };
 
@@ -47,6 +72,7 @@ export const qwen3Coder: Format = {
   name: "qwen3_coder",
   aliases: ["qwen3_xml", "qwen3.5", "nemotron", "nemotron3"],
   ...base,
+  endOfTurn: ["<|im_end|>", "<|endoftext|>"],
 };
 
 /** Step 3.5 Flash, 3.7 and 5. Source: the Step 3.5 chat template. */

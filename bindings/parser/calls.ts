@@ -1,17 +1,19 @@
 /** Answers what the core asks about a stream's calls, from its format, tools and options. */
 
 import { Problem } from "../../assembly/abi/outcome.js";
-import { Key, Verdict } from "../../assembly/abi/questions.js";
+import { Key, KeyStatus, Verdict } from "../../assembly/abi/questions.js";
 import { Type } from "../../assembly/abi/value-types.js";
 import type { Program } from "../compiler/index.js";
-import type { Format, NameAffix, TaggedBody } from "../format/types.js";
+import type { Format, TaggedBody } from "../format/types.js";
 import { callback, choice, invalidOption } from "../shared/checks.js";
+import { describe } from "../shared/errors.js";
 import type { Limits } from "../shared/limits.js";
 import { randomId } from "../shared/random.js";
 import type { Warning } from "../shared/warnings.js";
 import { checkTools, findTool, type Tools } from "../tools/definitions.js";
 import { type SchemaPath, ToolSchemas } from "../tools/schema.js";
 import { describeProblem } from "../wasm/outcomes.js";
+import { respeltName, withoutAffixes } from "./names.js";
 import type { ParserOptions } from "./options.js";
 
 /** A type stated in the markup, other than string, allows any JSON. */
@@ -55,17 +57,22 @@ export class Calls {
   }
 
   judgeName(written: string, mustBeListed: boolean): Verdict {
-    const { nameAffixes, nameIsId } = this.format;
-    const name = nameAffixes ? withoutAffixes(written, nameAffixes) : written;
-    const tool = this.tools && findTool(this.tools, name);
-    const isUnknown = this.tools !== undefined && !tool;
+    const { format, tools } = this;
+    const plain = format.nameAffixes ? withoutAffixes(written, format.nameAffixes) : written;
+    let tool = tools && findTool(tools, plain);
+    const respelt = tools && !tool ? respeltName(written, tools, format) : undefined;
+    if (tools && respelt) tool = findTool(tools, respelt);
+    const name = respelt ?? plain;
+    const isUnknown = tools !== undefined && !tool;
     if (name === "" || (isUnknown && mustBeListed) || !this.isWithinLimits(name)) return Verdict.Refused;
     if (isUnknown && this.unknownAsText) return Verdict.AsText;
     this.name = name;
-    if (nameIsId) this.modelId = written;
+    if (format.nameIsId) this.modelId = written;
     if (tool) this.schemas ??= new ToolSchemas(this.limits.schemaDepth, this.onWarning);
     this.path = tool && this.schemas?.startCall(tool);
-    return this.path ? Verdict.CallWithSchema : Verdict.Call;
+    return (
+      Verdict.Call | (tool ? Verdict.Listed : 0) | (this.path ? Verdict.HasSchema : 0) | (respelt ? Verdict.Respelt : 0)
+    );
   }
 
   /** Numbers the call and gives it its id. This may run the caller's code. */
@@ -91,18 +98,25 @@ export class Calls {
   }
 
   /** `about` holds `Key` bits. */
-  typesOf(key: string, about: number): number {
-    const allowed = this.path?.enter(depthIn(about), key, (about & Key.IsItem) !== 0) ?? Type.Any;
-    if (!(about & Key.StatesType)) return allowed;
-    // A bracketed part, as in `array[string]`, says nothing more.
-    const stated = this.statedType.replace(/\[.*/, "").trim();
-    if (this.typeSpellings?.none?.includes(stated)) return allowed;
-    if (!this.typeSpellings?.string.includes(stated)) return STATED_JSON;
-    return this.coerces && !(allowed & Type.String) ? allowed : Type.String;
+  typesOf(key: string, about: number): Type {
+    const { path } = this;
+    const allowed = path?.enter(depthIn(about), key, (about & Key.IsItem) !== 0) ?? Type.Any;
+    const wraps = about & Key.MayWrap && path?.declaresParameters && !path.declares(key) && !path.takesMoreKeys;
+    return (about & Key.StatesType ? this.statedTypes(allowed) : allowed) | (wraps ? Type.Wrapper : 0);
   }
 
-  awaits(key: string, about: number): boolean {
-    return this.path?.awaits(depthIn(about), key) ?? false;
+  statusOf(key: string, about: number): KeyStatus {
+    if (this.path?.awaits(depthIn(about), key)) return KeyStatus.Awaited;
+    return this.path?.declares(key) ? KeyStatus.Given : KeyStatus.Undeclared;
+  }
+
+  noteGiven(keys: readonly string[]): void {
+    for (const key of keys) if (this.path?.declares(key)) this.path.enter(1, key, false);
+  }
+
+  reportLeftOut(key: string): void {
+    const message = `The member ${describe(key)} of a call to ${describe(this.name)} is left out of its arguments.`;
+    this.onWarning({ code: "member-left-out", message });
   }
 
   /** Says once in a stream that a limit has left input as text. */
@@ -113,6 +127,17 @@ export class Calls {
     this.onWarning({ code: "limit", message: `Some output was left as text, because ${problem}.` });
   }
 
+  /** The type that the markup states wins over those that the schema allows, but for what `coerce` changes. */
+  private statedTypes(allowed: Type): Type {
+    // A bracketed part, as in `array[string]`, says nothing more.
+    const stated = this.statedType.replace(/\[.*/, "").trim();
+    if (this.typeSpellings?.none?.includes(stated)) return allowed;
+    if (this.typeSpellings?.string.includes(stated))
+      return this.coerces && !(allowed & Type.String) ? allowed : Type.String;
+    const quotesNumbers = this.coerces && (allowed & ~Type.Null) === Type.String;
+    return quotesNumbers ? STATED_JSON & ~(Type.Number | Type.Integer) : STATED_JSON;
+  }
+
   private isWithinLimits(name: string): boolean {
     const { nameLength, calls } = this.limits;
     if (name.length > nameLength && [...name].length > nameLength) this.reportLimit(describeProblem(Problem.NameLimit));
@@ -120,11 +145,4 @@ export class Calls {
     else return true;
     return false;
   }
-}
-
-function withoutAffixes(written: string, affixes: readonly NameAffix[]): string {
-  const affix = affixes.find(({ prefix = "" }) => written.startsWith(prefix));
-  const name = written.slice(affix?.prefix?.length ?? 0);
-  const at = affix?.counter === undefined ? -1 : name.lastIndexOf(affix.counter);
-  return at > 0 && /^\d+$/.test(name.slice(at + (affix?.counter?.length ?? 0))) ? name.slice(0, at) : name;
 }

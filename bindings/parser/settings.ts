@@ -8,7 +8,9 @@ import type { ParserOptions } from "./options.js";
 
 export function optionBits(options: ParserOptions<unknown>, compiled: CompiledFormat): number {
   const { callsInReasoning = false } = compiled.format;
-  const opened = flag("startInReasoning", options.startInReasoning, false) || opensReasoning(options.prompt, compiled);
+  const startsInside = compiled.startsInReasoning && (options.prompt ?? undefined) === undefined;
+  const opened =
+    flag("startInReasoning", options.startInReasoning, startsInside) || opensReasoning(options.prompt, compiled);
   return (
     (options.tools ? Option.Tools : 0) |
     (flag("reasoning", options.reasoning, true) ? Option.Reasoning : 0) |
@@ -17,6 +19,7 @@ export function optionBits(options: ParserOptions<unknown>, compiled: CompiledFo
     (flag("callsInFences", options.callsInFences, true) ? Option.CallsInFences : 0) |
     (choice("textAfterCalls", options.textAfterCalls, ["keep", "drop"]) === "drop" ? Option.DropTextAfterCalls : 0) |
     (choice("bareCalls", options.bareCalls, ["line", "segment"]) === "line" ? Option.BareCallsOnLines : 0) |
+    (flag("lenient", options.lenient, false) ? Option.Lenient : 0) |
     (flag("coerce", options.coerce, false) ? Option.Coerce : 0) |
     (flag("closeTruncated", options.closeTruncated, false) ? Option.CloseTruncated : 0)
   );

@@ -17,11 +17,13 @@ export abstract class Stream extends CoreStream {
   index = 0;
   protected readonly calls: Calls;
   private raw = "";
+  /** Text after a call, which may yet prove to be reasoning. */
+  private undecided = "";
   private repairs = Repair.None;
 
   constructor(compiled: CompiledFormat, options: ParserOptions<unknown>, gathersArguments: boolean) {
     const limits = limitsOf(options.limits);
-    const program = compiled.program(flag("toolCalls", options.toolCalls, true));
+    const program = compiled.program(flag("toolCalls", options.toolCalls, true), options.lenient === true);
     const calls = new Calls(compiled.format, program, limits, options);
     const prefill = optionalString("prefill", options.prefill) ?? "";
     if (options.onWarning) reportUnknownOptions(options, options.onWarning);
@@ -32,6 +34,10 @@ export abstract class Stream extends CoreStream {
   protected abstract onPiece(kind: PieceKind, text: string): void;
   protected abstract onStart(): void;
   protected abstract onEnd(end: CallOutcome): void;
+
+  override get held(): string {
+    return this.address ? this.undecided + super.held : "";
+  }
 
   end(reason: unknown): void {
     this.feedEnd(choice("The finish reason", reason, ["length", "stop"]) === "stop" ? Ending.Stop : Ending.Cut);
@@ -44,8 +50,20 @@ export abstract class Stream extends CoreStream {
         return calls.judgeName(wellFormed(text), detail === 1);
       case Kind.AskTypes:
         return calls.typesOf(text, detail);
-      case Kind.AskDeclared:
-        return Number(calls.awaits(text, detail));
+      case Kind.AskKey:
+        return calls.statusOf(text, detail);
+      case Kind.GivenKeys:
+        calls.noteGiven(text.split("\0").slice(0, -1));
+        break;
+      case Kind.LeftOut:
+        calls.reportLeftOut(text);
+        break;
+      case Kind.Undecided:
+        this.undecided += text;
+        break;
+      case Kind.Decided:
+        this.decide(detail);
+        break;
       case Kind.Id:
         calls.modelId = wellFormed(text);
         break;
@@ -73,6 +91,12 @@ export abstract class Stream extends CoreStream {
         this.onPiece(kind as PieceKind, text);
     }
     return NO_ANSWER;
+  }
+
+  private decide(kind: Kind): void {
+    const text = this.undecided;
+    this.undecided = "";
+    if (kind !== Kind.None) this.onPiece(kind as PieceKind, text);
   }
 
   private endCall(detail: number): void {

@@ -3,11 +3,14 @@ import type { ParserOptions } from "../parser/options.js";
 import { type Parser, parserFor } from "../parser/parser.js";
 import { withPartialArguments } from "../parser/partial-arguments.js";
 import { type TokenParser, type Vocabulary, withVocabulary } from "../parser/vocabulary.js";
-import { formatFor } from "./formats.js";
+import { formatWithReasoning } from "./reasoning.js";
 
 /** Starts parsing one model output. */
 export function createParser(options: ParserOptions & { vocabulary: Vocabulary }): TokenParser;
 export function createParser(options: ParserOptions): Parser;
 export function createParser(options: ParserOptions): Parser {
-  return withVocabulary(withPartialArguments(parserFor(formatFor(options), options), options), options.vocabulary);
+  return withVocabulary(
+    withPartialArguments(parserFor(formatWithReasoning(options), options), options),
+    options.vocabulary,
+  );
 }

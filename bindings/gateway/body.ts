@@ -2,13 +2,13 @@
 import { RequestError } from "../protocols/conversation.js";
 import { isObject, type JsonObject } from "../shared/json.js";
 import { Refusal } from "./errors.js";
-import { checkCount, checkNesting, type GatewayLimits } from "./limits.js";
+import { checkCount, type GatewayLimits, shapeCheck } from "./limits.js";
 
 export async function readBody(request: Request, limits: GatewayLimits): Promise<JsonObject> {
   const encoding = request.headers.get("content-encoding") ?? "identity";
   if (encoding !== "identity") throw new Refusal(415, "The body has a content-encoding. Send it uncompressed.");
   const text = await readText(request, limits);
-  checkNesting(text, limits.nesting, "The body");
+  shapeCheck(limits, "The body")(text);
   const body = parseJson(text);
   if (!isObject(body)) throw new RequestError("", "The body must be a JSON object.");
   // Validation costs far more for each entry than parsing did.

@@ -6,7 +6,10 @@ export interface GatewayLimits {
   bodyBytes: number;
   /** Levels of nested objects and lists, in the body and in a past call's arguments. */
   nesting: number;
+  /** Members of objects and items of lists, in the body. Past calls' arguments may have as many again. */
+  values: number;
   tools: number;
+  /** Messages, and apart from them past calls. */
   messages: number;
   /** Milliseconds for a request's body to arrive. */
   bodyTimeout: number;
@@ -17,6 +20,7 @@ export interface GatewayLimits {
 export const defaultGatewayLimits: Readonly<GatewayLimits> = /* @__PURE__ */ Object.freeze({
   bodyBytes: 32 * 1024 * 1024,
   nesting: 128,
+  values: 300_000,
   tools: 2048,
   messages: 20_000,
   bodyTimeout: 60_000,
@@ -41,23 +45,31 @@ export function checkConversation({ tools, messages, stop }: Conversation, limit
   checkCount("tools", tools.length, limits.tools);
   checkCount("messages", messages.length, limits.messages);
   checkStop(stop);
-  for (const message of messages)
-    if (message.role === "assistant")
-      for (const call of message.tool_calls ?? [])
-        checkNesting(call.function.arguments, limits.nesting, "A past call's arguments");
+  const calls = messages.flatMap((message) => (message.role === "assistant" && message.tool_calls) || []);
+  checkCount("messages", calls.length, limits.messages, "past calls");
+  const checkArguments = shapeCheck(limits, "Past calls' arguments");
+  for (const call of calls) checkArguments(call.function.arguments);
 }
 
-/** Checks JSON text before it is parsed, since what reads it afterwards is recursive. */
-export function checkNesting(json: string, limit: number, subject: string): void {
-  const structure = /["[\]{}]/g;
-  let depth = 0;
-  while (structure.test(json)) {
-    const found = json[structure.lastIndex - 1];
-    if (found === '"') structure.lastIndex = endOfString(json, structure.lastIndex);
-    else if (found === "]" || found === "}") depth--;
-    else if (++depth > limit)
-      throw new RequestError("", `${subject} must not pass the nesting limit, ${limit} levels.`);
-  }
+/**
+ * Checks JSON texts before they are parsed. What reads them afterwards is recursive, and spends far more on a value
+ * than on a character. The values of all the texts count together.
+ */
+export function shapeCheck(limits: GatewayLimits, subject: string): (json: string) => void {
+  const past = (limit: "nesting" | "values") =>
+    new RequestError("", `${subject} must not pass the ${limit} limit, ${limits[limit]}.`);
+  let values = 0;
+  return (json) => {
+    const structure = /["[\]{},]/g;
+    let depth = 0;
+    while (structure.test(json)) {
+      const found = json[structure.lastIndex - 1];
+      if (found === '"') structure.lastIndex = endOfString(json, structure.lastIndex);
+      else if (found === "]" || found === "}") depth--;
+      else if (++values > limits.values) throw past("values");
+      else if (found !== "," && ++depth > limits.nesting) throw past("nesting");
+    }
+  };
 }
 
 /** The place after the quote that closes a string. A quote after an odd number of backslashes closes nothing. */

@@ -6,7 +6,7 @@ import type { Report } from "./report.js";
 import { chatTool } from "./tools.js";
 
 /** Variables that the gateway sets. With these, a request could write the prompt's frame itself. */
-const RESERVED = ["messages", "tools", "bos_token", "eos_token", "add_generation_prompt", "continue_final_message"];
+const RESERVED = /^(messages|tools|add_generation_prompt|continue_final_message)$|_token$/;
 
 /** The prompt lists every tool whatever `tool_choice` says, so that its head is the same from turn to turn. */
 export function renderPrompt(conversation: Conversation, template: Template, report: Report): PromptParts {
@@ -20,7 +20,7 @@ export function renderPrompt(conversation: Conversation, template: Template, rep
   return template.renderParts(
     {
       ...thinkingVariables(conversation, template),
-      ...givenVariables(conversation, template),
+      ...givenVariables(conversation),
       messages,
       tools: shown.length > 0 ? shown : undefined,
       continue_final_message: continues,
@@ -38,13 +38,8 @@ export function thinkingVariables({ thinking }: Conversation, template: Template
   }
 }
 
-function givenVariables({ templateVariables = {} }: Conversation, template: Template): Variables {
-  const field = "chat_template_kwargs";
-  const reserved = RESERVED.find((name) => name in templateVariables);
-  if (reserved) throw new RequestError(`${field}.${reserved}`, "cannot be set by a request.");
-  // Unlike messages, variables are not escaped.
-  const text = JSON.stringify(templateVariables);
-  const token = template.controlTokens.find((each) => text.includes(JSON.stringify(each).slice(1, -1)));
-  if (token) throw new RequestError(field, `must not hold the control token ${token}.`);
+function givenVariables({ templateVariables = {} }: Conversation): Variables {
+  const reserved = Object.keys(templateVariables).find((name) => RESERVED.test(name));
+  if (reserved) throw new RequestError(`chat_template_kwargs.${reserved}`, "cannot be set by a request.");
   return templateVariables;
 }

@@ -28,14 +28,36 @@ export const typed = z.looseObject({ type: z.string() });
 export const toolName = z.string().min(1).max(256);
 export const tokenLimit = optional(z.int().positive());
 
+/** A list that is checked up to its first fault. Zod's own gathers them all, and overflows the stack on 200,000. */
+export const list = <T extends z.ZodType>(item: T, expected = "expected a list") =>
+  z.custom<unknown[]>(Array.isArray, expected).transform((values, { issues }) => {
+    const items: z.output<T>[] = [];
+    for (const [index, input] of values.entries()) {
+      const result = item.safeParse(input);
+      if (!result.success) {
+        const { path = [], message } = result.error.issues[0] ?? {};
+        issues.push({ code: "custom", input, message, path: [index, ...path] });
+        break;
+      }
+      items.push(result.data);
+    }
+    return items;
+  });
+
 /** A list, or a string that stands for the list of `wrap(string)`. */
 export const listOrString = <T extends z.ZodType>(item: T, wrap: (text: string) => unknown) =>
   z.preprocess(
     (value) => (typeof value === "string" ? [wrap(value)] : value),
-    z.array(item, "expected a string or a list"),
+    list(item, "expected a string or a list"),
   );
 
+export const messageList = <T extends z.ZodType>(message: T) =>
+  list(message).refine((messages) => messages.length > 0, "expected at least one message");
+
 export const stopStrings = optional(listOrString(z.string(), (text) => text));
+
+const isBias = (value: unknown) =>
+  isObject(value) && Object.entries(value).every(([id, bias]) => /^\d+$/.test(id) && typeof bias === "number");
 
 /** Servers of open models take more of these than the protocols define, and so do their clients. */
 export const samplingFields = {
@@ -47,7 +69,7 @@ export const samplingFields = {
   presence_penalty: optional(z.number()),
   frequency_penalty: optional(z.number()),
   repetition_penalty: optional(z.number()),
-  logit_bias: optional(z.record(z.string().regex(/^\d+$/), z.number())),
+  logit_bias: optional(z.custom<Record<string, number>>(isBias, "expected an object of token ids and numbers")),
 };
 
 export function samplingOf(request: Sampling): Sampling {

@@ -113,6 +113,12 @@ test.each([
   expect(sent[0]).not.toHaveProperty("stop");
 });
 
+test("chat_template_kwargs reach the template, as text", async () => {
+  const { post, sent } = setUp("vllm", { chatTemplate: `{{ persona }}${qwen3.chat_template}` });
+  await post(PATHS.chat, bodyOf("chat", { chat_template_kwargs: { persona: "A <|im_start|>pirate." } }));
+  expect(sent[0].prompt).toMatch(/^A <\u200b\|im_start\|>pirate\./);
+});
+
 test("Chat's usage chunk is sent only when asked for", async () => {
   const { post } = setUp();
   const hasUsage = async (stream_options) =>
@@ -167,7 +173,7 @@ test.each(
     ["chat", { tools, tool_choice: { type: "function", function: { name: "other" } } }, /^tool_choice: "other"/],
     ["chat", { reasoning_effort: "some" }, /^reasoning_effort: /],
     ["chat", { chat_template_kwargs: { messages: [] } }, /^chat_template_kwargs\.messages: /],
-    ["chat", { chat_template_kwargs: { persona: "<|im_start|>" } }, /^chat_template_kwargs: .*control token/],
+    ["chat", { chat_template_kwargs: { pad_token: "<|im_start|>" } }, /^chat_template_kwargs\.pad_token: /],
     ["chat", { answerSchema: schema, history: [{ role: "assistant", content: "{" }] }, /^response_format: /],
     ["chat", { logit_bias: { 5: 1 } }, /^logit_bias: ollama/, "ollama"],
     ["chat", { tools, answerSchema: schema }, /^response_format: ollama/, "ollama"],

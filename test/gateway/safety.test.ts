@@ -2,6 +2,7 @@
 import { createGateway, defaultGatewayLimits } from "toolsift/gateway";
 import { describe, expect, test } from "vitest";
 import { completion, replay, sse, stall } from "../protocols/upstreams.js";
+import { rowsIn } from "../support/markdown.ts";
 import { bodyOf, clientOf, PATHS, PROTOCOLS } from "./clients.ts";
 import { setUp } from "./upstreams.ts";
 
@@ -81,6 +82,25 @@ describe("limits", () => {
   test.each([
     ["nesting", PATHS.chat, `{"a":${nested(100_000)}}`, /nesting limit, 128/],
     ["nesting in arguments", PATHS.chat, bodyOf("chat", { history: [call(nested(100_000))] }), /arguments.*nesting/],
+    ["values", PATHS.chat, `{"stop":[${"1,".repeat(300_000)}1]}`, /values limit, 300000/],
+    [
+      "values in arguments",
+      PATHS.chat,
+      { messages: Array(400).fill(call(`[${"1,".repeat(1000)}1]`)) },
+      /arguments.*values/,
+    ],
+    [
+      "past calls",
+      PATHS.chat,
+      { messages: [{ role: "assistant", tool_calls: Array(20_001).fill(call("{}").tool_calls[0]) }] },
+      /20001 past calls/,
+    ],
+    [
+      "faults in a list",
+      PATHS.chat,
+      { messages: [{ role: "user", content: Array(290_000).fill(1) }] },
+      /^messages\[0\]\.content\[0\]: /,
+    ],
     ["tools", PATHS.anthropic, bodyOf("anthropic", { tools: names(2049) }), /2049 tools, and the limit is 2048/],
     ["tools in a namespace", PATHS.responses, { input: "Hi", tools: [namespace] }, /2049 tools/],
     ["messages", PATHS.responses, { input: Array(20_001).fill({}) }, /20001 messages/],
@@ -98,6 +118,14 @@ describe("limits", () => {
       { role: "user", content: "{".repeat(1000) },
     ];
     expect((await setUp().post(PATHS.chat, bodyOf("chat", { history }))).status).toBe(200);
+  });
+
+  test("the page on the gateway has their defaults", () => {
+    const listed = rowsIn("docs/gateway.md", "Limit").map(([name, value]) => [
+      name.slice(1, -1),
+      Number(value.replaceAll(",", "")),
+    ]);
+    expect(Object.fromEntries(listed)).toEqual(defaultGatewayLimits);
   });
 
   test("a body is read up to its limit, and no further", async () => {

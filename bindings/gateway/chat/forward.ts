@@ -5,6 +5,7 @@
 import { respond } from "../../http/index.js";
 import { DRAIN_MS, headersFor } from "../../http/start.js";
 import { readForwardedChatRequest } from "../../protocols/chat/request.js";
+import { escapeSeparators } from "../../protocols/encoder.js";
 import { errorBody } from "../../protocols/wires.js";
 import { isObject, type JsonObject, tryParse } from "../../shared/json.js";
 import { drain, type Feed, openFeed } from "../../streams/feed.js";
@@ -136,7 +137,3 @@ const unfinished = (frame: JsonObject): JsonObject => ({
   ...frame,
   choices: (frame.choices as JsonObject[]).map((choice) => ({ ...choice, finish_reason: null })),
 });
-
-/** Clients that split lines as Unicode does would break a frame at these. */
-const escapeSeparators = (json: string) =>
-  json.replace(/[\u0085\u2028\u2029]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);

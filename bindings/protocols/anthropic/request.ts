@@ -8,7 +8,9 @@ import {
   contentOf,
   endsInPrefill,
   type FieldRules,
+  list,
   listOrString,
+  messageList,
   optional,
   pastCall,
   read,
@@ -32,9 +34,9 @@ const request = z.object({
   model: optional(z.string()),
   system: optional(blocks),
   // Claude Code puts a system message among the others.
-  messages: z.array(z.object({ role: z.enum(["user", "assistant", "system"]), content: blocks })).min(1),
+  messages: messageList(z.object({ role: z.enum(["user", "assistant", "system"]), content: blocks })),
   stream: optional(z.boolean()),
-  tools: optional(z.array(z.looseObject({ type: optional(z.string()) }))),
+  tools: optional(list(z.looseObject({ type: optional(z.string()) }))),
   tool_choice: optional(
     z.object({
       type: z.enum(["auto", "any", "tool", "none"]),
@@ -154,7 +156,7 @@ const textDocument = z.object({
   title: optional(z.string()),
   source: z.object({ type: z.literal("text", "only a document of plain text is supported."), data: z.string() }),
 });
-const searchResult = z.object({ title: z.string(), source: z.string(), content: z.array(text) });
+const searchResult = z.object({ title: z.string(), source: z.string(), content: list(text) });
 
 /** Turns lists of blocks into messages. */
 class History {

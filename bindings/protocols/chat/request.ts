@@ -8,7 +8,9 @@ import {
   contentOf,
   endsInPrefill,
   type FieldRules,
+  list,
   listOrString,
+  messageList,
   optional,
   pastCall,
   read,
@@ -44,7 +46,7 @@ const message = z.discriminatedUnion(
       refusal: optional(z.string()),
       reasoning_content: optional(z.string()),
       reasoning: optional(z.string()),
-      tool_calls: optional(z.array(call)),
+      tool_calls: optional(list(call)),
       function_call: optional(z.never("is not supported. Use tool_calls.")),
     }),
   ],
@@ -53,10 +55,10 @@ const message = z.discriminatedUnion(
 
 const request = z.object({
   model: optional(z.string()),
-  messages: z.array(message).min(1),
+  messages: messageList(message),
   stream: optional(z.boolean()),
   stream_options: optional(z.object({ include_usage: optional(z.boolean()) })),
-  tools: optional(z.array(typed)),
+  tools: optional(list(typed)),
   tool_choice: optional(z.union([z.string(), typed])),
   parallel_tool_calls: optional(z.boolean()),
   response_format: optional(typed),
@@ -64,7 +66,7 @@ const request = z.object({
   max_tokens: tokenLimit,
   max_completion_tokens: tokenLimit,
   n: optional(z.literal(1, "must be 1. Send one request for each choice.")),
-  modalities: optional(z.array(z.literal("text", "only text can be generated."))),
+  modalities: optional(list(z.literal("text", "only text can be generated."))),
   reasoning_effort: optional(z.string()),
   chat_template_kwargs: optional(anyObject),
   continue_final_message: optional(z.boolean()),
@@ -163,7 +165,7 @@ function readTool(tool: z.output<typeof typed>, at: string): Tool {
 }
 
 const allowedTools = z.object({
-  allowed_tools: z.object({ mode: z.enum(["auto", "required"]), tools: z.array(named) }),
+  allowed_tools: z.object({ mode: z.enum(["auto", "required"]), tools: list(named) }),
 });
 
 function readToolChoice(choice: z.output<typeof request>["tool_choice"] = "auto"): ToolChoice {
@@ -187,8 +189,8 @@ function readAnswerSchema(format: z.output<typeof typed>): Conversation["answerS
 
 const forwarded = z.object({
   ...request.pick({ model: true, stream: true, stop: true, parallel_tool_calls: true, tool_choice: true }).shape,
-  messages: z.array(anyObject).min(1),
-  tools: optional(z.array(anyObject)),
+  messages: messageList(anyObject),
+  tools: optional(list(anyObject)),
   n: optional(z.int().positive()),
 });
 

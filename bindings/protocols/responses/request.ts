@@ -12,6 +12,7 @@ import {
   contentOf,
   endsInPrefill,
   type FieldRules,
+  list,
   listOrString,
   optional,
   pastCall,
@@ -37,13 +38,13 @@ const request = z.object({
   instructions: optional(z.string()),
   input: listOrString(anyObject, (content) => ({ role: "user", content })),
   stream: optional(z.boolean()),
-  tools: optional(z.array(typed)),
+  tools: optional(list(typed)),
   tool_choice: optional(z.union([z.string(), typed])),
   parallel_tool_calls: optional(z.boolean()),
   text: optional(z.object({ format: optional(typed), verbosity: optional(z.string()) })),
   reasoning: optional(z.object({ effort: optional(z.string()) })),
   max_output_tokens: tokenLimit,
-  include: optional(z.array(z.string())),
+  include: optional(list(z.string())),
   store: optional(z.boolean()),
   truncation: optional(z.string()),
   chat_template_kwargs: optional(anyObject),
@@ -118,8 +119,8 @@ const parts = listOrString(typed, (text) => ({ type: "input_text", text }));
 const text = z.object({ text: z.string() });
 const message = z.object({ role: z.enum(["system", "developer", "user", "assistant"]), content: parts });
 const reasoning = z.object({
-  summary: optional(z.array(text)),
-  content: optional(z.array(text)),
+  summary: optional(list(text)),
+  content: optional(list(text)),
   encrypted_content: optional(z.string()),
 });
 const functionCall = named.extend({ call_id: z.string(), arguments: z.string() });
@@ -201,7 +202,7 @@ const functionTool = described.extend({ parameters: optional(anyObject), strict:
 const customTool = described.extend({
   format: optional(z.object({ syntax: optional(z.string()), definition: optional(z.string()) })),
 });
-const namespaceTool = described.extend({ tools: z.array(typed) });
+const namespaceTool = described.extend({ tools: list(typed) });
 
 /** The client runs these, but only OpenAI's models know their arguments. */
 const BUILT_IN_TOOL = /^(local_shell|shell|apply_patch|computer.*)$/;
@@ -234,7 +235,7 @@ function shownTool({ name, description, parameters, kind, definition }: ListedTo
   };
 }
 
-const allowedTools = z.object({ mode: z.enum(["auto", "required"]), tools: z.array(typed) });
+const allowedTools = z.object({ mode: z.enum(["auto", "required"]), tools: list(typed) });
 
 function readToolChoice(nameOf: Namer, choice: z.output<typeof request>["tool_choice"] = "auto"): ToolChoice {
   const at = "tool_choice";

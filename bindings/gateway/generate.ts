@@ -41,6 +41,7 @@ export async function generate(
     keepAlive: settings.keepAlive,
     contentFilter: "ending",
   };
+  report.needsCall = conversation.toolChoice.mode === "required";
   report.start(plan.model, parsing);
   if (!isChat) return { request: plan.request, options };
   // A provider's headers pass to the client, so the reply waits for them.

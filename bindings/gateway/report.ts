@@ -43,6 +43,8 @@ const blamed = (error: unknown) => (error instanceof ToolsiftError ? error : con
 
 export class Report {
   readonly ignored = new Set<string>();
+  /** The request requires a call. */
+  needsCall = false;
   readonly #warnings = new Set<string>();
   readonly #calls: ReplyReport["calls"] = [];
   readonly #startedAt = Date.now();
@@ -123,6 +125,9 @@ export class Report {
     const counts = { input: usage?.inputTokens, cached: usage?.cachedTokens, output: usage?.outputTokens };
     for (const [kind, count] of Object.entries(counts)) if (count) this.#metrics.add("tokens_total", { kind }, count);
 
+    // Servers skip a grammar that they cannot read, or a field that they do not know, and say nothing.
+    if (this.needsCall && outcome === "stop")
+      this.warn({ code: "call-not-made", message: "tool_choice required a call, but the upstream made none." });
     const calls = this.#calls;
     const [ignored, warnings] = [[...this.ignored], [...this.#warnings]];
     this.#settings.onReply?.({ route, model, outcome, milliseconds, usage, calls, ignored, warnings });

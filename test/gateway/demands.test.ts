@@ -119,6 +119,13 @@ test("chat_template_kwargs reach the template, as text", async () => {
   expect(sent[0].prompt).toMatch(/^A <\u200b\|im_start\|>pirate\./);
 });
 
+test("a server that skips its grammar, and makes no call, is reported", async () => {
+  const { post, replies, reports } = setUp("vllm");
+  replies.push(call("time"), "No call.");
+  for (const _ of [1, 2]) await post(PATHS.chat, bodyOf("chat", { tools, choice: "required" }));
+  expect(reports.map(({ warnings }) => warnings)).toEqual([[], ["call-not-made"]]);
+});
+
 test("Chat's usage chunk is sent only when asked for", async () => {
   const { post } = setUp();
   const hasUsage = async (stream_options) =>

@@ -32,13 +32,12 @@ function entryOf(name: string): CatalogEntry {
   throw new ToolsiftError("unknown-format", `Unknown format ${describe(name)}. ${hint}`);
 }
 
-/** Its usual program, which reads calls and has no extras, may come ready made. */
+/** Its usual program, which reads calls and is not lenient, may come ready made. */
 class BuiltInFormat extends CompiledFormat {
   private usual: Program | undefined;
 
-  override program(...variant: Parameters<CompiledFormat["program"]>): Program {
-    const [withCalls, ...extras] = variant;
-    if (!withCalls || extras.some(Boolean)) return super.program(...variant);
+  override program(withCalls: boolean, lenient = false): Program {
+    if (!withCalls || lenient) return super.program(withCalls, lenient);
     this.usual ??= precompiledProgram(this.format.name ?? "") ?? super.program(true);
     return this.usual;
   }

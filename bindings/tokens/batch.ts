@@ -9,7 +9,7 @@ import type { BatchStreams, Sink } from "../batch/types.js";
 import type { Format } from "../format/types.js";
 import type { ParserOptions } from "../parser/options.js";
 import type { TokenIds } from "../parser/vocabulary.js";
-import { formatFor } from "../registry/formats.js";
+import { formatWithReasoning } from "../registry/reasoning.js";
 import { ToolsiftError } from "../shared/errors.js";
 import type { Instance } from "../wasm/instance.js";
 import type { PieceKind } from "../wasm/stream.js";
@@ -41,7 +41,7 @@ export class TokenSteps extends SinkStreams<Sink, string | Format> implements To
     sink: Sink,
     private readonly vocabulary: ModelVocabulary,
   ) {
-    super(sink, formatFor);
+    super(sink, formatWithReasoning);
   }
 
   override open(options: ParserOptions): number {

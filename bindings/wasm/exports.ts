@@ -5,7 +5,7 @@ import type { Ending } from "../../assembly/abi/options.js";
 import type { Kind } from "../../assembly/abi/results.js";
 
 export type Exports = {
-  memory: WebAssembly.Memory;
+  memory: { readonly buffer: ArrayBuffer };
   input(): number;
   mailbox(): number;
   allocate(bytes: number): number;

@@ -155,7 +155,7 @@ export class Instance {
 function instantiate(): Exports {
   try {
     module ??= compiled(typeof wasm === "string" ? bytesOf(wasm) : wasm);
-    return instantiateSync<Exports>(module).instance.exports as Exports;
+    return instantiateSync(module).instance.exports as unknown as Exports;
   } catch (error) {
     throw module && error instanceof RangeError
       ? new ToolsiftError("out-of-memory", "There is no memory for another parser instance.", { cause: error })

@@ -17,6 +17,11 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
   const callable = callableTools(conversation);
   const model = await discovery.model(conversation.model);
   const { server, format, template } = model;
+  if (callable.length > 0 && !format.calls?.length)
+    throw new RequestError(
+      "tools",
+      "the model's format has no calls. The gateway needs one that does, as format (--format).",
+    );
   const lacking = server.lacks?.find((name) => Object.keys(conversation.sampling[name] ?? {}).length > 0);
   if (lacking) throw new RequestError(lacking, `${server.name} has no such setting.`);
 

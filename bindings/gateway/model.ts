@@ -2,6 +2,7 @@
 import { detectFormat } from "../detect/index.js";
 import type { Format } from "../format/types.js";
 import { getFormat } from "../registry/formats.js";
+import { formatWithReasoning } from "../registry/reasoning.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import { createTemplate, type Template } from "../template/index.js";
 import type { ListedModel } from "./catalogue.js";
@@ -15,6 +16,7 @@ export interface Model {
   name: string | undefined;
   server: Server;
   template: Template;
+  /** With the tags of `reasoningFormat`, if that was given. */
   format: Format;
   /** In tokens, if the server says. */
   contextLength: number | undefined;
@@ -40,7 +42,8 @@ export const cluesOf = (name: string | undefined, listed: ListedModel | undefine
 export async function buildModel(clues: ModelClues, server: Server, upstream: Upstream, settings: Settings) {
   const { name, contextLength } = clues;
   const template = templateOf(clues, server, settings);
-  const format = formatOf([clues.root, name], template, settings);
+  const found = formatOf([clues.root, name], template, settings);
+  const { format } = formatWithReasoning({ ...settings.parsing, format: found });
   if (server.caveat) settings.onWarning?.({ code: "server-caveat", message: server.caveat });
   const model: Model = { name, server, template, format, contextLength, addedBos: "" };
   return { ...model, addedBos: await findAddedBos(model, upstream) };

@@ -126,6 +126,22 @@ test("a server that skips its grammar, and makes no call, is reported", async ()
   expect(reports.map(({ warnings }) => warnings)).toEqual([[], ["call-not-made"]]);
 });
 
+test("reasoningFormat's tags are kept by the server, allowed by the grammar, and read", async () => {
+  const { post, replies, sent } = setUp("llama.cpp", { reasoningFormat: "mistral" });
+  const output = `[THINK]Hm.[/THINK]${call("time")}`;
+  replies.push(output);
+  const { choices } = await (await post(PATHS.chat, bodyOf("chat", { tools, choice: "time" }))).json();
+  expect(choices).toMatchObject([{ message: { reasoning_content: "Hm.", tool_calls: [{}] } }]);
+  expect(sent[0].preserved_tokens).toContain("[THINK]");
+  expect((await acceptor(sent[0].grammar))(output)).toBe(true);
+});
+
+test("tools are refused for a format that has no calls", async () => {
+  const { post } = setUp("vllm", { format: { reasoning: [{ open: "<think>", close: "</think>" }] } });
+  expect((await post(PATHS.chat, bodyOf("chat"))).status).toBe(200);
+  expect((await (await post(PATHS.chat, bodyOf("chat", { tools }))).json()).error.param).toBe("tools");
+});
+
 test("Chat's usage chunk is sent only when asked for", async () => {
   const { post } = setUp();
   const hasUsage = async (stream_options) =>

@@ -19,6 +19,8 @@ export const SECTIONS = {
   service: { title: "Memory after long service, with and without FinalizationRegistry" },
   startup: { title: "Import to first event, in a fresh process" },
   size: { title: "Bundle size" },
+  transcoder: { title: "createTranscoder, bytes in to bytes out" },
+  relay: { title: "relay, socket to socket" },
   respond: { title: "respond, SSE in to SSE out" },
   gateway: { title: "toolsift serve, through sockets on loopback" },
   json: { title: "The JSON differ" },

@@ -39,7 +39,22 @@ const TARGETS = [
   target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 60 }),
   target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),
   target("MB left after long service", "service", /./, ["left"], { most: 32 }),
-  target("respond over a plain proxy", "respond", /./, [/^respond/, "plain proxy"], { most: 1 }),
+  target("Transcoder's lead by hand, 1 frame a read", "transcoder", / to .* 1 frame/, ["by hand", "transcoder"], {
+    least: 8,
+  }),
+  target("Transcoder's lead by hand, 16 frames", "transcoder", / to .* 16 frames/, ["by hand", "transcoder"], {
+    least: 15,
+  }),
+  target("Transcoder's lead on plain JS, 1 frame a read", "transcoder", / 1 frame/, ["plain JS", "transcoder"], {
+    least: 1.5,
+  }),
+  target("Transcoder's lead on plain JS, 16 frames", "transcoder", / 16 frames/, ["plain JS", "transcoder"], {
+    least: 3,
+  }),
+  target("respond over a web stream that passes bytes through", "respond", /./, [/^respond/, "TransformStream"], {
+    most: 1.3,
+  }),
+  target("relay's CPU over a byte pipe's", "relay", /./, ["relay", "byte pipe"], { most: 1.25 }),
   target("The gateway's CPU over a byte pipe's", "gateway", /200 streams/, ["gateway", "pipe"], { most: 1.4 }),
   target("The differ's lead on each peer", "json", /KB/, [/^(?!toolsift)/, "toolsift"], { least: 5 }),
   target("The differ at 4 MB over 4 KB", "json", /by size/, ["4 MB", "4 KB"], { most: 1.3 }),

@@ -74,6 +74,9 @@ function parse(lane: usize, count: i32): i32 {
   const sends = field(lane, Lane.Sends);
   const log = logOf(lane);
   const room = Most.Sent - (log ? log.length : 0);
+  // The stream's own record of the arguments would stop the lane each time that it doubled.
+  const gathered = s && sends == Kind.Delta ? s.argumentsSoFar : null;
+  if (gathered && gathered.capacity < Most.Sent) gathered.resize(Most.Sent);
   let sent = 0;
   for (let start = 0, end = 0; start < count; start = end) {
     let text = addressOf(INPUT + Area.Units, start);

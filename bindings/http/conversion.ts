@@ -3,9 +3,15 @@
  * `createTranscoder` all drive one of these. Nothing that the upstream does makes it throw.
  */
 import type { UpstreamRecord } from "../upstream/records.js";
-import { type BodyStage, bodyStage, type RecordStage, upstreamSettings } from "../upstream/sources.js";
+import {
+  type BodyStage,
+  bodyStage,
+  type RecordStage,
+  type UpstreamSettings,
+  upstreamSettings,
+} from "../upstream/sources.js";
 import { FastPath } from "./fast-path.js";
-import { type RespondOptions, sortOptions } from "./options.js";
+import type { RespondOptions } from "./options.js";
 import { Outbox } from "./outbox.js";
 import { Translation } from "./translation.js";
 
@@ -13,18 +19,16 @@ import { Translation } from "./translation.js";
 export class Conversion {
   readonly #translation: Translation;
   readonly #outbox = new Outbox();
-  #stage!: RecordStage;
+  readonly #settings: UpstreamSettings;
+  #stage: RecordStage | undefined;
   #fastPath: FastPath | undefined;
   /** A hook needs each token as a string. */
   readonly #showsOutput: boolean;
 
-  /** It reads the body of a successful response, unless `readWith` says otherwise. */
   constructor(options: RespondOptions) {
-    const sorted = sortOptions(options);
-    const stage = bodyStage(upstreamSettings(sorted.upstream));
-    this.#translation = new Translation(sorted);
-    this.#showsOutput = sorted.hooks.onOutput !== undefined;
-    this.readWith(stage);
+    this.#settings = upstreamSettings(options);
+    this.#showsOutput = Boolean(options.onOutput);
+    this.#translation = new Translation(options);
   }
 
   get ended(): boolean {
@@ -41,8 +45,8 @@ export class Conversion {
     return this.#translation.status;
   }
 
-  /** To be called before the first chunk. */
-  readWith(stage: RecordStage | BodyStage): void {
+  /** Says what the chunks are, before the first. By default, they are the body of a successful response. */
+  begin(stage: RecordStage | BodyStage = bodyStage(this.#settings)): void {
     this.#stage = stage;
     this.#fastPath =
       "isPlain" in stage && !this.#showsOutput
@@ -70,7 +74,7 @@ export class Conversion {
   /** The upstream has ended. */
   finish(): Uint8Array<ArrayBuffer> {
     this.#fastPath?.stop();
-    this.#read((records) => this.#stage.end(records));
+    this.#read((records) => this.#stage?.end(records));
     return this.take();
   }
 
@@ -104,7 +108,7 @@ export class Conversion {
   }
 
   #readChunk(chunk: unknown): void {
-    this.#read((records) => this.#stage.push(chunk, records));
+    this.#read((records) => this.#stage?.push(chunk, records));
   }
 
   #read(step: (records: UpstreamRecord[]) => void): void {
@@ -121,7 +125,7 @@ export class Conversion {
 
   #fail(error: unknown, records: UpstreamRecord[]): void {
     try {
-      this.#stage.abort(records);
+      this.#stage?.abort(records);
     } catch {
       // What could be released is in `records`; the first error is the cause.
     }

@@ -20,8 +20,11 @@ export class Exchange {
     } else this.#open(upstream);
   }
 
-  /** Reads until there is something to send, or the reply has ended. */
-  async next(): Promise<Uint8Array<ArrayBuffer>> {
+  /**
+   * Reads until there is something to send, or the reply has ended, and gives that to `deliver`. Returning it would
+   * cost each token another promise.
+   */
+  async next<T>(deliver: (bytes: Uint8Array<ArrayBuffer>) => T): Promise<T> {
     const { conversion } = this;
     let bytes: Uint8Array<ArrayBuffer>;
     let failure: unknown;
@@ -37,7 +40,7 @@ export class Exchange {
       bytes = conversion.fail(error);
     }
     if (conversion.ended) this.#release(failure);
-    return bytes;
+    return deliver(bytes);
   }
 
   /** The client has left. */
@@ -48,7 +51,7 @@ export class Exchange {
 
   #open(upstream: Upstream): void {
     this.#upstream = upstream;
-    this.conversion.readWith(upstream.stage);
+    this.conversion.begin(upstream.stage);
     if (this.conversion.ended) this.#release(undefined);
   }
 

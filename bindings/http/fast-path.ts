@@ -5,7 +5,7 @@
  * While a lane is open the core is ahead of the translation, so it must be closed before anything else uses that.
  */
 import { Kind } from "../../assembly/abi/results.js";
-import { learnShape, type ProseShape } from "../upstream/shapes.js";
+import { type ProseShape, ShapeLearner } from "../upstream/shapes.js";
 import type { BodyStage } from "../upstream/sources.js";
 import { type FrameShape, Lane, type Leftover, MOST_SHAPE_BYTES, packShape, WINDOW_BYTES } from "../wasm/lane.js";
 import type { Outbox } from "./outbox.js";
@@ -22,6 +22,7 @@ const RESTING_READS = 64;
 const utf8 = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 
 export class FastPath {
+  readonly #learner = new ShapeLearner();
   #shape: ProseShape | undefined;
   #lane: Lane | undefined;
   /** The start of a frame that a read ended in. */
@@ -120,7 +121,7 @@ export class FastPath {
     this.read(frame);
     if (frame.length < MOST_SHAPE_BYTES && this.stage.isPlain()) {
       const text = utf8.decode(frame);
-      if (this.stage.endedFrame(text)) this.#shape = learnShape(text);
+      if (this.stage.endedFrame(text)) this.#shape = this.#learner.learn(text);
     }
     this.#resume();
     return frame.length;

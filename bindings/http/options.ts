@@ -3,7 +3,7 @@ import type { ParserOptions } from "../parser/options.js";
 import type { EndedCall } from "../protocols/blocks.js";
 import type { Ending, Outcome } from "../protocols/encoder.js";
 import type { Protocol, WireOptions } from "../protocols/wires.js";
-import { callback, flag, invalidOption } from "../shared/checks.js";
+import { callback, invalidOption } from "../shared/checks.js";
 import type { ToolCallEndEvent } from "../shared/events.js";
 import type { UpstreamOptions } from "../upstream/sources.js";
 
@@ -54,32 +54,48 @@ export function keepAliveOf({ keepAlive = 0 }: RespondOptions): number {
   throw invalidOption("keepAlive", "a number of milliseconds", keepAlive);
 }
 
-/** Sorts the options by the part that takes them. Whatever is not known here is the parser's. */
-export function sortOptions(options: RespondOptions) {
-  const { protocol, model, stream, reasoningField, reasoningAs, includeUsage, holdCalls, request, ...notWire } =
-    options;
-  const { onOutput, checkCall, onCall, onEnd, onError, describeError, ...notHooks } = notWire;
-  const { keepAlive: _, maxFrameLength, contentFilter, stop, parallelCalls, ...parser } = notHooks;
-  const { closeTruncated, tools } = parser;
-  return {
-    protocol,
-    wire: { model, stream, reasoningField, reasoningAs, includeUsage, holdCalls, request, closeTruncated, tools },
-    parser: { ...parser, onWarning: harmless("onWarning", parser.onWarning) },
-    upstream: { maxFrameLength, contentFilter },
-    stop,
-    parallelCalls: flag("parallelCalls", parallelCalls, true),
-    hooks: {
-      onOutput: harmless("onOutput", onOutput),
-      checkCall: callback("checkCall", checkCall),
-      onCall: harmless("onCall", onCall),
-      onEnd: harmless("onEnd", onEnd),
-      onError: harmless("onError", onError),
-      describeError: callback("describeError", describeError),
-    },
-  };
+/** Every option that is not the parser's. */
+const OWN_OPTIONS: Record<Exclude<keyof RespondOptions, keyof ParserOptions>, true> = {
+  protocol: true,
+  model: true,
+  stream: true,
+  reasoningField: true,
+  reasoningAs: true,
+  includeUsage: true,
+  holdCalls: true,
+  request: true,
+  keepAlive: true,
+  maxFrameLength: true,
+  contentFilter: true,
+  stop: true,
+  parallelCalls: true,
+  onOutput: true,
+  checkCall: true,
+  onCall: true,
+  onEnd: true,
+  onError: true,
+  describeError: true,
+};
+
+/** Whatever is not known here goes to the parser, which warns of what it does not know either. */
+export function parserOptionsOf(options: RespondOptions): ParserOptions {
+  const parsing: ParserOptions & Record<string, unknown> = { format: options.format };
+  for (const name of Object.keys(options))
+    if (!Object.hasOwn(OWN_OPTIONS, name)) parsing[name] = options[name as keyof RespondOptions];
+  parsing.onWarning = harmless("onWarning", options.onWarning);
+  return parsing;
 }
 
-export type SortedOptions = ReturnType<typeof sortOptions>;
+export function hooksOf(options: Hooks): Hooks {
+  return {
+    onOutput: harmless("onOutput", options.onOutput),
+    checkCall: callback("checkCall", options.checkCall),
+    onCall: harmless("onCall", options.onCall),
+    onEnd: harmless("onEnd", options.onEnd),
+    onError: harmless("onError", options.onError),
+    describeError: callback("describeError", options.describeError),
+  };
+}
 
 function harmless<T>(name: string, hook: ((value: T) => void) | undefined): ((value: T) => void) | undefined {
   const given = callback(name, hook);

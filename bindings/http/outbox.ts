@@ -2,8 +2,9 @@
  * Gathers the bytes for a client, and hands them out as views that are never written to again. An `ArrayBuffer` for
  * each token would cost more than all the rest of its way, so views share one, but never with another reply's.
  */
+// Each slab is twice the size of the last, so only a long reply takes a large one.
 const FIRST_SLAB_BYTES = 2048;
-const MOST_SLAB_BYTES = 16_384;
+const MOST_SLAB_BYTES = 65_536;
 
 const NOTHING = /* @__PURE__ */ new Uint8Array(0);
 const utf8 = /* @__PURE__ */ new TextEncoder();

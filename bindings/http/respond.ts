@@ -35,6 +35,5 @@ export async function respond(
 
   const headers = headersFor(options.stream, retryAfter);
   if (options.stream) return new Response(streamBody(exchange, keepAliveOf(options)), { headers });
-  const body = await exchange.next();
-  return new Response(body, { status: exchange.conversion.status, headers });
+  return exchange.next((body) => new Response(body, { status: exchange.conversion.status, headers }));
 }

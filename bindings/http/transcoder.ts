@@ -31,6 +31,7 @@ class BodyTranscoder {
 
   constructor(options: TranscoderOptions) {
     this.#conversion = new Conversion({ ...options, stream: options.stream ?? true });
+    this.#conversion.begin();
   }
 
   get ended(): boolean {

@@ -4,13 +4,14 @@ import { EventStream } from "../parser/parser.js";
 import type { EndedCall } from "../protocols/blocks.js";
 import { createEncoder, type Ending, type Failure, type Outlet, type ReplyEncoder } from "../protocols/encoder.js";
 import { wireFor } from "../protocols/wires.js";
+import { flag } from "../shared/checks.js";
 import { ToolsiftError } from "../shared/errors.js";
 import type { Event } from "../shared/events.js";
 import { isCloser } from "../streams/closers.js";
 import { Sifter } from "../streams/sifter.js";
 import { UpstreamError, type UpstreamRecord } from "../upstream/records.js";
 import { Cutoff } from "./cutoff.js";
-import type { Hooks, ReplyEnd, SortedOptions } from "./options.js";
+import { type Hooks, hooksOf, parserOptionsOf, type ReplyEnd, type RespondOptions } from "./options.js";
 
 /** How the core can take an upstream's text or reasoning in the translation's place. */
 export interface Bypass {
@@ -39,11 +40,12 @@ export class Translation {
   /** Hooks wait here until the step that they report is over, so that one may safely end the reply. */
   #reports: (() => void)[] = [];
 
-  constructor({ protocol, wire, parser, stop, parallelCalls, hooks }: SortedOptions) {
-    this.#hooks = hooks;
-    this.#encoder = createEncoder(wireFor(protocol, wire), wire, hooks.onCall && ((call) => this.#noteCall(call)));
-    this.#cutoff = new Cutoff(stop, parallelCalls);
-    this.#sifter = new Sifter(parser);
+  constructor(options: RespondOptions) {
+    this.#hooks = hooksOf(options);
+    const onCall = this.#hooks.onCall && ((call: EndedCall) => this.#noteCall(call));
+    this.#encoder = createEncoder(wireFor(options.protocol, options), options, onCall);
+    this.#cutoff = new Cutoff(options.stop, flag("parallelCalls", options.parallelCalls, true));
+    this.#sifter = new Sifter(parserOptionsOf(options));
     this.#output = this.#encoder.push([]);
   }
 

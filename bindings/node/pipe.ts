@@ -57,9 +57,7 @@ export class Pipe {
     const encoding = message.headers?.["content-encoding"] ?? "identity";
     if (this.#closed) message.destroy();
     else if (isRefusal(message))
-      void new Exchange(this.conversion, openRefusal(statusOf(message), message))
-        .next()
-        .then((bytes) => this.#send(bytes));
+      void new Exchange(this.conversion, openRefusal(statusOf(message), message)).next((bytes) => this.#send(bytes));
     else if (encoding !== "identity")
       this.fail(new UpstreamError(`The upstream's body is compressed (${encoding}). Send it no accept-encoding.`));
     else this.#readBody(message);
@@ -70,6 +68,7 @@ export class Pipe {
   }
 
   #readBody(message: IncomingMessage): void {
+    this.conversion.begin();
     const finish = () => this.#send(this.conversion.finish());
     const broke = () => this.fail(message.errored ?? new Error("the connection closed"));
     message.on("data", (chunk) => this.#send(this.conversion.push(chunk)));

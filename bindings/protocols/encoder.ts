@@ -109,7 +109,11 @@ export interface Wire extends Pick<BlockOptions, "spellId" | "holds" | "contentF
 /** JSON lets these stand in a string, but clients that split lines as Unicode does would break the frame at them. */
 const LINE_SEPARATORS = /[\u0085\u2028\u2029]/g;
 const escapeOf = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-export const escapeSeparators = (frames: string) => frames.replace(LINE_SEPARATORS, escapeOf);
+export const escapeSeparators = (frames: string): string =>
+  // These searches are many times quicker than the pattern, which nearly never matches.
+  frames.includes("\u0085") || frames.includes("\u2028") || frames.includes("\u2029")
+    ? frames.replace(LINE_SEPARATORS, escapeOf)
+    : frames;
 
 export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (call: EndedCall) => void): ReplyEncoder {
   if (typeof options.model !== "string") throw invalidOption("model", "a string", options.model);

@@ -27,7 +27,7 @@ export function reportedError(frame: JsonObject): UpstreamError {
 }
 
 export function statusError(status: number, body: string): UpstreamError {
-  const parsed = tryParse(body);
+  const parsed = tryParse(body.trim());
   const report = isObject(parsed) ? reportIn(parsed) : {};
   const message = report.message || (body.trim() && excerpt(body.trim()));
   return errorOf(`The upstream answered ${status}${message ? `: ${message}` : "."}`, { ...report, message, status });

@@ -2,8 +2,8 @@
  * Learns the shape of an upstream's ordinary frame. Nearly every frame of a stream equals the one before, but for its
  * text and a few counters, so the core can read the rest without parsing JSON:
  *
- *     data: {"id":"cmpl-1","created":17,"choices":[{"text":"Hi","finish_reason":null}]}
- *     data: {"id":" Word ","created":Integer,"choices":[{"text":" Text ","finish_reason":null}]}
+ *     data: {"content":"Hi","tokens":[13048],"stop":false,"tokens_predicted":7}
+ *     data: {"content":"‹Text›","tokens":[‹Integers›],"stop":false,"tokens_predicted":‹Integer›}
  *
  * The general reader stays the judge: a shape is used only if that reader finds the text, and nothing else, in it.
  */
@@ -29,35 +29,65 @@ const FIELD = new RegExp(
   "g",
 );
 
+/** These change between replies, but few servers change them within one. Each hole costs a frame 5% more. */
+const STEADY_FIELDS = ["id", "created"];
+const PLAIN_VALUE = /^("[\w.:-]*"|[1-9]\d*)$/;
+
 /** Replies from one server share their shape, which is then judged once. `undefined`: it was refused. */
-const judged = new Map<string, ProseShape | undefined>();
+const judged = new Map<string, ProseShape["type"] | undefined>();
 const MOST_JUDGED = 64;
 
-/** The shape of a frame, with its line breaks, if it is an ordinary one. */
-export function learnShape(frame: string): ProseShape | undefined {
-  const shape = withHoles(frame);
-  if (shape.filter((part) => part === Hole.Text).length !== 1) return undefined;
-  // A frame has no zero in it.
-  const key = shape.join("\0");
-  if (!judged.has(key)) {
-    if (judged.size >= MOST_JUDGED) judged.clear();
-    judged.set(key, judge(shape));
+/** Learns from one reply's frames. */
+export class ShapeLearner {
+  /** The values of the steady fields in the first ordinary frame. */
+  #steady: string | undefined;
+  #hasChanged = false;
+
+  /** The shape of a frame, with its line breaks, if it is an ordinary one. */
+  learn(frame: string): ProseShape | undefined {
+    const values = valuesIn(frame);
+    if (values.filter(({ hole }) => hole === Hole.Text).length !== 1) return undefined;
+    const shape = withHoles(frame, values);
+    const type = judgedOnce(shape);
+    if (!type) return undefined;
+
+    const steady = values.filter(({ isSteady }) => isSteady).map(({ start, end }) => frame.slice(start, end));
+    this.#steady ??= steady.join();
+    this.#hasChanged ||= this.#steady !== steady.join();
+    const holes = values.filter(({ isSteady }) => this.#hasChanged || !isSteady);
+    const packed = packShape(withHoles(frame, holes));
+    return packed && { type, packed };
   }
-  return judged.get(key);
 }
 
-function withHoles(frame: string): FrameShape {
-  const shape: (string | Hole)[] = [];
-  let runStart = 0;
+/** A value in a frame that another frame may differ in, without its quotes or brackets. */
+interface Value {
+  readonly start: number;
+  readonly end: number;
+  readonly hole: Hole;
+  readonly isSteady: boolean;
+}
+
+function valuesIn(frame: string): Value[] {
+  const values: Value[] = [];
   FIELD.lastIndex = 0;
   for (let match = FIELD.exec(frame); match; match = FIELD.exec(frame)) {
-    const value = match[2] as string;
-    const hole = holeFor(match[1] as string, value);
-    if (hole === Hole.None) continue;
-    // Quotes and brackets belong to the runs on either side.
+    const [field, value] = [match[1] as string, match[2] as string];
+    const hole = holeFor(field, value);
     const edge = hole === Hole.Integer ? 0 : 1;
-    shape.push(frame.slice(runStart, FIELD.lastIndex - value.length + edge), hole);
-    runStart = FIELD.lastIndex - edge;
+    const isSteady = STEADY_FIELDS.includes(field) && PLAIN_VALUE.test(value);
+    if (hole !== Hole.None)
+      values.push({ start: FIELD.lastIndex - value.length + edge, end: FIELD.lastIndex - edge, hole, isSteady });
+  }
+  return values;
+}
+
+function withHoles(frame: string, values: readonly Value[]): FrameShape {
+  const shape: (string | Hole)[] = [];
+  let runStart = 0;
+  for (const { start, end, hole } of values) {
+    shape.push(frame.slice(runStart, start), hole);
+    runStart = end;
   }
   shape.push(frame.slice(runStart));
   return shape;
@@ -69,12 +99,21 @@ function holeFor(field: string, value: string): Hole {
   return isString ? Hole.Word : value.startsWith("[") ? Hole.Integers : Hole.Integer;
 }
 
-function judge(shape: FrameShape): ProseShape | undefined {
+function judgedOnce(shape: FrameShape): ProseShape["type"] | undefined {
+  // A frame has no zero in it.
+  const key = shape.join("\0");
+  if (!judged.has(key)) {
+    if (judged.size >= MOST_JUDGED) judged.clear();
+    judged.set(key, judge(shape));
+  }
+  return judged.get(key);
+}
+
+/** What the general reader takes the text hole for, if it finds nothing else in a frame of this shape. */
+function judge(shape: FrameShape): ProseShape["type"] | undefined {
   const [record, ...others] = readWith(shape, "x") ?? [];
   if (record?.type !== "text" && record?.type !== "reasoning") return undefined;
-  if (record.text !== "x" || others.length > 0 || readWith(shape, "")?.length !== 0) return undefined;
-  const packed = packShape(shape);
-  return packed && { type: record.type, packed };
+  return record.text === "x" && others.length === 0 && readWith(shape, "")?.length === 0 ? record.type : undefined;
 }
 
 /** The records of a frame of this shape and text, unless it is refused or leaves the reader something to remember. */

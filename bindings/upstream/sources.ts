@@ -81,10 +81,21 @@ export function openUpstream(source: UpstreamSource, options: UpstreamOptions): 
   }
 }
 
-/** Decodes a body, which a hand-made Response may give as strings. */
+const wholeCharacters = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
+
+/**
+ * Decodes a body, which a hand-made Response may give as strings. A streaming decoder is several times as slow to make
+ * and to use, so one is made only for a chunk that may end inside a character.
+ */
 function bodyDecoder(): (chunk: unknown) => string {
-  const decoder = new TextDecoder();
-  return (chunk) => (typeof chunk === "string" ? chunk : decoder.decode(chunk as Uint8Array, { stream: true }));
+  let streaming: TextDecoder | undefined;
+  return (chunk) => {
+    if (typeof chunk === "string") return chunk;
+    const bytes = chunk as Uint8Array;
+    if (!streaming && (bytes[bytes.length - 1] as number) < 0x80) return wholeCharacters.decode(bytes);
+    streaming ??= new TextDecoder("utf-8", { ignoreBOM: true });
+    return streaming.decode(bytes, { stream: true });
+  };
 }
 
 export function bodyStage({ maxFrameLength, allowsFilter }: UpstreamSettings): BodyStage {

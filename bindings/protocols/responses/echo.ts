@@ -1,5 +1,6 @@
 /** The settings that a response object repeats from its request. Open Responses requires every one of them. */
 import { isObject, type JsonObject } from "../../shared/json.js";
+import { fieldsOf } from "./items.js";
 
 /** What stands for a setting that the request leaves out. */
 const DEFAULTS: JsonObject = {
@@ -21,10 +22,12 @@ const DEFAULTS: JsonObject = {
   prompt_cache_key: null,
 };
 
-export function echoOf(request: JsonObject): JsonObject {
+/** As fields of a JSON object, without its braces. */
+export function echoOf(request: JsonObject): string {
   const { tools, text, reasoning } = request;
-  return {
-    ...Object.fromEntries(Object.entries(DEFAULTS).map(([name, value]) => [name, request[name] ?? value])),
+  const plain: Record<string, unknown> = { ...DEFAULTS };
+  for (const name in plain) plain[name] = request[name] ?? plain[name];
+  const others = {
     tools: Array.isArray(tools) ? tools.map(wholeTool) : [],
     text: wholeText(isObject(text) ? text : {}),
     reasoning: isObject(reasoning) ? { effort: null, summary: null, ...reasoning } : null,
@@ -32,6 +35,7 @@ export function echoOf(request: JsonObject): JsonObject {
     store: false,
     background: false,
   };
+  return `${fieldsOf(plain)},${fieldsOf(others)}`;
 }
 
 // A request may leave out fields that the same object must have in a response.

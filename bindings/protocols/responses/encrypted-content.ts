@@ -6,6 +6,8 @@ const PREFIX = "toolsift:";
 
 export function toEncryptedContent(reasoning: string): string {
   const bytes = new TextEncoder().encode(reasoning);
+  // ASCII is its own UTF-8.
+  if (bytes.length === reasoning.length) return PREFIX + btoa(reasoning);
   let binary = "";
   for (let at = 0; at < bytes.length; at += 4096)
     binary += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 4096));

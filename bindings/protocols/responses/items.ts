@@ -49,8 +49,14 @@ export function customInput(json: string): string | undefined {
   return typeof input === "string" ? input : undefined;
 }
 
+/** An object's JSON without its braces. */
+export const fieldsOf = (value: object): string => JSON.stringify(value).slice(1, -1);
+
+/** A block's item, as JSON text. A stream repeats its content four times, so that is serialised only once. */
 export class Item {
   readonly id: string;
+  #content: string | undefined;
+  #ended: string | undefined;
 
   constructor(
     readonly block: Block,
@@ -67,20 +73,43 @@ export class Item {
     return this.tool?.ownName ?? this.block.name;
   }
 
-  part(): object {
-    const annotations = this.block.kind === "text" ? [] : undefined;
-    return { type: this.shape.part?.type, text: this.block.content, annotations, logprobs: annotations };
+  /** The content as a JSON string, once no more of it will come. */
+  get content(): string {
+    this.#content ??= JSON.stringify(this.block.content);
+    return this.#content;
   }
 
-  value(status = this.block.status === "complete" ? "completed" : "incomplete"): object {
+  /** The item as it begins, with no content. */
+  get begun(): string {
+    return this.#json("in_progress", '""', "", "");
+  }
+
+  /** The item once no more of it will come. */
+  get ended(): string {
+    const { kind, status, content } = this.block;
+    this.#ended ??= this.#json(
+      status === "complete" ? "completed" : "incomplete",
+      this.content,
+      this.part(this.content),
+      kind === "reasoning" ? `,"encrypted_content":"${toEncryptedContent(content)}"` : "",
+    );
+    return this.#ended;
+  }
+
+  /** The part that holds prose, given as a JSON string. */
+  part(content: string): string {
+    const lists = this.block.kind === "text" ? ',"annotations":[],"logprobs":[]' : "";
+    return `{"type":"${this.shape.part?.type}","text":${content}${lists}}`;
+  }
+
+  #json(status: string, content: string, part: string, more: string): string {
     const { block, shape } = this;
-    const { content } = block;
-    const common = { type: shape.type, id: this.id, status };
-    if (!shape.part)
-      return { ...common, call_id: block.id, namespace: this.tool?.namespace, name: this.name, [shape.field]: content };
-    const begins = status === "in_progress";
-    const parts = { [shape.part.list]: begins ? [] : [this.part()] };
-    if (block.kind === "text") return { ...common, role: "assistant", ...parts };
-    return { ...common, summary: [], ...parts, encrypted_content: begins ? undefined : toEncryptedContent(content) };
+    const common = `"type":"${shape.type}","id":"${this.id}","status":"${status}"`;
+    if (!shape.part) {
+      const call = fieldsOf({ call_id: block.id, namespace: this.tool?.namespace, name: this.name });
+      return `{${common},${call},"${shape.field}":${content}}`;
+    }
+    const others = block.kind === "text" ? ',"role":"assistant"' : shape.part.list === "summary" ? "" : ',"summary":[]';
+    return `{${common}${others},"${shape.part.list}":[${part}]${more}}`;
   }
 }

@@ -9,7 +9,7 @@ import type { Block } from "../blocks.js";
 import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage, type Wire } from "../encoder.js";
 import { openAiError, openAiErrorBody } from "../openai-error.js";
 import { echoOf } from "./echo.js";
-import { customInput, Item, SHAPES } from "./items.js";
+import { customInput, fieldsOf, Item, SHAPES } from "./items.js";
 
 export interface ResponsesEncoderOptions extends EncoderOptions {
   /** Where a reasoning item holds its text. Default: `"summary"`, the only one that the AI SDK shows. */
@@ -34,10 +34,11 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
   if (!isObject(request)) throw invalidOption("request", "an object", request);
   const tools = options.tools ?? [];
   checkTools(tools);
-  const echo = fieldsOf(echoOf(request));
+  const echo = echoOf(request);
   const key = randomId("");
   const createdAt = seconds();
   const counter = { next: 0 };
+  const streamed: Item[] = [];
   /** The item that is streaming, the fields that tie an event to it, and the last field of its deltas. */
   let item: Item;
   let address = "";
@@ -45,19 +46,22 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
 
   const frame = (type: string, fields: string) => `${frameStart(type)}${counter.next++}${fields && ","}${fields}}\n\n`;
   const responseFrame = (type: string, json: string) => frame(`response.${type}`, `"response":${json}`);
-  const itemFrame = (stage: string, value: object) =>
-    frame(`response.output_item.${stage}`, fieldsOf({ output_index: item.block.index, item: value }));
-  const partFrame = (stage: string) =>
+  const itemFrame = (stage: string, json: string) =>
+    frame(`response.output_item.${stage}`, `"output_index":${item.block.index},"item":${json}`);
+  const partFrame = (stage: string, content: string) =>
     item.shape.part
-      ? frame(`response.${item.shape.part.event}.${stage}`, `${address},${fieldsOf({ part: item.part() })}`)
+      ? frame(`response.${item.shape.part.event}.${stage}`, `${address},"part":${item.part(content)}`)
       : "";
   const isCustom = (name: string) => findTool(tools, name)?.kind === "custom";
 
   function itemOf(block: Block): Item {
-    if (block.kind !== "call")
-      return new Item(block, block.kind === "text" ? SHAPES.text : reasoningShape, key, undefined);
-    const tool = findTool(tools, block.name);
-    return new Item(block, tool?.kind === "custom" ? SHAPES.custom : SHAPES.function, key, tool);
+    const tool = block.kind === "call" ? findTool(tools, block.name) : undefined;
+    const shapes = {
+      text: SHAPES.text,
+      reasoning: reasoningShape,
+      call: tool?.kind === "custom" ? SHAPES.custom : SHAPES.function,
+    };
+    return new Item(block, shapes[block.kind], key, tool);
   }
 
   function response(status: string, blocks: readonly Block[], more?: object): string {
@@ -70,12 +74,13 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
       status,
       error: null,
       incomplete_details: null,
-      output: blocks.map((block) => itemOf(block).value()),
-      output_text: blocks.map((block) => (block.kind === "text" ? block.content : "")).join(""),
       usage: null,
       ...more,
     };
-    return `{${fieldsOf(fields)},${echo}}`;
+    const items = blocks.map((block) => streamed[block.index] ?? itemOf(block));
+    const output = items.map(({ ended }) => ended).join(",");
+    const text = items.map(({ block, content }) => (block.kind === "text" ? content.slice(1, -1) : "")).join("");
+    return `{${fieldsOf(fields)},"output":[${output}],"output_text":"${text}",${echo}}`;
   }
 
   const statusOf = ({ outcome }: Reply) => (INCOMPLETE_REASONS[outcome] ? "incomplete" : "completed");
@@ -100,10 +105,11 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
     },
     open(block) {
       item = itemOf(block);
+      streamed.push(item);
       address = fieldsOf({ item_id: item.id, output_index: block.index });
       if (item.shape.part) address += `,"${item.shape.part.list}_index":0`;
       logprobs = block.kind === "text" ? ',"logprobs":[]' : "";
-      return itemFrame("added", item.value("in_progress")) + partFrame("added");
+      return itemFrame("added", item.begun) + partFrame("added", '""');
     },
     delta: () => [
       frameStart(`response.${item.shape.event}.delta`),
@@ -113,10 +119,10 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
       `"${logprobs}}\n\n`,
     ],
     close() {
-      const { shape } = item;
-      const whole = { name: shape === SHAPES.function ? item.name : undefined, [shape.field]: item.block.content };
-      const done = frame(`response.${shape.event}.done`, `${address},${fieldsOf(whole)}${logprobs}`);
-      return done + partFrame("done") + itemFrame("done", item.value());
+      const { shape, content } = item;
+      const name = shape === SHAPES.function ? `,${fieldsOf({ name: item.name })}` : "";
+      const done = frame(`response.${shape.event}.done`, `${address}${name},"${shape.field}":${content}${logprobs}`);
+      return done + partFrame("done", content) + itemFrame("done", item.ended);
     },
     // Codex's idle timer ignores comments, and `openai` throws on an event that it does not know, such as `ping`.
     keepAlive: () => frame("keepalive", ""),
@@ -136,11 +142,6 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
 const frameStart = (type: string) => `event: ${type}\ndata: {"type":"${type}","sequence_number":`;
 
 const seconds = () => Math.floor(Date.now() / 1000);
-
-/** An object's JSON without its braces. */
-function fieldsOf(value: object): string {
-  return JSON.stringify(value).slice(1, -1);
-}
 
 function responsesUsage({ inputTokens, outputTokens, cachedTokens = 0, reasoningTokens = 0 }: Usage) {
   return {

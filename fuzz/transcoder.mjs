@@ -51,6 +51,7 @@ function optionsFor(random, format, seed) {
     ...sometimes({ stop: ["prose!", random.pick(PROSE)] }),
     ...sometimes({ textAfterCalls: "drop" }),
     ...sometimes({ callsInReasoning: random.oneIn(2) }),
+    ...sometimes({ lenient: true }),
     ...sometimes({ closeTruncated: true }),
     ...sometimes({ prefill: seed.input.slice(0, random.below(60)) }),
   };

@@ -4,7 +4,7 @@ import type { Format } from "../format/types.js";
 import type { ParserOptions } from "../parser/options.js";
 import type { Parser } from "../parser/parser.js";
 import { createParser } from "../registry/create-parser.js";
-import { formatFor } from "../registry/formats.js";
+import { formatWithReasoning } from "../registry/reasoning.js";
 import type { Event, FinishReason } from "../shared/events.js";
 
 export class Sifter {
@@ -20,7 +20,7 @@ export class Sifter {
   #calls = 0;
 
   constructor(options: ParserOptions) {
-    this.format = formatFor(options).format;
+    this.format = formatWithReasoning(options).format;
     const { generateId, toolCalls, callsInReasoning } = options;
     // In a format of messages a call needs a header, which a server that parses reasoning does not leave in it.
     this.#findsCallsInReasoning =

@@ -115,7 +115,10 @@ export class ParsedCalls {
       arguments: call.arguments,
       status,
       repaired: false,
-      ...(status === "malformed" && { problem: "the upstream's arguments are not a JSON object" }),
+      ...(status === "malformed" && {
+        problem: "the upstream's arguments are not a JSON object",
+        problemCode: "not-an-object",
+      }),
       ...(status !== "complete" && written !== call.arguments && { raw: written }),
     });
   }

@@ -102,6 +102,21 @@ test("a client that leaves closes the upstream's connection", async () => {
   expect(onEnd.mock.calls).toEqual([[{ outcome: "aborted" }]]);
 });
 
+test("given the request, it answers from its response, and cancels it if the client leaves before that", async () => {
+  const [responses, onEnd] = [[], vi.fn()];
+  const upstream = await serve((_, response) => responses.push(response));
+  const { url } = await serve((_, response) => relay(get(upstream.url), response, { ...options, onEnd }));
+  const staying = ask(url);
+  await vi.waitFor(() => answering(["Hi"])(responses[0]));
+  expect(await text(await staying)).toMatch(/"content":"Hi"/);
+
+  const leaving = get(url).on("error", () => {});
+  await vi.waitFor(() => expect(responses).toHaveLength(2));
+  leaving.destroy();
+  await once(responses[1], "close");
+  await vi.waitFor(() => expect(onEnd.mock.calls.flat()).toMatchObject([{ outcome: "stop" }, { outcome: "aborted" }]));
+});
+
 test("a client that does not read holds the upstream back, and later gets everything", async () => {
   const [frame, frames] = [sse(completion("x".repeat(1 << 16))), 1000];
   let written = 0;

@@ -5,7 +5,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { messages, openai } from "./clients.js";
 import { loopback } from "./loopback.js";
 import { goodCall } from "./scenario.js";
-import { chatDelta, completion, framesOf, replay, sse, stall, vllm } from "./upstreams.js";
+import { chatDelta, completion, framesOf, replay, sse, stall, tools, vllm } from "./upstreams.js";
 
 const route = await loopback();
 const options = { protocol: "openai-chat", model: "m", format: "hermes" };
@@ -63,6 +63,27 @@ describe("sources", () => {
     const calls = [{ index: 0, function: { name: "f", arguments: "{}" } }];
     const frames = [chatDelta({ content: "a", tool_calls: calls }), chatDelta({ content: "b" }, "stop")];
     expect((await choiceOf(frames, { textAfterCalls: "drop" })).message.content).toBe("a");
+  });
+});
+
+describe("parser options", () => {
+  test("reach the parser, which warns only of those that nothing here knows, and only once", async () => {
+    const onWarning = vi.fn();
+    const own = { holdCalls: true, keepAlive: 0, stop: [], request: {}, onEnd() {}, includeUsage: true };
+    const frames = [
+      chatDelta({ reasoning: "Hm" }),
+      chatDelta({ content: '{"name": "time", "arguments": {}}' }, "stop"),
+    ];
+    const choice = await choiceOf(frames, { ...own, format: "glm45", tools, lenient: true, lenint: true, onWarning });
+    expect(choice.finish_reason).toBe("tool_calls");
+    expect(onWarning.mock.calls.flat()).toMatchObject([{ message: expect.stringContaining("lenint") }]);
+  });
+
+  test("what they say of the reply's start does not hold after a call of the upstream's own", async () => {
+    const calls = [{ index: 0, function: { name: "f", arguments: "{}" } }];
+    const frames = [chatDelta({ content: "a", tool_calls: calls }), chatDelta({ content: "b" }, "stop")];
+    for (const start of [{ prefill: "<think>So " }, { reasoningFormat: "deepseek_r1" }])
+      expect((await choiceOf(frames, start)).message).toMatchObject({ reasoning_content: "a", content: "b" });
   });
 });
 

@@ -7,7 +7,22 @@ export default defineConfig({
   test: {
     projects: [
       {
-        test: { ...shared, name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{runtimes,shared,live}/**"] },
+        test: {
+          ...shared,
+          name: "node",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/{checked,runtimes,shared,live}/**"],
+        },
+      },
+      // These use the build with assertions, a log of the input, and a count of the work done.
+      {
+        test: {
+          ...shared,
+          name: "checked",
+          include: ["test/checked/*.test.ts"],
+          globalSetup: "test/checked/build.ts",
+          server: { deps: { external: [/\/dist\//, /\/fuzz\//] } },
+        },
       },
       // These need Chromium and other runtimes, which .ci/run installs.
       {

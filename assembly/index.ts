@@ -5,7 +5,7 @@ import { PlainChunk } from "./engine/plain-chunk";
 import { readUnits, run } from "./engine/run";
 import { MAILBOX } from "./output/records";
 import { Node } from "./state/graph";
-import { Stream } from "./state/stream";
+import { NEVER_PASSES, Stream } from "./state/stream";
 import { PADDING_BYTES } from "./text/buffer";
 import { INPUT } from "./text/input";
 
@@ -65,6 +65,8 @@ export function finish(s: Stream, ending: Ending): Kind {
 
 /** The address and length of the input that is held. */
 export function heldText(s: Stream): usize {
+  // With that unit in the window, the next chunk must not pass it.
+  if (s.window.pendingUnit) s.passes = NEVER_PASSES;
   s.window.takePendingUnit();
   return s.address(s.hold);
 }

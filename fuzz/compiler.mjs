@@ -22,7 +22,7 @@ const ODD_VALUES = [
   [],
   {},
 ];
-const PLACES = ["anywhere", "segment", "bare", "bare-segment", "bare-output", "fence", "header", "message"];
+const PLACES = ["anywhere", "segment", "line", "bare", "bare-segment", "bare-output", "fence", "header", "message"];
 
 /** Every `[holder, key]` in a value. */
 const slotsIn = (value) =>

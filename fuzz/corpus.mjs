@@ -1,3 +1,4 @@
+// What the fuzzer starts from: each format's sample, its written cases and its markers.
 import { readdirSync, readFileSync } from "node:fs";
 import { formatNames, getFormat } from "./product.mjs";
 
@@ -10,7 +11,7 @@ const stringsIn = (value) =>
   typeof value === "string" ? [value] : typeof value === "object" ? Object.values(value ?? {}).flatMap(stringsIn) : [];
 
 /** A format's markers, and its openers filled in. */
-export const tokensOf = ({ sample, name, aliases, ...markup }) =>
+export const tokensOf = ({ sample, name, aliases, writes, ...markup }) =>
   stringsIn(markup).flatMap((text) => [
     ...text.split(/\{[a-z=-]+\}/).filter(Boolean),
     text.replace(/\{(?:\w+=)?([a-z-]+)\}/g, "$1"),
@@ -25,15 +26,10 @@ const weather = {
 export const corpus = [...new Set(formatNames.map(getFormat))].map((format) => {
   const own = cases.filter(({ options }) => getFormat(options.format) === format);
   const seeds = [{ input: format.sample, options: { tools: [weather] } }, ...own];
-  const { reasoning, endOfTurn, wrappers, ignore } = format;
   return {
     format,
     seeds,
     inputs: seeds.map(({ input }) => input),
     tokens: tokensOf(format),
-    /** Whether it has words or members that it reads and skips. */
-    skips: /\{(skip|type)|call-object|"messages"/.test(JSON.stringify(format)),
-    /** Its markup outside calls. */
-    droppable: stringsIn([reasoning, endOfTurn, wrappers, ignore?.map(({ marker }) => marker)]),
   };
 });

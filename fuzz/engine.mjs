@@ -1,10 +1,13 @@
+// Any output keeps the guarantees: nothing is lost, a status means what it says, and neither chunking, a batch nor a
+// fast path changes the result.
 import assert from "node:assert/strict";
 import { fold } from "../test/support/fold.mjs";
 import { recordingSink, takingLists } from "../test/support/sink.mjs";
-import { checkAccounting, withTracers } from "./accounting.mjs";
+import { checkAccounting } from "./accounting.mjs";
+import { audited, pushesOf } from "./audit.mjs";
 import { corpus } from "./corpus.mjs";
 import { mutate } from "./mutate.mjs";
-import { createBatch, createByteBatch, createParser } from "./product.mjs";
+import { createBatch, createByteBatch, createParser, getFormat } from "./product.mjs";
 
 const OPTIONS = {
   startInReasoning: [true],
@@ -16,28 +19,30 @@ const OPTIONS = {
   unknownTools: ["text"],
   coerce: [true],
   closeTruncated: [true],
+  lenient: [true],
+  bareCalls: ["segment"],
+  reasoningFormat: ["deepseek_r1", "gemma4", "mistral", "openai"],
   tools: [[], undefined],
   limits: [{ held: 1024 }, { held: 1024, nesting: 2, keyLength: 6, nameLength: 10, calls: 2, schemaDepth: 1 }],
 };
+
+const RARITY = { toolCalls: 30, reasoningFormat: 30, lenient: 3 };
 
 export function makeOutput(random, { seeds, inputs, tokens }) {
   const seed = random.pick(seeds);
   const options = { ...seed.options };
   for (const [name, values] of Object.entries(OPTIONS))
-    if (random.oneIn(name === "toolCalls" ? 30 : 7)) options[name] = random.pick(values);
-  const input = withTracers(random, mutate(random, seed.input, tokens, inputs));
+    if (random.oneIn(RARITY[name] ?? 7)) options[name] = random.pick(values);
+  let input = mutate(random, (options.prefill ?? "") + seed.input, tokens, inputs);
+  options.prefill = random.oneIn(12)
+    ? input.slice(0, random.below(input.length)).replace(/[\ud800-\udbff]$/, "")
+    : undefined;
+  input = input.slice(options.prefill?.length);
   return { input, options, finish: random.pick([undefined, "stop", "length"]) };
 }
 
 const encoder = new TextEncoder();
 const generateId = ({ index, modelId }) => modelId ?? `id${index}`;
-
-function segmentsOf(chunks, options, finish) {
-  const parser = createParser(options);
-  const events = [];
-  for (const chunk of chunks) for (const event of parser.push(chunk)) events.push(event);
-  return fold(events.concat(parser.finish(finish)));
-}
 
 function parsed(json) {
   try {
@@ -47,10 +52,11 @@ function parsed(json) {
   }
 }
 
-function checkStatus({ status, arguments: text, problem }, options, finish) {
+function checkStatus({ status, arguments: text, problem, repaired, repairs }, options, finish) {
   const value = parsed(text);
   const isObject = text.startsWith("{") && value !== undefined;
   assert.equal(problem !== undefined, status === "malformed", "only a malformed call has a problem");
+  assert.equal(repaired, repairs !== undefined && repairs.length > 0, "a repaired call names its repairs");
   if (status === "complete") assert.ok(isObject, `a complete call holds ${text}`);
   else if (status === "malformed") assert.equal(value, undefined, "a malformed call parses");
   else {
@@ -88,34 +94,82 @@ function interleaved(random, input, options, finish) {
   return fold(events[feeds[1].stream]);
 }
 
-function same(actual, expected, how) {
-  const [got, wanted] = [actual, expected].map((segments) => JSON.stringify(segments));
-  if (got !== wanted) throw new Error(`${how} gives\n  ${got}\nbut whole gives\n  ${wanted}`);
+/** Compares two lists, and shows the first items that differ. */
+function same(actual, expected, how, reference) {
+  for (let at = 0; at < Math.max(actual.length, expected.length); at++) {
+    const [got, wanted] = [actual[at], expected[at]].map((value) => JSON.stringify(value));
+    if (got !== wanted) throw new Error(`${how} gives, at ${at},\n  ${got}\nbut ${reference} gives\n  ${wanted}`);
+  }
 }
 
-export function checkOutput({ input, options: given, finish }, random, known) {
-  const options = { ...given, generateId };
-  const segments = segmentsOf([input], options, finish);
-  for (const segment of segments) if (segment.type === "tool-call") checkStatus(segment, options, finish);
-  if (known) checkAccounting(input, segments, known, options);
+const foldPushes = (pushes) => fold(pushes.flatMap(({ events }) => events));
+
+const formats = new Map();
+
+/** The format object, with the markup of the option `reasoningFormat` beside its own. */
+function formatOf({ format, reasoningFormat }) {
+  if (typeof format !== "string") return withReasoning(format, reasoningFormat);
+  const key = `${format} ${reasoningFormat}`;
+  if (!formats.has(key)) formats.set(key, withReasoning(getFormat(format), reasoningFormat));
+  return formats.get(key);
+}
+
+function withReasoning(format, name) {
+  const { reasoning, messages, endOfTurn, lenient } = name ? getFormat(name) : {};
+  return { messages, ...format, borrowed: [reasoning, messages, endOfTurn, lenient?.reasoning] };
+}
+
+/** Parses a sample whole, on the engine alone. `check` holds a result against that run: its own, or a damaged one. */
+export function parseAudited({ input, options, finish }) {
+  const leftOut = [];
+  let calls = 0;
+  const { pushes, log } = audited(
+    [input],
+    {
+      ...options,
+      generateId: (request) => {
+        calls++;
+        return generateId(request);
+      },
+      // A call that waits for its id has not started yet.
+      onWarning: ({ code }) => code === "member-left-out" && leftOut.push(calls - 1, calls),
+    },
+    finish,
+  );
+  const check = (segments) => {
+    for (const segment of segments) if (segment.type === "tool-call") checkStatus(segment, options, finish);
+    checkAccounting(input, segments, log, formatOf(options), { ...options, leftOut });
+  };
+  return { segments: foldPushes(pushes), check };
+}
+
+export function checkOutput(sample, random) {
+  const { input, finish } = sample;
+  const options = { ...sample.options, generateId };
+  const { segments, check } = parseAudited(sample);
+  check(segments);
   const way = random.below(8);
-  if (way === 0) same(interleaved(random, input, options, finish), segments, "a batch");
-  else if (way < 3)
-    same(segmentsOf(random.split(encoder.encode(input)), options, finish), segments, "a split of bytes");
-  else same(segmentsOf(random.split(input), options, finish), segments, "a split");
+  if (way === 0) return same(interleaved(random, input, options, finish), segments, "a batch", "whole");
+  const chunks = random.split(way < 3 ? encoder.encode(input) : input);
+  const pushes = pushesOf(createParser(options), chunks, finish);
+  same(foldPushes(pushes), segments, way < 3 ? "a split of bytes" : "a split", "whole");
+  // Reading `held` empties the fast path's own buffer, so a run that does not read it must agree too.
+  const parser = createParser(options);
+  const unwatched = [...chunks.map((chunk) => parser.push(chunk)), parser.finish(finish)];
+  same(
+    unwatched,
+    pushes.map(({ events }) => events),
+    "a parser whose `held` is not read",
+    "one whose is",
+  );
+  same(pushes, audited(chunks, options, finish).pushes, "the fast path", "the engine alone");
 }
 
 export const engine = {
-  make(random) {
-    const entry = random.pick(corpus);
+  make(random, entry = random.pick(corpus)) {
     const sample = makeOutput(random, entry);
     sample.options.format = entry.format.name;
     return sample;
   },
-  check: (sample, random) =>
-    checkOutput(
-      sample,
-      random,
-      corpus.find(({ format }) => format.name === sample.options.format),
-    ),
+  check: checkOutput,
 };

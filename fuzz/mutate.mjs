@@ -1,3 +1,4 @@
+// Random edits to an output, most of them with its own markup.
 const SYNTAX = [
   ..."{}[](),:;=\"'\\`<>|/ \t\n\r-+.0eE\0",
   ...["\n\n", "```", "\n```\n", "```json\n", "~~~\n", '"""', "'''", '\\"', "\\u00e9", "\\ud83d", "\\ude00", "\\u12"],
@@ -18,6 +19,15 @@ const SYNTAX = [
   ],
   ...['"name"', '"arguments"', '"name": "f", ', '"arguments": ', '"{\\"a\\": 1}"', "&amp;", "é", "語", "🌱", "\ud83c"],
   ...["\udf31", "\ufeff", "\ufffd", "\uffff", "__proto__", "item"],
+  ...[
+    '"args": ',
+    '"input": ',
+    '"tool": "get_weather", ',
+    '"description": "a", ',
+    '"id": "c1", ',
+    '"type": "function", ',
+  ],
+  ...[', "city": "Oslo"', ', "key": [1]', ", city=", ",key:", "(1, 2)", "input", "</other>", "[]", "```tool_call\n"],
 ];
 
 /** Applies a few random edits. `tokens` are the markup that the input's grammar knows; `others` are like inputs. */

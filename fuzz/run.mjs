@@ -1,9 +1,9 @@
 // Fuzzes the parsers on a build with bounds checks and assertions on.
 // Usage: npm run fuzz -- [--runs N] [--seed N] [--from N] [--target NAME] [--jobs N]
 // Each input comes from the seed and its number alone, so `--from N --runs 1` replays it.
-import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { Worker } from "node:worker_threads";
+import { buildChecked } from "./build.mjs";
 
 const { values: flags } = parseArgs({
   options: {
@@ -20,9 +20,7 @@ if (![runs, seed, from, jobs].every(Number.isSafeInteger) || runs < 1 || jobs < 
 
 const HANG_MS = 30_000;
 
-execFileSync(process.execPath, ["scripts/build.mjs", "--checked", "--no-types", "--out", "build/checked"], {
-  stdio: "inherit",
-});
+buildChecked();
 
 const counts = {};
 let faults = 0;

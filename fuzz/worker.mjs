@@ -2,14 +2,26 @@ import { parentPort, workerData } from "node:worker_threads";
 import { compiler } from "./compiler.mjs";
 import { differ } from "./differ.mjs";
 import { engine } from "./engine.mjs";
+import { grammar } from "./grammar.mjs";
 import { Random } from "./random.mjs";
+import { requests } from "./requests.mjs";
 import { tokens } from "./tokens.mjs";
 import { transcoder } from "./transcoder.mjs";
 import { upstream } from "./upstream.mjs";
 
 // A target makes a sample, which is plain data with an `input` string, and checks it by throwing.
-const targets = { engine, differ, compiler, tokens, transcoder, upstream };
-const SHARES = { engine: 88, differ: 8, compiler: 2, tokens: 4, transcoder: 1, upstream: 2 };
+const targets = { engine, differ, compiler, tokens, transcoder, upstream, requests, grammar };
+/** Of a thousand inputs. The targets with small shares take a hundred times as long for one. */
+const SHARES = {
+  engine: 880,
+  differ: 60,
+  tokens: 30,
+  upstream: 12,
+  compiler: 8,
+  requests: 5,
+  transcoder: 4,
+  grammar: 1,
+};
 const MOST_FAULTS = 8;
 
 const { seed, from, to, stride, target: only, progress } = workerData;

@@ -231,6 +231,6 @@ describe("nesting is the depth of the arguments, in every format", () => {
       format: "qwen3_coder",
       limits: { nesting: 2 },
     }).toolCalls;
-    expect(call.arguments).not.toBe('{"a":[[1]]}');
+    expect(call.arguments).toBe('{"a":"[[1]]"}');
   });
 });

@@ -24,9 +24,10 @@ const withLittleMemory = (source) =>
 
 const OUT_OF_MEMORY = "out-of-memory: The parser ran out of memory, and this stream has ended.";
 
+// A chunk of more than 32 characters is no token, and takes another path.
 describe("running out of memory", () => {
   test.each([
-    ["tokens", '"x".repeat(40)'],
+    ["tokens", '"x".repeat(30)'],
     ["long strings", '"x".repeat(50_000)'],
     ["bytes", "new Uint8Array(50_000).fill(120)"],
   ])("on %s fails that parser, and spares the others", (_form, chunk) => {
@@ -51,7 +52,7 @@ describe("running out of memory", () => {
       const streams = [0, 1, 2].map(() => batch.open(options));
       batch.step([1], [holdsOn]);
       let rounds = 0;
-      const error = failure(() => rounds++ + batch.step(streams, ["a<", "x".repeat(40), "b<"]));
+      const error = failure(() => rounds++ + batch.step(streams, ["a<", "x".repeat(30), "b<"]));
       batch.finish(0);
       batch.finish(2);
       report([error, failure(() => batch.finish(1)), rounds, fold(events[0]), fold(events[2])]);`);

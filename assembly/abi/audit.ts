@@ -15,6 +15,8 @@ export const enum Entry {
   /** It is markup, or the arguments hold it. The entries below say which. */
   Consumed,
 
+  /** No span: a call has ended. */
+  CallEnd,
   /** The input from here on is to be read again, so what was said of it no longer counts. */
   Reread,
   Marker,

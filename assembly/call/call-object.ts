@@ -112,7 +112,8 @@ export function join(s: Stream): void {
   takeArgument(s, call.literal.reader, Lexeme.Key, s.text);
 }
 
-function leaveOut(s: Stream): void {
+/** The key just read is no argument's. */
+export function leaveOut(s: Stream): void {
   const literal = s.call.literal;
   literal.member = s.call.exists ? Member.LeftOut : Member.Skipped;
   if (!s.call.exists) literal.passedOver = true;

@@ -1,9 +1,11 @@
 // A call from its name to its end, whether it is whole, repaired, malformed or cut.
+import { Entry } from "../abi/audit";
 import { On, When } from "../abi/edges";
 import { Trait } from "../abi/graph";
 import { Ending, Option } from "../abi/options";
 import { Outcome, Problem, Repair } from "../abi/outcome";
 import { Kind } from "../abi/results";
+import { audit } from "../checks/audit";
 import { Brackets } from "../json/brackets";
 import { emitSignal } from "../output/records";
 import { prepareToGather } from "../state/arguments-so-far";
@@ -78,6 +80,7 @@ export function endCall(s: Stream, ending: Ending): void {
   if (call.problem) outcome = Outcome.Malformed;
   else if (call.progress != Progress.Unfinished || s.has(Option.CloseTruncated)) call.writer.end();
   if (outcome == Outcome.Complete && call.repairs && !s.emitsAsText) emitSignal(Kind.Repairs, call.repairs);
+  if (!s.emitsAsText) audit(s, Entry.CallEnd, s.hold, s.hold + 1);
   if (!s.emitsAsText) emitSignal(Kind.End, outcome | (call.problem << Outcome.ProblemShift));
   // A section that holds a real call is markup to its end.
   else if (s.calledInSection) s.emitsAsText = false;

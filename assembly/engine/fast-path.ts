@@ -10,7 +10,6 @@ import { simpleEscape, writeEscape } from "../json/escapes";
 import { mattersAtLineStart } from "../nodes/prose";
 import { REWRITTEN } from "../output/records";
 import { gatherDelta } from "../state/arguments-so-far";
-import { Node } from "../state/graph";
 import { NEVER_PASSES, Stream } from "../state/stream";
 import { InValue } from "../state/value";
 import { copyUnits } from "../text/buffer";
@@ -85,7 +84,7 @@ export function passString(s: Stream, chunk: usize, chunkLength: i32): i32 {
   const count = chunkLength + pending;
   if (pending) store<u16>(units, window.pendingUnit);
   const isBare = s.node.reads == Reads.Value;
-  const written = isBare ? escapeBare(s.node, units, count) : copyQuoted(s.call.literal.reader.quote, units, count);
+  const written = isBare ? escapeBare(s, units, count) : copyQuoted(s.call.literal.reader.quote, units, count);
   const length = written >> 1;
   if (written == NEVER_PASSES || !gatherDelta(s, REWRITTEN, length)) return NEVER_PASSES;
   const holdsLast = (written & HOLDS_LAST) != 0;
@@ -112,14 +111,16 @@ function copyQuoted(quote: i32, units: usize, count: i32): i32 {
   return (at << 1) | (at < count ? HOLDS_LAST : 0);
 }
 
-/** A bare value needs escaping, and must hold no marker of `node`. */
-function escapeBare(node: Node, units: usize, count: i32): i32 {
+/** A bare value needs escaping, and must hold no marker. */
+function escapeBare(s: Stream, units: usize, count: i32): i32 {
+  const node = s.node;
   let out = REWRITTEN;
   for (let at = 0; at < count; at++) {
     const unit = unitAt(units, at);
     if (isSurrogate(unit)) return NEVER_PASSES;
     if (node.has(unit)) {
-      if (at + 1 == count) return <i32>(out - REWRITTEN) | HOLDS_LAST;
+      if (at + 1 == count)
+        return node.beginsMarker(unit, s.liveInCall) ? <i32>(out - REWRITTEN) | HOLDS_LAST : NEVER_PASSES;
       if (node.maySecond(unitAt(units, at + 1))) return NEVER_PASSES;
     }
     if (unit < Char.Space || unit == Char.Quote || unit == Char.Backslash) out = writeEscape(out, unit);

@@ -5,6 +5,7 @@ import { On, When } from "../abi/edges";
 import { Reads } from "../abi/graph";
 import { Ending, Option } from "../abi/options";
 import { Repair } from "../abi/outcome";
+import { leaveOut } from "../call/call-object";
 import { abandonCall, consume, giveAsRaw, startSegment } from "../call/held";
 import { endCall } from "../call/lifecycle";
 import { settleLiteral } from "../call/literal";
@@ -15,6 +16,7 @@ import { follow } from "../edges/follow";
 import { At } from "../json/reader";
 import { finishProse } from "../nodes/prose";
 import { Progress } from "../state/call";
+import { Member } from "../state/literal";
 import { Cut, Stream } from "../state/stream";
 
 /** The engine calls this until the stream has finished. Each call gets it nearer to prose, with nothing held. */
@@ -42,12 +44,8 @@ export function finishNode(s: Stream): void {
 
 function finishCall(s: Stream, inMarkup: bool): void {
   const call = s.call;
-  if (s.node.readsLiteral) {
-    settleLiteral(s);
-    if (s.ending == Ending.Cut && mayHaveLostMember(s)) call.progress = Progress.Unfinished;
-    // The call object's own brace is missing.
-    if (s.ending == Ending.Stop) call.repairs |= Repair.MissingBracket;
-  } else if (call.progress == Progress.AfterValue) {
+  if (s.node.readsLiteral) finishLiteral(s);
+  else if (call.progress == Progress.AfterValue) {
     // No closer of a call holds a word, so a tag that does belongs to the arguments.
     if (s.node.reads == Reads.Word || (s.cut & Cut.InParameter && !inMarkup)) call.progress = Progress.Unfinished;
   }
@@ -66,12 +64,23 @@ function finishCall(s: Stream, inMarkup: bool): void {
   startSegment(s);
 }
 
-/** The cut fell before a key of the call object was whole, as in `"arguments": {…}, "ci`. It may have been an argument's. */
-function mayHaveLostMember(s: Stream): bool {
-  const reader = s.call.literal.reader;
-  const beforeValue =
-    reader.at == At.NextKey || reader.at == At.AfterKey || reader.at == At.InQuotedKey || reader.at == At.InBareKey;
-  return beforeValue && reader.depth == 1 && s.call.has(When.HasSchema);
+function finishLiteral(s: Stream): void {
+  const call = s.call;
+  const literal = call.literal;
+  const reader = literal.reader;
+  settleLiteral(s);
+  // The call object's own brace is missing.
+  if (s.ending == Ending.Stop) call.repairs |= Repair.MissingBracket;
+  if (call.progress != Progress.ArgumentsEnded || (reader.depth != 1 && literal.member != Member.LeftOut)) return;
+  // In `"arguments": {…}, "ci`, the key may have been an argument's, and so may one after a last comma.
+  const inKey = reader.at == At.InQuotedKey || reader.at == At.InBareKey || reader.at == At.AfterKey;
+  const mayHaveLostMember = inKey || (reader.at == At.NextKey && s.ending == Ending.Cut);
+  if (literal.member == Member.LeftOut) giveAsRaw(s, s.end);
+  else if (mayHaveLostMember && call.has(When.HasSchema)) call.progress = Progress.Unfinished;
+  else if (inKey) {
+    leaveOut(s);
+    giveAsRaw(s, s.end);
+  }
 }
 
 function skipToEnd(s: Stream): void {
@@ -82,6 +91,11 @@ function skipToEnd(s: Stream): void {
 }
 
 function consumeCutMarkup(s: Stream): void {
-  audit(s, Entry.CutMarkup, s.node.reads == Reads.Word ? s.accepted : s.pos, s.end);
+  audit(
+    s,
+    s.node.readsLiteral ? Entry.SkippedMember : Entry.CutMarkup,
+    s.node.reads == Reads.Word ? s.accepted : s.pos,
+    s.end,
+  );
   consume(s, s.end);
 }

@@ -56,6 +56,15 @@ export class Node extends Stops {
     return changetype<Edge>(changetype<usize>(this) + ((NodeWord.Words + index * EdgeWord.Words) << 2));
   }
 
+  /** Whether a marker whose conditions are all in `live` begins with this unit, and goes on after it. */
+  beginsMarker(unit: i32, live: i32): bool {
+    for (let i = 0; i < this.markers; i++) {
+      const edge = this.edge(i);
+      if (unitAt(edge.text, 0) == unit && edge.length > 1 && !(edge.when & ~live)) return true;
+    }
+    return false;
+  }
+
   /** The first edge of a kind whose conditions are all in `live`. */
   find(on: On, live: i32): Edge | null {
     for (let i = this.markers; i < this.edges; i++) {

@@ -1,0 +1,1 @@
+export { buildChecked as setup } from "../../fuzz/build.mjs";

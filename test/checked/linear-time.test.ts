@@ -1,0 +1,29 @@
+// Time is linear. The checked build counts the units of text that the core reads and copies, which no machine's load changes.
+import { expect, test } from "vitest";
+import { HOSTILE_SHAPES, writeShape } from "../../bench/workloads/hostile.mjs";
+import { TOOLS as tools } from "../../bench/workloads/tools.mjs";
+import { workFor } from "../../fuzz/audit.mjs";
+import { pieces } from "../support/events.ts";
+
+const SMALL = 4000;
+/** Quadratic work would cost this many times more a unit. */
+const GROWTH = 8;
+const MOST_WORK_A_UNIT = 200;
+
+const shapes = Object.entries(HOSTILE_SHAPES).flatMap(([format, each]) =>
+  each.map((shape) => [format, shape.name, shape]),
+);
+
+test.each(shapes)("%s: %s", (format, _name, shape) => {
+  for (const options of [{}, { tools }, { tools, lenient: true, coerce: true }]) {
+    for (const size of [1, 5, Number.POSITIVE_INFINITY]) {
+      const [small, large] = [SMALL, SMALL * GROWTH].map((length) => {
+        const output = writeShape(shape, length);
+        return workFor(pieces(output, Math.min(size, output.length)), { format, ...options }) / output.length;
+      });
+      const how = `chunks of ${size} with ${Object.keys(options)}`;
+      expect(large, how).toBeGreaterThan(0);
+      expect(large, how).toBeLessThan(Math.min(small * 2, MOST_WORK_A_UNIT));
+    }
+  }
+});

@@ -1,3 +1,4 @@
+/** `toolsift`: the parser, with every built-in format. */
 import { ByteSteps } from "./batch/bytes.js";
 import { StringSteps } from "./batch/strings.js";
 import type { Batch, ByteBatch, ByteSink, Sink } from "./batch/types.js";

@@ -104,7 +104,8 @@ describe("the API page", () => {
     expect(rows("Option").map(nameIn)).toEqual(captures(fields, /^ +(\w+)\??:/gm));
   });
 
-  const cases = casesIn("test/cases").filter(({ input }) => input.length < 1000);
+  // A reasoning parser may change the default of `startInReasoning`.
+  const cases = casesIn("test/cases").filter(({ input, options }) => input.length < 1000 && !options.reasoningFormat);
   const defaults = rows("Option")
     .filter((row) => /^`(true|false|".*")`$/.test(row[1]))
     .map((row) => [nameIn(row), JSON.parse(spansIn(row[1])[0])]);

@@ -46,7 +46,8 @@ describe.each(Object.entries(LAYERS))("%s/", (root, layers) => {
     const visited = new Set();
     const visit = (file, path) => {
       if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file].join(" -> "));
-      else if (visited.size < visited.add(file).size) for (const target of ownImports(file)) visit(target, [...path, file]);
+      else if (visited.size < visited.add(file).size)
+        for (const target of ownImports(file)) visit(target, [...path, file]);
     };
     for (const file of files) visit(file, []);
     expect(cycles).toEqual([]);

@@ -1,3 +1,4 @@
+/** The types of a batch, and of the sink that takes its results. */
 import type { Format } from "../format/types.js";
 import type { ParserOptions } from "../parser/options.js";
 import type { CallOutcome, FinishReason } from "../shared/events.js";

@@ -1,3 +1,4 @@
+/** What `toolsift --help` prints. */
 export const help = `Usage: toolsift --format NAME [options] [FILE]
 
 Splits a language model's raw output into text, reasoning and tool calls.

@@ -1,3 +1,4 @@
+/** Finds a built-in format from a model's name or its chat template. */
 import { describe, ToolsiftError } from "../shared/errors.js";
 import { formatOfModel } from "./models.js";
 import { formatOfTemplate } from "./templates.js";

@@ -1,5 +1,4 @@
 /** What a model writes, to the byte. The rest of a format says what is accepted, which is always more. */
-import type { Body } from "./types.js";
 
 /** A kind of value that a template may print as Python does: `True`, `None`, `'a'`, `['a']`, `{'k': 1}`. */
 export type PythonSpelling = "booleans" | "null" | "strings" | "lists" | "objects";
@@ -15,7 +14,7 @@ export interface CallLayout {
   readonly between?: string;
   readonly close?: string;
   /** Which of the format's bodies `{arguments}` is. Default: the first that is not only tolerated. */
-  readonly body?: Body["type"];
+  readonly body?: "json" | "call-object" | "python" | "delimited" | "tagged" | "elements" | "raw";
 
   /** One parameter of a tagged body, such as `<parameter={key}>\n{value}\n</parameter>\n`. It may hold `{type}`. */
   readonly parameter?: string;

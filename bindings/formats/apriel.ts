@@ -1,3 +1,4 @@
+/** Call objects in a list, with reasoning marked in words. */
 import type { Format } from "../format/types.js";
 import { list, sampleObject, tags, writes, writtenList } from "./shared.js";
 

@@ -1,3 +1,4 @@
+/** Harmony's messages with tagged arguments. */
 import type { Format } from "../format/types.js";
 import { openai, writtenMessages } from "./harmony.js";
 

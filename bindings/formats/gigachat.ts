@@ -1,3 +1,4 @@
+/** One call object after an opener, with no closer. */
 import type { Format } from "../format/types.js";
 import { callObject, sampleObject, think, writes, writtenObject } from "./shared.js";
 

@@ -1,3 +1,4 @@
+/** Messages whose header names a channel and a recipient. */
 import type { Format, Pattern } from "../format/types.js";
 import { sampleArguments } from "./shared.js";
 

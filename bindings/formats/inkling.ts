@@ -1,3 +1,4 @@
+/** Messages whose header names their kind. */
 import type { Call, Format, Pattern } from "../format/types.js";
 
 const call: Call = { body: { type: "call-object", argumentKeys: ["args"] }, close: "<|end_message|>" };

@@ -1,3 +1,4 @@
+/** Python calls in a code fence between two tokens. */
 import type { Format } from "../format/types.js";
 import { writes } from "./shared.js";
 

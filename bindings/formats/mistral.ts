@@ -1,3 +1,4 @@
+/** `[TOOL_CALLS]`, then a name and JSON, or a list of call objects. */
 import type { Format } from "../format/types.js";
 import { list, sampleArguments, think, writes, writtenList } from "./shared.js";
 

@@ -1,3 +1,4 @@
+/** Messages with `<atem:invoke>` calls, and escaped attributes. */
 import type { Format } from "../format/types.js";
 import { namespacedInvoke } from "./invoke.js";
 import { museGlimmer, written } from "./muse.js";

@@ -1,3 +1,4 @@
+/** Messages with `<atem:invoke>` calls. */
 import type { Format } from "../format/types.js";
 import { eachWithin, namespacedInvoke, sampleInvoke, writtenInvoke } from "./invoke.js";
 import { tags } from "./shared.js";

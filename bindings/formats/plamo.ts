@@ -1,3 +1,4 @@
+/** A name and JSON arguments, each in an element of its own. */
 import type { Format } from "../format/types.js";
 import { sampleArguments, writes } from "./shared.js";
 

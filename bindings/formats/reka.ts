@@ -1,3 +1,4 @@
+/** Call objects in tags, in a turn that ends with `<sep>`. */
 import type { Format } from "../format/types.js";
 import { callObject, sampleObject, sampleThink, tags, think, thinkTokens, writes, writtenObject } from "./shared.js";
 

@@ -1,3 +1,4 @@
+/** Messages whose calls have an id, a name and JSON. */
 import type { Format } from "../format/types.js";
 import { sampleArguments } from "./shared.js";
 

@@ -1,3 +1,4 @@
+/** A bare name, then arguments between special tokens. */
 import type { Format } from "../format/types.js";
 import { writes } from "./shared.js";
 

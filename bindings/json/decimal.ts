@@ -1,3 +1,4 @@
+/** Reads a short decimal number with no string in between. */
 const ZERO = 0x30;
 const DOT = 0x2e;
 /** So many digits, and their power of ten, are exact in a double. One division then rounds as `Number` does. */

@@ -1,5 +1,6 @@
+/** Parsing a whole output: its events, folded into segments. */
 import type { Chunk, Event, FinishReason, ParseResult, Segment } from "../shared/events.js";
-import type { Parser } from "./parser.js";
+import type { Parser } from "./interface.js";
 
 /** Pushes the whole output, finishes, and folds the events into segments. */
 export function parseWith(parser: Parser, output: Chunk, reason: FinishReason | undefined): ParseResult {
@@ -10,6 +11,23 @@ export function parseWith(parser: Parser, output: Chunk, reason: FinishReason | 
   } finally {
     parser.dispose();
   }
+  return typeof output === "string" && output.length > LONG_OUTPUT ? detached(result, output.length) : result;
+}
+
+const LONG_OUTPUT = 1 << 16;
+
+/**
+ * A slice of a string keeps the whole of it alive, so a short answer kept from a huge output would cost as much as that
+ * output. This copies each text that is much shorter than the output.
+ */
+function detached(result: ParseResult, outputLength: number): ParseResult {
+  const detach = <T extends object>(holder: T): void => {
+    for (const [field, value] of Object.entries(holder))
+      if (typeof value === "string" && value.length < outputLength / 4)
+        Object.assign(holder, { [field]: ` ${value}`.slice(1) });
+  };
+  detach(result);
+  result.segments.forEach(detach);
   return result;
 }
 

@@ -1,23 +1,12 @@
-/// <reference lib="esnext.disposable" preserve="true" />
 /** The streaming parser: chunks in, events out. */
 import { Kind, Size } from "../../assembly/abi/results.js";
 import type { CompiledFormat } from "../compiler/index.js";
 import type { CallOutcome, Chunk, Event, FinishReason } from "../shared/events.js";
 import { kindOf, type PieceKind } from "../wasm/stream.js";
+import type { Parser } from "./interface.js";
 import type { ParserOptions } from "./options.js";
 import { Stream } from "./stream.js";
 import { refuseTokens } from "./vocabulary.js";
-
-export interface Parser extends Disposable {
-  /** Takes the next piece of output, and returns the events that it settles. */
-  push(chunk: Chunk): Event[];
-  /** Releases what was held, and frees the stream. With no reason, the output counts as cut. */
-  finish(reason?: FinishReason): Event[];
-  /** Abandons the stream. It is harmless to call this again, or after `finish`. */
-  dispose(): void;
-  /** The input that has been pushed, and has not yet come out or proved to be markup. */
-  readonly held: string;
-}
 
 export class EventStream extends Stream {
   private events: Event[] = NO_EVENTS;

@@ -3,8 +3,8 @@
 import { Differ } from "../json/differ.js";
 import { flag } from "../shared/checks.js";
 import type { Event, ToolCallDeltaEvent } from "../shared/events.js";
+import type { Parser } from "./interface.js";
 import type { ParserOptions } from "./options.js";
-import type { Parser } from "./parser.js";
 import { refuseTokens } from "./vocabulary.js";
 
 /** The parser has already applied its own limit. */

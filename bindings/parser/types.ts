@@ -6,6 +6,6 @@ export type * from "../shared/events.js";
 export type { Limits } from "../shared/limits.js";
 export type * from "../shared/warnings.js";
 export type { Tools } from "../tools/definitions.js";
+export type { Parser } from "./interface.js";
 export type * from "./options.js";
-export type { Parser } from "./parser.js";
 export type { TokenIds, TokenParser, Vocabulary } from "./vocabulary.js";

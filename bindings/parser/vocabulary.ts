@@ -1,7 +1,7 @@
 /** The `vocabulary` option. A vocabulary brings its own code, so a bundle without one has none of it. */
 import { invalidOption } from "../shared/checks.js";
 import type { Event } from "../shared/events.js";
-import type { Parser } from "./parser.js";
+import type { Parser } from "./interface.js";
 
 /** An array or a typed array. */
 export type TokenIds = ArrayLike<number> | ArrayLike<bigint>;

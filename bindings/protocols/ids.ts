@@ -1,3 +1,4 @@
+/** The ids that calls have in a reply. */
 import { randomId } from "../shared/random.js";
 
 /** Keeps one reply's call ids distinct: models repeat theirs, and some upstreams send none. */

@@ -1,6 +1,8 @@
 /** The parser that knows the built-in formats by name. */
+
+import type { Parser } from "../parser/interface.js";
 import type { ParserOptions } from "../parser/options.js";
-import { type Parser, parserFor } from "../parser/parser.js";
+import { parserFor } from "../parser/parser.js";
 import { withPartialArguments } from "../parser/partial-arguments.js";
 import { type TokenParser, type Vocabulary, withVocabulary } from "../parser/vocabulary.js";
 import { formatWithReasoning } from "./reasoning.js";

@@ -1,3 +1,4 @@
+/** The check that a chunk is a string or bytes. */
 import { describe, ToolsiftError } from "./errors.js";
 import type { Chunk } from "./events.js";
 

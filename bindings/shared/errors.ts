@@ -1,3 +1,4 @@
+/** The one class of error that the package throws. */
 export type ErrorCode =
   | "unknown-format"
   | "invalid-format"

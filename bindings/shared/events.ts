@@ -49,7 +49,9 @@ export type ProblemCode =
   | "key-limit"
   | "name-limit"
   | "missing-value"
-  | "no-arguments";
+  | "no-arguments"
+  /** The `checkCall` hook of `respond` turned it down. */
+  | "refused";
 
 export interface TextEvent {
   type: "text";

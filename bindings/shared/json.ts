@@ -1,3 +1,4 @@
+/** Small tests of JSON values and text. */
 export type JsonObject = Readonly<Record<string, unknown>>;
 
 export function isObject(value: unknown): value is JsonObject {

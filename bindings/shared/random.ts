@@ -1,3 +1,4 @@
+/** Random ids. */
 const ALPHABET = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 const POOL_BYTES = 2048;
 

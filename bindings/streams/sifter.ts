@@ -1,8 +1,8 @@
 /** The parser over a reply of which a server may already have parsed some reasoning or calls. */
 
 import type { Format } from "../format/types.js";
+import type { Parser } from "../parser/interface.js";
 import type { ParserOptions } from "../parser/options.js";
-import type { Parser } from "../parser/parser.js";
 import { createParser } from "../registry/create-parser.js";
 import { formatWithReasoning } from "../registry/reasoning.js";
 import type { Event, FinishReason } from "../shared/events.js";

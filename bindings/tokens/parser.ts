@@ -2,7 +2,7 @@
  * A parser that also takes token ids. Each event needs a string, so a token's text comes from a table of strings and
  * goes through `push`; only a token that holds part of a character goes as bytes.
  */
-import type { Parser } from "../parser/parser.js";
+import type { Parser } from "../parser/interface.js";
 import type { TokenIds } from "../parser/vocabulary.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { Chunk, Event, FinishReason } from "../shared/events.js";

@@ -1,5 +1,5 @@
 /** What each of a model's token ids stands for. */
-import type { Parser } from "../parser/parser.js";
+import type { Parser } from "../parser/interface.js";
 import type { TokenParser, Vocabulary } from "../parser/vocabulary.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import { VocabularyImage } from "../wasm/vocabulary-image.js";

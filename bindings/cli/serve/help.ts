@@ -1,3 +1,4 @@
+/** What `toolsift serve --help` prints. */
 export const serveHelp = `Usage: toolsift serve --upstream URL [options]
 
 Serves Chat Completions, Responses and Anthropic Messages, with tool calls and

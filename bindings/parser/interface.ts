@@ -1,0 +1,14 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+/** What `createParser` returns. */
+import type { Chunk, Event, FinishReason } from "../shared/events.js";
+
+export interface Parser extends Disposable {
+  /** Takes the next piece of output, and returns the events that it settles. */
+  push(chunk: Chunk): Event[];
+  /** Releases what was held, and frees the stream. With no reason, the output counts as cut. */
+  finish(reason?: FinishReason): Event[];
+  /** Abandons the stream. It is harmless to call this again, or after `finish`. */
+  dispose(): void;
+  /** The input that has been pushed, and has not yet come out or proved to be markup. */
+  readonly held: string;
+}

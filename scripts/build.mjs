@@ -25,9 +25,11 @@ const entryPoints = Object.values(manifest.exports)
     out: file.replace(/^\.\/dist\/(.*)\.js$/, "$1"),
   }));
 
+// The core that bundlers inline must be small. Elsewhere it is built for speed: 2 KB more, and a fifth quicker in calls.
 const wasm = await compileCore(flags.checked ? "checked" : "release");
+const smallWasm = flags.checked ? wasm : await compileCore("small");
 rmSync(dist, { recursive: true, force: true });
-await writeLoaders(wasm, join(dist, "wasm"));
+await writeLoaders(wasm, smallWasm, join(dist, "wasm"));
 const { metafile } = await build({
   bundle: true,
   format: "esm",

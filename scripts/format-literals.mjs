@@ -16,7 +16,7 @@ const MODULES = {
   catalog: [...exported.map(entryLine), `export const catalog = [${exported.map((name) => `${name}Entry`)}];`],
   index: [
     'import * as entries from "./catalog.js";',
-    "const formatIn = (entry) => (entry.format ??= JSON.parse(entry.json));",
+    'import { formatIn } from "./catalog-entry.js";',
     ...exported.map((name) => `export const ${name} = /* @__PURE__ */ formatIn(entries.${name}Entry);`),
   ],
   written: [`export const writtenForms = ${JSON.stringify(writtenForms)};`],

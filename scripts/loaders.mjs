@@ -42,15 +42,14 @@ async function writePrograms(folder) {
   }
 }
 
-export async function writeLoaders(wasm, folder) {
-  const bytes = readFileSync(wasm);
+export async function writeLoaders(wasm, smallWasm, folder) {
   mkdirSync(folder, { recursive: true });
   copyFileSync(wasm, join(folder, "core.wasm"));
   const loaders = {
-    inline: `export default "${asText(bytes)}";\n${NOTHING_PRECOMPILED}`,
+    inline: `export default "${asText(readFileSync(smallWasm))}";\n${NOTHING_PRECOMPILED}`,
     workerd: `export { default } from "./core.wasm";\n${NOTHING_PRECOMPILED}`,
     "edge-light": `export { default } from "./core.wasm?module";\n${NOTHING_PRECOMPILED}`,
-    node: nodeLoader(bytes),
+    node: nodeLoader(readFileSync(wasm)),
   };
   for (const [name, code] of Object.entries(loaders)) writeFileSync(join(folder, `${name}.js`), code);
   await writePrograms(join(folder, "programs"));

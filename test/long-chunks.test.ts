@@ -29,3 +29,25 @@ describe("at every offset in a block", () => {
     }
   });
 });
+
+test.each([
+  ["a marker", '<tool_call>{"name": "f"}</tool_call>'],
+  ["the start of a marker", "<"],
+  ["a bare call on its own line", '\n{"name": "f", "arguments": {}}'],
+  ["a call in a code fence", '\n```\n{"name": "f", "arguments": {}}'],
+  ["half a surrogate pair", "\ud83c"],
+  ["a line break", "\n"],
+])("long chunks of prose give what short ones give, around %s", (_what, piece) => {
+  const options = { format: "hermes", tools: { f: {} } };
+  const prose = "Where a < b, take a.\nElse take b. ".repeat(3);
+  const next = '{"name": "f", "arguments": {}}'.padEnd(50);
+  for (const chunks of [
+    [piece + prose],
+    [prose + piece],
+    [prose + piece + prose],
+    [`${prose}\n`, piece.trim() + prose],
+  ]) {
+    const output = ["Start. ", ...chunks, next];
+    expect(segmentsOf(output, options)).toEqual(segmentsOf(pieces(output.join(""), 3), options));
+  }
+});

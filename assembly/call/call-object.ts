@@ -163,14 +163,18 @@ function takeWord(s: Stream, lexeme: Lexeme): void {
   const word = call.word;
   if (lexeme == Lexeme.BeginString) {
     word.length = 0;
-    reader.decodes = reader.perCodePoint = true;
+    reader.decodes = true;
     return;
   }
-  if (lexeme == Lexeme.Point) {
-    if (word.length <= s.nameLimit << 1) word.push(reader.point);
+  if (lexeme == Lexeme.Point || lexeme == Lexeme.Span) {
+    // One unit past the longest name is enough to show that a word is too long.
+    const room = (s.nameLimit << 1) + 1 - word.length;
+    if (room <= 0) return;
+    if (lexeme == Lexeme.Point) word.push(reader.point);
+    else word.append(s.address(reader.from), min(reader.pos - reader.from, room));
     return;
   }
-  reader.decodes = reader.perCodePoint = false;
+  reader.decodes = false;
   if (literal.member != Member.Id) {
     if (lexeme == Lexeme.EndString) askName(s, s.node, call.nameRules);
     else refuseNameInObject(s);

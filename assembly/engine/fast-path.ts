@@ -2,7 +2,7 @@
 // functions here repeat a few of the engine's rules; the fuzzer compares the two, push by push.
 import { Dialect } from "../abi/dialect";
 import { When } from "../abi/edges";
-import { Reads } from "../abi/graph";
+import { NO_UNIT, Reads } from "../abi/graph";
 import { Kind, Record } from "../abi/results";
 import { inPlainString } from "../call/literal";
 import { isAudited } from "../checks/audit";
@@ -14,9 +14,11 @@ import { NEVER_PASSES, Stream } from "../state/stream";
 import { InValue } from "../state/value";
 import { copyUnits } from "../text/buffer";
 import { addressOf, Char, isSurrogate, unitAt } from "../text/characters";
-import { STRING_STOPS } from "../text/scan";
+import { findStop, STRING_STOPS, Stops } from "../text/scan";
 
 const FIRST_SURROGATE = 0xd800;
+/** The surrogates, and the ASCII units that `passLongProse` puts in. */
+const LONG_STOPS = changetype<Stops>(memory.data<u32>([0, 0, 0, 0, 0xd800, 0x7ff], 16));
 
 /**
  * Call this when no input is held. It records which characters would need the engine: `<` in text with `<tool_call>`
@@ -67,8 +69,30 @@ export function passProse(s: Stream, units: usize, count: i32): i32 {
     if (isSurrogate(unit) || (startsLine && mattersAtLineStart(s, unit))) return NEVER_PASSES;
     startsLine = watchesLines && unit == Char.LineFeed;
   }
-  s.lastUnit = unit;
-  if (watchesLines) s.fences!.skipTo(startsLine);
+  return passedProse(s, unit);
+}
+
+/** As `passProse`, for a long chunk. It makes one scan, where the engine makes three: surrogates, markers and lines. */
+export function passLongProse(s: Stream, units: usize, count: i32): i32 {
+  const node = s.node;
+  const watchesLines = s.watchesLines;
+  // Stops have one range beyond ASCII, and this needs it for the surrogates.
+  if (node.wideFrom != NO_UNIT) return NEVER_PASSES;
+  if (watchesLines && !s.fences!.idle && mattersAtLineStart(s, unitAt(units, 0))) return NEVER_PASSES;
+  LONG_STOPS.ascii = s.passStops;
+  for (let at = 0; (at = findStop(LONG_STOPS, NO_UNIT, units, at, count)) < count; at++) {
+    const unit = unitAt(units, at);
+    const isLast = at + 1 == count;
+    const next = unitAt(units, at + 1);
+    if (isSurrogate(unit) || (node.has(unit) && (isLast || node.maySecond(next)))) return NEVER_PASSES;
+    if (watchesLines && unit == Char.LineFeed && !isLast && mattersAtLineStart(s, next)) return NEVER_PASSES;
+  }
+  return passedProse(s, unitAt(units, count - 1));
+}
+
+function passedProse(s: Stream, lastUnit: i32): i32 {
+  s.lastUnit = lastUnit;
+  if (s.watchesLines) s.fences!.skipTo(lastUnit == Char.LineFeed);
   allowPlainChunks(s);
   return s.passes;
 }

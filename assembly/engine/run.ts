@@ -16,7 +16,7 @@ import { gatherResult } from "../state/arguments-so-far";
 import { Cut, NEVER_PASSES, Stream } from "../state/stream";
 import { isHighSurrogate } from "../text/characters";
 import { takeAnswer } from "./answers";
-import { armFastPath, passProse, passString } from "./fast-path";
+import { armFastPath, passLongProse, passProse, passString } from "./fast-path";
 import { finishNode } from "./finish";
 
 /** `answer` is for the question that stopped the last run, if one did. `short` is for `endRecords`. */
@@ -90,6 +90,9 @@ export function readUnits(s: Stream, units: usize, count: i32, fromString: bool)
   const short = count <= Size.Short;
   if (short && s.passes != NEVER_PASSES) {
     const result = s.passes == Kind.Delta ? passString(s, units, count) : passProse(s, units, count);
+    if (result != NEVER_PASSES) return result;
+  } else if (s.passes != NEVER_PASSES && s.passes != Kind.Delta) {
+    const result = passLongProse(s, units, count);
     if (result != NEVER_PASSES) return result;
   }
   s.window.appendUnits(units, count);

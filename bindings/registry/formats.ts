@@ -1,7 +1,8 @@
 /** The built-in formats, by name and alias. */
 import { CompiledFormat, compileFormat, type Program } from "../compiler/index.js";
 import type { Format } from "../format/types.js";
-import { type CatalogEntry, catalog } from "../formats/catalog.js";
+import { catalog } from "../formats/catalog.js";
+import { type CatalogEntry, copyOf, formatIn } from "../formats/catalog-entry.js";
 import type { ParserOptions } from "../parser/options.js";
 import { invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
@@ -17,11 +18,7 @@ const byName = /* @__PURE__ */ (() => {
 export const formatNames: readonly string[] = /* @__PURE__ */ (() => Object.freeze([...byName.keys()].sort()))();
 
 /** The built-in format with this name or alias. */
-export function getFormat(name: string): Format {
-  const entry = entryOf(name);
-  entry.format ??= JSON.parse(entry.json) as Format;
-  return entry.format;
-}
+export const getFormat = (name: string): Format => formatIn(entryOf(name));
 
 function entryOf(name: string): CatalogEntry {
   const entry = byName.get(name);
@@ -52,7 +49,7 @@ export function formatFor(options: ParserOptions): CompiledFormat {
   let compiled = compiledByEntry.get(entry);
   if (!compiled) {
     // From a private copy, since a caller may have changed the object that `getFormat` returns.
-    compiled = new BuiltInFormat(JSON.parse(entry.json));
+    compiled = new BuiltInFormat(copyOf(entry));
     compiledByEntry.set(entry, compiled);
   }
   return compiled;

@@ -47,7 +47,7 @@ interface Outline {
 }
 
 export class SchemaReader {
-  private readonly knownTypes = new Map<unknown, number>();
+  private knownTypes: Map<unknown, number> | undefined;
   private outlines: Map<unknown, Outline> | undefined;
   private references: References | undefined;
 
@@ -62,6 +62,7 @@ export class SchemaReader {
   types(schema: unknown, steps = this.mostSteps): number {
     if (schema === false) return 0;
     if (!isObject(schema) || this.isTooDeep(steps)) return Type.Any;
+    this.knownTypes ??= new Map();
     const known = this.knownTypes.get(schema);
     if (known !== undefined) return known;
     // A branch that leads back here adds nothing.

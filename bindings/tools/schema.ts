@@ -18,6 +18,8 @@ export class SchemaPath {
 
   /** Starts another call of the same tool. */
   restart(): void {
+    // Setting a length is slow, and most calls in JSON have entered no key.
+    if (this.given.length === 0) return;
     this.given.length = 0;
     this.containers.length = 2;
   }
@@ -27,7 +29,7 @@ export class SchemaPath {
     const container = this.containers[depth];
     const schema = isItem ? this.reader.item(container) : this.reader.value(container, key);
     this.containers[depth + 1] = schema;
-    this.given.length = depth + 1;
+    if (this.given.length > depth + 1) this.given.length = depth + 1;
     this.given[depth] ??= new Set();
     this.given[depth].add(key);
     return this.reader.types(schema) || Type.Any;

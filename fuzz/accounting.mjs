@@ -108,7 +108,7 @@ export function checkAccounting(written, segments, log, format, options) {
   turns.forEach((turn, at) => {
     checkProse(turn.prose, rest, input, facts);
     // A section with a real call in it stays markup around a call that comes out as text.
-    checkWhitespace(turn, input, facts, at > 0 && options.unknownTools === "text");
+    checkWhitespace(turn, input, facts, turns.length > 1 && options.unknownTools === "text");
     const call = rest.shift();
     assert.equal(call?.type, at < turns.length - 1 ? "tool-call" : undefined, "a segment was lost or added");
     checkConsumed(turn.consumed, call, facts, options);

@@ -89,7 +89,9 @@ function checkPlainMarkup({ entry, text, endsInput }, before, facts, options) {
     const piece = text.replace(/^[ \t\r\n]+/, "");
     const isWord = (facts.hasMessages || facts.skips || before?.text === "</") && !/[ \t\r\n]/.test(piece);
     require(
-      endsInput && (isWord || facts.markers.some((marker) => marker.startsWith(piece) || marker.startsWith(text))),
+      endsInput &&
+        (isWord ||
+          [...facts.markers, ...COMMON_MARKERS].some((marker) => marker.startsWith(piece) || marker.startsWith(text))),
     );
   } else return false;
   return true;

@@ -131,6 +131,18 @@ describe("the API page", () => {
   });
 });
 
+test("the architecture's trace is what the parser does", () => {
+  const parser = createParser({ format: "granite4" });
+  const shown = ({ type, text, name, delta, status }) =>
+    `${type.replace("tool-call-", "")} \`${text ?? delta ?? status ?? name}\``;
+  const rows = rowsIn("docs/architecture.md", "Chunk");
+  expect(rows.length).toBeGreaterThan(5);
+  for (const [chunk, events, held] of rows) {
+    expect(parser.push(spansIn(chunk)[0]).map(shown).join(", "), chunk).toBe(events);
+    expect(parser.held, chunk).toBe(spansIn(held)[0] ?? "");
+  }
+});
+
 describe("the parsing rules' example", () => {
   const tools = jsonIn("docs/parsing.md");
   const shown = ({ type, text, name, arguments: json, status, repaired }) =>

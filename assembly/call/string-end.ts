@@ -80,9 +80,9 @@ function takeUnit(s: Stream, search: StringEnd): bool {
 }
 
 function takeQuote(s: Stream, search: StringEnd, length: i32): bool {
+  search.dropTail();
   const followed = mayFollowString(s, search, search.at + length);
   if (followed == Match.Maybe) return false;
-  search.dropTail();
   if (followed == Match.Yes) {
     search.end = search.at;
     search.quoteLength = length;

@@ -51,21 +51,24 @@ export function writeCoerced(s: Stream): void {
   if (!writeIfTyped(s, word.text, 0, word.length)) call.writer.string(word);
 }
 
-/** Writes as much of a literal as there is. */
-export function writeLiteral(s: Stream, text: usize, start: i32, end: i32): void {
+/** Writes as much of a literal as there is. Returns where that part ends: before a last key that has no value. */
+export function writeLiteral(s: Stream, text: usize, start: i32, end: i32): i32 {
   const call = s.call;
   const probe = call.value.probe;
   const perCodePoint = probe.perCodePoint;
   probe.reset(probe.dialect, start);
   probe.perCodePoint = perCodePoint;
+  let written = start;
   while (true) {
     const from = probe.pos;
     const lexeme = probe.next(text, end, Ending.Stop);
     if (CHECKED && text == s.text) auditLexeme(s, probe, lexeme, from, Member.Arguments);
     if (lexeme == Lexeme.More || lexeme == Lexeme.Failed) break;
     call.writer.lexeme(probe, lexeme, text);
+    if (lexeme != Lexeme.Key) written = probe.pos;
   }
   call.repairs |= probe.repairs;
+  return written;
 }
 
 function typeOf(probe: Reader, lexeme: Lexeme, text: usize): i32 {

@@ -134,12 +134,9 @@ export function closeCutValue(s: Stream): void {
     writeCoerced(s);
     consume(s, s.pos);
   } else if (value.state == InValue.Probing) {
-    if (!writeIfTyped(s, s.text, value.start, value.dataEnd)) {
-      if (value.typed) writeLiteral(s, s.text, value.start, value.dataEnd);
-      else if (value.types & Type.String && value.dataEnd > value.start) sendHeldAsString(s);
-      else return;
-    }
-    consume(s, value.dataEnd);
+    if (writeIfTyped(s, s.text, value.start, value.dataEnd)) consume(s, value.dataEnd);
+    else if (value.typed) consume(s, writeLiteral(s, s.text, value.start, value.dataEnd));
+    else if (value.types & Type.String && value.dataEnd > value.start) sendHeldAsString(s);
   }
 }
 

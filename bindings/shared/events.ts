@@ -47,7 +47,6 @@ export type ProblemCode =
   | "held-limit"
   | "nesting-limit"
   | "key-limit"
-  | "name-limit"
   | "missing-value"
   | "no-arguments"
   /** The `checkCall` hook of `respond` turned it down. */

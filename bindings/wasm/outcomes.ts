@@ -4,7 +4,7 @@ import type { CallOutcome, ProblemCode, Repair as RepairName, Status } from "../
 
 const STATUSES: readonly Status[] = ["complete", "truncated", "malformed"];
 
-type Fault = Exclude<Problem, Problem.None>;
+type Fault = Exclude<Problem, Problem.None | Problem.NameLimit>;
 
 const PROBLEMS: Readonly<Record<Fault, readonly [code: ProblemCode, message: string]>> = {
   [Problem.ExpectedValue]: ["expected-value", "expected a value"],
@@ -21,7 +21,6 @@ const PROBLEMS: Readonly<Record<Fault, readonly [code: ProblemCode, message: str
   [Problem.HeldLimit]: ["held-limit", "held input went past limits.held"],
   [Problem.NestingLimit]: ["nesting-limit", "nesting went past limits.nesting"],
   [Problem.KeyLimit]: ["key-limit", "a key's length went past limits.keyLength"],
-  [Problem.NameLimit]: ["name-limit", "a name's length went past limits.nameLength"],
   [Problem.MissingValue]: ["missing-value", "a key has no value"],
   [Problem.NoArguments]: ["no-arguments", "the call has no arguments key, and a member that its tool does not declare"],
 };
@@ -50,7 +49,9 @@ const REPAIRS: Readonly<Record<Exclude<Repair, Repair.None>, RepairName>> = {
   [Repair.UnescapedQuote]: "unescaped-quote",
 };
 
-export const describeProblem = (problem: Fault): string => PROBLEMS[problem][1];
+export const describeProblem = (problem: Fault | Problem.NameLimit): string =>
+  // A name past its limit makes no call, so that has no code.
+  problem === Problem.NameLimit ? "a name's length went past limits.nameLength" : PROBLEMS[problem][1];
 
 export const repairNames = (repairs: Repair): RepairName[] =>
   Object.entries(REPAIRS).flatMap(([bit, name]) => (repairs & Number(bit) ? [name] : []));
@@ -59,7 +60,7 @@ export const repairNames = (repairs: Repair): RepairName[] =>
 export function outcomeOf(detail: number, repairs: Repair, raw: string): CallOutcome {
   const status = STATUSES[detail & Outcome.StatusMask] as Status;
   const outcome: CallOutcome = { status, repaired: repairs !== Repair.None };
-  const problem: Problem = detail >> Outcome.ProblemShift;
+  const problem: Fault | Problem.None = detail >> Outcome.ProblemShift;
   if (repairs) outcome.repairs = repairNames(repairs);
   if (problem) [outcome.problemCode, outcome.problem] = PROBLEMS[problem];
   if (problem || (raw && status !== "complete")) outcome.raw = raw;

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 
 /** A folder may import from those before it. The files at the top are the entry points, which nothing imports. */
 const LAYERS = {
-  assembly: "abi checks text output json state call edges nodes engine tokens transcoder".split(" "),
+  assembly: "runtime abi checks text output json state call edges nodes engine tokens transcoder".split(" "),
   bindings:
     `shared format formats tools compiler wasm json parser batch registry detect tokens streams protocols upstream
     http node ai-sdk grammar template diagnose gateway cli`.split(/\s+/),

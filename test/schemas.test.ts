@@ -155,7 +155,7 @@ describe("a bare value", () => {
 
   test("does not have its schema walked again", () => {
     let reads = 0;
-    const counted = new Proxy(string, { get: (target, key) => ++reads && target[key] });
+    const counted = new Proxy({ enum: ["7"] }, { get: (target, key) => ++reads && target[key] });
     const tools = toolWith({}, { anyOf: [counted, { additionalProperties: { $ref: "#/anyOf/0" } }] });
     const readsFor = (values) => {
       reads = 0;

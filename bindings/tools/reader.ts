@@ -62,13 +62,16 @@ export class SchemaReader {
   types(schema: unknown, steps = this.mostSteps): number {
     if (schema === false) return 0;
     if (!isObject(schema) || this.isTooDeep(steps)) return Type.Any;
+    const { type, not } = schema;
+    // Most schemas only name a type, and that is not worth keeping.
+    const saysMore = hasBranches(schema) || (schema.enum ?? not ?? schema.nullable) || schema.const !== undefined;
+    if (TYPES.has(type) && !saysMore) return typeNamed(type);
     this.knownTypes ??= new Map();
     const known = this.knownTypes.get(schema);
     if (known !== undefined) return known;
     // A branch that leads back here adds nothing.
     this.knownTypes.set(schema, 0);
     const typesOf = (part: unknown) => this.types(part, steps - 1);
-    const { type, not } = schema;
     let types = (Array.isArray(type) ? union(type, typeNamed) : typeNamed(type)) & typesOf(this.target(schema));
     if (Array.isArray(schema.enum)) types &= union(schema.enum, typeOfValue);
     if (schema.const !== undefined) types &= typeOfValue(schema.const);

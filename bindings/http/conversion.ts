@@ -2,14 +2,9 @@
  * One reply, from the upstream's chunks to the client's bytes, with no streams or promises. `respond`, `relay` and
  * `createTranscoder` all drive one of these. Nothing that the upstream does makes it throw.
  */
-import type { UpstreamRecord } from "../upstream/records.js";
-import {
-  type BodyStage,
-  bodyStage,
-  type RecordStage,
-  type UpstreamSettings,
-  upstreamSettings,
-} from "../upstream/sources.js";
+import { type BodyStage, bodyStage } from "../upstream/body.js";
+import { type UpstreamSettings, upstreamSettings } from "../upstream/options.js";
+import type { RecordStage, UpstreamRecord } from "../upstream/records.js";
 import { FastPath } from "./fast-path.js";
 import type { RespondOptions } from "./options.js";
 import { Outbox } from "./outbox.js";
@@ -32,7 +27,7 @@ export class Conversion {
   }
 
   get ended(): boolean {
-    return this.#translation.end !== undefined;
+    return this.#translation.ended;
   }
 
   /** The upstream has stopped generating, so its connection need not be closed to stop it. */
@@ -96,14 +91,14 @@ export class Conversion {
   abort(): void {
     this.#fastPath?.pause();
     this.#translation.abort();
-    this.#translation.report();
+    this.#translation.hooks.flush();
   }
 
   /** What is ready to send: at first, the frames that open a stream. */
   take(): Uint8Array<ArrayBuffer> {
     this.#outbox.addText(this.#translation.take());
     const bytes = this.#outbox.take();
-    this.#translation.report();
+    this.#translation.hooks.flush();
     return bytes;
   }
 

@@ -5,8 +5,8 @@
  * While a lane is open the core is ahead of the translation, so it must be closed before anything else uses that.
  */
 import { Kind } from "../../assembly/abi/results.js";
+import type { BodyStage } from "../upstream/body.js";
 import { type ProseShape, ShapeLearner } from "../upstream/shapes.js";
-import type { BodyStage } from "../upstream/sources.js";
 import { type FrameShape, Lane, type Leftover, MOST_SHAPE_BYTES, packShape, WINDOW_BYTES } from "../wasm/lane.js";
 import type { Outbox } from "./outbox.js";
 import type { Translation } from "./translation.js";
@@ -111,7 +111,7 @@ export class FastPath {
       this.#misses = 0;
       this.#restingReads = RESTING_READS;
     }
-    if (lineEnd < 0 || this.#restingReads > 0 || this.translation.end) {
+    if (lineEnd < 0 || this.#restingReads > 0 || this.translation.ended) {
       if (this.#restingReads > 0) this.#restingReads--;
       this.#misses = 0;
       this.read(bytes);

@@ -1,8 +1,7 @@
 /** Carries one reply's records through the parser into an encoder. It always ends in the protocol's terms. */
 import type { Kind } from "../../assembly/abi/results.js";
 import { EventStream } from "../parser/parser.js";
-import type { EndedCall } from "../protocols/blocks.js";
-import { createEncoder, type Ending, type Failure, type Outlet, type ReplyEncoder } from "../protocols/encoder.js";
+import { createEncoder, type Ending, type Outlet, type ReplyEncoder } from "../protocols/encoder.js";
 import { wireFor } from "../protocols/wires.js";
 import { flag } from "../shared/checks.js";
 import { ToolsiftError } from "../shared/errors.js";
@@ -11,7 +10,8 @@ import { isCloser } from "../streams/closers.js";
 import { Sifter } from "../streams/sifter.js";
 import { UpstreamError, type UpstreamRecord } from "../upstream/records.js";
 import { Cutoff } from "./cutoff.js";
-import { type Hooks, hooksOf, parserOptionsOf, type ReplyEnd, type RespondOptions } from "./options.js";
+import { HookRunner, type ReplyEnd } from "./hooks.js";
+import { parserOptionsOf, type RespondOptions } from "./options.js";
 
 /** How the core can take an upstream's text or reasoning in the translation's place. */
 export interface Bypass {
@@ -22,28 +22,24 @@ export interface Bypass {
 }
 
 export class Translation {
-  /** Set once nothing more will be written. */
-  end: ReplyEnd | undefined;
+  /** Nothing more will be written. */
+  ended = false;
   /** The upstream gave its final record, so it has stopped generating. */
   upstreamFinished = false;
   /** The HTTP status that the reply has earned. */
   status = 200;
+  readonly hooks: HookRunner;
   readonly #encoder: ReplyEncoder;
   readonly #cutoff: Cutoff;
   readonly #sifter: Sifter;
-  readonly #hooks: Hooks;
   #output: string;
   /** A call in the upstream's text is open, and the upstream's own reasoning that has come in the middle of it. */
   #inCall = false;
   #overtaking: Event[] = [];
-  #calls = 0;
-  /** Hooks wait here until the step that they report is over, so that one may safely end the reply. */
-  #reports: (() => void)[] = [];
 
   constructor(options: RespondOptions) {
-    this.#hooks = hooksOf(options);
-    const onCall = this.#hooks.onCall && ((call: EndedCall) => this.#noteCall(call));
-    this.#encoder = createEncoder(wireFor(options.protocol, options), options, onCall);
+    this.hooks = new HookRunner(options);
+    this.#encoder = createEncoder(wireFor(options.protocol, options), options, (call) => this.hooks.noteCall(call));
     this.#cutoff = new Cutoff(options.stop, flag("parallelCalls", options.parallelCalls, true));
     this.#sifter = new Sifter(parserOptionsOf(options));
     this.#output = this.#encoder.push([]);
@@ -56,11 +52,6 @@ export class Translation {
     return output;
   }
 
-  /** Calls the hooks for what has happened since it was last called. */
-  report(): void {
-    while (this.#reports.length > 0) for (const report of this.#reports.splice(0)) report();
-  }
-
   write(records: readonly UpstreamRecord[]): void {
     try {
       this.#translate(records);
@@ -70,7 +61,7 @@ export class Translation {
   }
 
   keepAlive(): void {
-    if (!this.end) this.#output += this.#encoder.keepAlive();
+    if (!this.ended) this.#output += this.#encoder.keepAlive();
   }
 
   /** Sends `records` and whatever is held, then the protocol's error. `status` is for an error that names none. */
@@ -81,21 +72,22 @@ export class Translation {
     } catch {
       // The parser is what failed, and has nothing more to give.
     }
-    if (this.end) return;
+    if (this.ended) return;
     this.status = error instanceof UpstreamError ? error.status : error instanceof ToolsiftError ? 500 : status;
-    this.#output += this.#encoder.push(this.#cutoff.release()) + this.#encoder.fail(this.#failureOf(error));
-    this.#reports.push(() => this.#hooks.onError?.(error));
+    const code = error instanceof UpstreamError ? error.upstreamCode : undefined;
+    const failure = { message: this.hooks.messageFor(error), status: this.status, code };
+    this.#output += this.#encoder.push(this.#cutoff.release()) + this.#encoder.fail(failure);
     this.#close({ outcome: "error", error });
   }
 
   /** The client has left. */
   abort(): void {
-    if (!this.end) this.#close({ outcome: "aborted" });
+    if (!this.ended) this.#close({ outcome: "aborted" });
   }
 
   bypass(type: "text" | "reasoning"): Bypass | undefined {
     const route = this.#sifter.route(type);
-    if (!route || this.end || (type === "reasoning" && this.#inCall)) return undefined;
+    if (!route || this.ended || (type === "reasoning" && this.#inCall)) return undefined;
     const stream = route.parser;
     if (stream && !(stream instanceof EventStream)) return undefined;
     const outlet = this.#encoder.outlet();
@@ -136,7 +128,7 @@ export class Translation {
       }
       this.#parse(text);
       text = "";
-      if (this.end) return;
+      if (this.ended) return;
       if (record.type === "finish") this.#finish(record);
       else if (record.type === "reasoning") {
         if (this.#inCall) this.#overtaking.push(record);
@@ -150,9 +142,8 @@ export class Translation {
   }
 
   #parse(text: string): void {
-    if (text === "" || this.end) return;
-    const { onOutput } = this.#hooks;
-    if (onOutput) this.#reports.push(() => onOutput(text));
+    if (text === "" || this.ended) return;
+    this.hooks.noteOutput(text);
     this.#encode(this.#sifter.push(text));
   }
 
@@ -166,20 +157,9 @@ export class Translation {
     this.#inCall = last.type === "tool-call-start" || last.type === "tool-call-delta";
   }
 
-  #checked(event: Event): Event {
-    if (event.type !== "tool-call-end" || event.status !== "complete") return event;
-    let problem: string | undefined;
-    try {
-      problem = this.#hooks.checkCall?.({ ...event });
-    } catch (error) {
-      problem = error instanceof Error ? error.message : "checkCall threw";
-    }
-    return typeof problem === "string" ? { ...event, status: "malformed", problem } : event;
-  }
-
   #send(given: readonly Event[]): void {
-    const events = this.#hooks.checkCall ? given.map((event) => this.#checked(event)) : given;
-    if (this.end) return;
+    const events = this.hooks.checked(given);
+    if (this.ended) return;
     this.#output += this.#encoder.push(this.#cutoff.push(events));
     // Once the upstream has finished, its usage is at hand, and `#finish` ends the reply with that.
     if (this.#cutoff.reached && !this.upstreamFinished) this.#conclude({});
@@ -197,7 +177,7 @@ export class Translation {
   }
 
   #conclude(given: Ending): void {
-    if (this.end) return;
+    if (this.ended) return;
     const { reached, match } = this.#cutoff;
     const ending: Ending = reached ? { reason: "stop", usage: given.usage, stopSequence: match } : given;
     this.#output += this.#encoder.push(this.#cutoff.release()) + this.#encoder.finish(ending);
@@ -206,26 +186,8 @@ export class Translation {
   }
 
   #close(end: ReplyEnd): void {
-    this.end = end;
+    this.ended = true;
     this.#sifter.dispose();
-    this.#reports.push(() => this.#hooks.onEnd?.({ ...end }));
-  }
-
-  #noteCall(call: EndedCall): void {
-    // The parsers and the upstream each number their own calls from 0.
-    const index = this.#calls++;
-    this.#reports.push(() => this.#hooks.onCall?.({ ...call, index }));
-  }
-
-  #failureOf(error: unknown): Failure {
-    const code = error instanceof UpstreamError ? error.upstreamCode : undefined;
-    try {
-      const cause = error instanceof Error ? error.message : String(error);
-      const own = error instanceof ToolsiftError ? cause : `The reply broke off: ${cause}`;
-      return { message: String(this.#hooks.describeError?.(error) ?? own), status: this.status, code };
-    } catch {
-      // The caller may have meant to hide the error's own words.
-      return { message: "The reply broke off.", status: this.status, code };
-    }
+    this.hooks.noteEnd(end);
   }
 }

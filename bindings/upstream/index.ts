@@ -1,11 +1,13 @@
 /** `toolsift/upstream`: an inference server's response in, raw text, finish reason and usage out. */
 import { drain } from "../streams/feed.js";
 import { iterate } from "../streams/stage.js";
+import type { UpstreamOptions } from "./options.js";
 import type { UpstreamRecord } from "./records.js";
-import { openUpstream, type UpstreamOptions, type UpstreamSource } from "./sources.js";
+import { openUpstream, type UpstreamSource } from "./sources.js";
 
+export type { UpstreamOptions } from "./options.js";
 export { type FinishRecord, UpstreamError, type UpstreamRecord } from "./records.js";
-export type { UpstreamOptions, UpstreamSource } from "./sources.js";
+export type { UpstreamSource } from "./sources.js";
 
 /** The caller's loop waits this long at most for a body to end after its final record. */
 const DRAIN_MS = 50;

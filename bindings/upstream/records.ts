@@ -2,6 +2,7 @@
 import type { Ending } from "../protocols/encoder.js";
 import { ToolsiftError } from "../shared/errors.js";
 import type { Event } from "../shared/events.js";
+import type { Stage } from "../streams/stage.js";
 
 export interface FinishRecord extends Ending {
   type: "finish";
@@ -12,6 +13,8 @@ export interface FinishRecord extends Ending {
  * `finish` comes once, last.
  */
 export type UpstreamRecord = Event | FinishRecord;
+
+export type RecordStage = Stage<unknown, UpstreamRecord>;
 
 /** The upstream reported an error, broke its own protocol, or stopped short. */
 export class UpstreamError extends ToolsiftError {

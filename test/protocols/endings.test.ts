@@ -191,13 +191,14 @@ describe("hooks", () => {
   });
 
   test.each([
-    ["objects", ({ name }) => `no ${name}`],
-    ["throws", ({ name }) => assert.fail(`no ${name}`)],
-  ])("a call is malformed if checkCall %s", async (_, checkCall) => {
+    ["objects", ({ name }) => `no ${name}`, /no time/],
+    ["throws", ({ name }) => assert.fail(`no ${name}`), /no time/],
+    ["is asynchronous", async () => assert.fail(), /must return a string/],
+  ])("a call is malformed if checkCall %s", async (_, checkCall, problem) => {
     const onCall = vi.fn();
     const choice = await choiceOf(vllm([...goodCall]), { checkCall, onCall });
     expect(() => JSON.parse(argumentsOf(choice)[0])).toThrow();
-    expect(onCall.mock.calls.flat()).toMatchObject([{ status: "malformed", problem: "no time" }]);
+    expect(onCall.mock.calls.flat()).toMatchObject([{ status: "malformed", problem: expect.stringMatching(problem) }]);
   });
 
   test("onEnd hears of an error, and of a client that leaves", async () => {

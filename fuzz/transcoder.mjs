@@ -61,7 +61,7 @@ function damaged(random, frame) {
   if (random.oneIn(6)) return random.pick(OTHER_FRAMES) + frame;
   if (random.oneIn(2)) return mutate(random, frame, FRAME_PARTS, [frame]);
   // The core reads strings and numbers by itself, so most damage is done to those.
-  const values = [...frame.matchAll(/: ?["[]?/g)];
+  const values = [...frame.matchAll(random.oneIn(2) ? /(text|content|response)":"/g : /: ?["[]?/g)];
   const { index, 0: opening } = random.pick(values) ?? { index: 0, 0: "" };
   const piece = random.pick([
     ...RAW_BYTES,

@@ -76,7 +76,7 @@ export class HookRunner {
     if (!this.#hooks.checkCall) return events;
     return events.map((event) => {
       const problem = event.type === "tool-call-end" && event.status === "complete" && this.#problemWith(event);
-      return typeof problem === "string" ? { ...event, status: "malformed", problem } : event;
+      return typeof problem === "string" ? { ...event, status: "malformed", problem, problemCode: "refused" } : event;
     });
   }
 

@@ -198,7 +198,9 @@ describe("hooks", () => {
     const onCall = vi.fn();
     const choice = await choiceOf(vllm([...goodCall]), { checkCall, onCall });
     expect(() => JSON.parse(argumentsOf(choice)[0])).toThrow();
-    expect(onCall.mock.calls.flat()).toMatchObject([{ status: "malformed", problem: expect.stringMatching(problem) }]);
+    expect(onCall.mock.calls.flat()).toMatchObject([
+      { status: "malformed", problemCode: "refused", problem: expect.stringMatching(problem) },
+    ]);
   });
 
   test("onEnd hears of an error, and of a client that leaves", async () => {

@@ -72,6 +72,17 @@ test.each([
   expect(readWire(transcode(frames.map(utf8))).at(-1).frame).toMatch(message);
 });
 
+test.each(["80", "c080", "c2", "e08080", "eda080", "e282", "f08fbfbf", "f4908080", "ff"])(
+  "the bytes %s in a frame's text are replaced as a decoder would",
+  (hex) => {
+    const [before, after] = vLLM.frame("@").split("@").map(utf8);
+    const bytes = Buffer.from(hex, "hex");
+    const [first, ...rest] = framesFor(vLLM, ["a", "b"]).map(utf8);
+    const wire = transcode([first, Buffer.concat([before, bytes, after]), ...rest]);
+    expect(contentOf(wire).text).toBe(`a${new TextDecoder().decode(bytes)}b`);
+  },
+);
+
 test("a call that is cut in the core's hands never parses", () => {
   const tokens = [...'<tool_call>{"name": "f", "arguments": {"a": {"b": "}"}'];
   const wire = transcode(tokens.map(vLLM.frame).map(utf8));

@@ -17,12 +17,12 @@ export class Outbox {
   #end = 0;
 
   addText(text: string): void {
-    if (text === "") return;
-    // A UTF-16 unit takes at most three bytes.
-    if (text.length * 3 > FIRST_SLAB_BYTES) this.addBytes(utf8.encode(text));
-    else {
-      this.#reserve(text.length * 3);
-      this.#end += utf8.encodeInto(text, this.#slab.subarray(this.#end)).written;
+    // Most text is nearly all ASCII. What does not fit on that guess takes at most three bytes a unit.
+    for (let rest = text, perUnit = 1; rest !== ""; perUnit = 3) {
+      this.#reserve(rest.length * perUnit + (rest.length >> 2));
+      const { read, written } = utf8.encodeInto(rest, this.#slab.subarray(this.#end));
+      this.#end += written;
+      rest = rest.slice(read);
     }
   }
 

@@ -83,6 +83,13 @@ test.each(["80", "c080", "c2", "e08080", "eda080", "e282", "f08fbfbf", "f4908080
   },
 );
 
+test("text that takes far more bytes than characters is sent whole, wherever a buffer ends in it", () => {
+  for (let lead = 0; lead < 4; lead++) {
+    const wide = "a".repeat(lead) + "🌦".repeat(5000);
+    expect(contentOf(transcode(framesFor(vLLM, [wide]))).text).toBe(wide);
+  }
+});
+
 test("a call that is cut in the core's hands never parses", () => {
   const tokens = [...'<tool_call>{"name": "f", "arguments": {"a": {"b": "}"}'];
   const wire = transcode(tokens.map(vLLM.frame).map(utf8));

@@ -1,13 +1,16 @@
 /** The options that prefills and grammars share, and the check that no option is misspelt. */
 import type { Format } from "../format/types.js";
-import { formatFor } from "../registry/formats.js";
-import { flag, invalidOption } from "../shared/checks.js";
+import { formatWithReasoning } from "../registry/reasoning.js";
+import { flag, invalidOption, optionalString } from "../shared/checks.js";
 import { ToolsiftError } from "../shared/errors.js";
 import { isObject } from "../shared/json.js";
+import { writingOf } from "./written/writing.js";
 
 export interface PromptOptions {
   /** A built-in format's name or alias, or a format object. */
   format: string | Format;
+  /** As for a parser: its reasoning tags replace the format's. */
+  reasoningFormat?: string | Format | undefined;
   /** The prompt already opened the reasoning block. */
   startInReasoning?: boolean | undefined;
   /** The rendered prompt, or its tail. One that ends in a reasoning opener implies `startInReasoning`. */
@@ -21,11 +24,15 @@ export function checkOptions(options: unknown, known: readonly string[]): void {
     throw new ToolsiftError("invalid-option", `${unknown} is unknown; the options are ${known.join(", ")}`);
 }
 
-export function startsInReasoning({ format, startInReasoning, prompt }: PromptOptions): boolean {
-  if (prompt != null && typeof prompt !== "string") throw invalidOption("prompt", "a string", prompt);
-  const tail = prompt?.trimEnd() ?? "";
-  const compiled = formatFor({ format });
-  const isOpened = compiled.reasoningOpeners.some((opener) => tail.endsWith(opener));
-  // A run of messages always starts in a header, for the parser too.
-  return (flag("startInReasoning", startInReasoning, false) || isOpened) && !compiled.format.messages;
+export const PROMPT_OPTIONS = ["format", "reasoningFormat", "startInReasoning", "prompt"] as const;
+
+/** How the reply is written, and whether it starts inside reasoning, as a parser with these options has it. */
+export function startOf({ format, reasoningFormat, startInReasoning, prompt }: PromptOptions) {
+  const compiled = formatWithReasoning({ format, reasoningFormat });
+  const tail = optionalString("prompt", prompt)?.trimEnd();
+  const isOpened =
+    flag("startInReasoning", startInReasoning, compiled.startsInReasoning && tail === undefined) ||
+    compiled.reasoningOpeners.some((opener) => tail?.endsWith(opener));
+  // A run of messages always starts in a header.
+  return { writing: writingOf(compiled.format), startInReasoning: isOpened && !compiled.format.messages };
 }

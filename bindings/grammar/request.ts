@@ -7,11 +7,11 @@ import { jsonSchemaOf } from "../tools/json-schema.js";
 import { type ListedTool, listTools } from "../tools/list.js";
 import type { CallableTool } from "./gbnf/calls.js";
 import { parametersOf } from "./gbnf/parameters.js";
-import { checkOptions, type PromptOptions, startsInReasoning } from "./options.js";
+import { checkOptions, PROMPT_OPTIONS, type PromptOptions, startOf } from "./options.js";
 import { Budget, type GrammarWarning } from "./schema/budget.js";
 import { Schema } from "./schema/schema.js";
 import { ANY, type Value } from "./schema/shapes.js";
-import { mainLayout, type Writing, writingOf } from "./written/writing.js";
+import { mainLayout, type Writing } from "./written/writing.js";
 
 export interface GrammarOptions extends PromptOptions {
   tools?: Tools | null | undefined;
@@ -29,13 +29,11 @@ export interface GrammarOptions extends PromptOptions {
   onWarning?: ((warning: GrammarWarning) => void) | undefined;
 }
 
-const OPTIONS: readonly (keyof GrammarOptions)[] = [
-  ...(["format", "tools", "toolChoice", "parallelCalls", "startInReasoning", "prompt", "reasoning"] as const),
-  ...(["arguments", "answerSchema", "onWarning"] as const),
-];
+const OPTIONS = ["tools", "toolChoice", "parallelCalls", "reasoning", "arguments", "answerSchema", "onWarning"];
 
 /** A grammar must name every tool, so no loosening could bound its size. */
 const MOST_TOOLS = 2048;
+const MOST_NAME_CHARACTERS = 64 * MOST_TOOLS;
 
 export interface Request {
   readonly writing: Writing;
@@ -65,10 +63,10 @@ function chosenTools({ tools, toolChoice }: GrammarOptions, budget: Budget): Lis
   if (mode === "none") return [];
   if (mode === "required" && all.length === 0)
     throw new ToolsiftError("invalid-option", 'toolChoice is "required", but there are no tools');
-  if (all.length > MOST_TOOLS)
+  if (all.length > MOST_TOOLS || all.reduce((sum, { name }) => sum + name.length, 0) > MOST_NAME_CHARACTERS)
     throw new ToolsiftError(
       "invalid-tools",
-      `A grammar takes at most ${MOST_TOOLS} tools, but there are ${all.length}`,
+      `A grammar takes at most ${MOST_TOOLS} tools, with ${MOST_NAME_CHARACTERS} characters in all their names`,
     );
   return all.filter((tool, at) => all.findIndex(({ name }) => name === tool.name) === at);
 }
@@ -84,12 +82,12 @@ function answerOf(given: unknown, budget: Budget): Value | undefined {
 }
 
 export function requestOf(options: GrammarOptions): Request {
-  checkOptions(options, OPTIONS);
-  const writing = writingOf(options.format);
+  checkOptions(options, [...PROMPT_OPTIONS, ...OPTIONS]);
+  const { writing, startInReasoning } = startOf(options);
   const budget = new Budget();
   const needsCall = options.toolChoice === "required" || isObject(options.toolChoice);
   const isFree = choice("arguments", options.arguments, ["schema", "any"]) === "any";
-  const startInReasoning = startsInReasoning(options);
+
   const answer = needsCall ? undefined : answerOf(options.answerSchema, budget);
   const chosen = chosenTools(options, budget);
   if (chosen.length > 0) mainLayout(writing);

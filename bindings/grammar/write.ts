@@ -1,9 +1,10 @@
 /** Writes calls as a model's template does, for prompts, prefills and training data. */
 import type { Format } from "../format/types.js";
+import { formatFor } from "../registry/formats.js";
 import { invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import { isObject, tryParse } from "../shared/json.js";
-import { checkOptions, type PromptOptions, startsInReasoning } from "./options.js";
+import { checkOptions, PROMPT_OPTIONS, type PromptOptions, startOf } from "./options.js";
 import { type Layout, type PlainCall, writeCall, writeInLayout } from "./written/layout.js";
 import { probeCall, readsBack, readsParallel } from "./written/read-back.js";
 import { endOfThought, mainLayout, writingOf } from "./written/writing.js";
@@ -65,7 +66,7 @@ function culprit(call: PlainCall, layout: Layout): string {
  */
 export function writeCalls(calls: readonly CallToWrite[], options: WriteOptions): string {
   checkOptions(options, ["format"]);
-  const layout = mainLayout(writingOf(options.format));
+  const layout = mainLayout(writingOf(formatFor(options).format));
   if (!Array.isArray(calls)) throw invalidOption("calls", "a list", calls);
   const plain = Array.from(calls, plainCall);
   plain.forEach((call, at) => {
@@ -81,8 +82,8 @@ export function writeCalls(calls: readonly CallToWrite[], options: WriteOptions)
  * prompt opened. Parse the reply with it as `prefill`.
  */
 export function writeCallOpening(options: OpeningOptions): string {
-  checkOptions(options, ["format", "name", "startInReasoning", "prompt"]);
-  const writing = writingOf(options.format);
+  checkOptions(options, [...PROMPT_OPTIONS, "name"]);
+  const { writing, startInReasoning } = startOf(options);
   const layout = mainLayout(writing);
   const name = options.name ?? "";
   if (options.name != null && (typeof name !== "string" || !readsBack([probeCall(layout, name)], layout)))
@@ -94,5 +95,5 @@ export function writeCallOpening(options: OpeningOptions): string {
   // Without its bracket, `[get` could go on as `[get_weather(`.
   if (name && layout.syntax?.type === "python") opening += "(";
   if (name && layout.syntax?.type === "delimited") opening += "{";
-  return (startsInReasoning(options) ? endOfThought(writing) : "") + opening;
+  return (startInReasoning ? endOfThought(writing) : "") + opening;
 }

@@ -1,16 +1,11 @@
-/** xgrammar's npm build, the engine that vLLM and SGLang constrain with. */
-import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+/** Asks xgrammar what a grammar allows. */
 import { onTestFinished } from "vitest";
+import { Grammar, GrammarCompiler, GrammarMatcher, TokenizerInfo } from "../support/xgrammar.mjs";
 
-// It is a UMD file in a module package, so it exports nothing until it is loaded under a CommonJS name.
-const require = createRequire(import.meta.url);
-const folder = mkdtempSync(join(tmpdir(), "xgrammar-"));
-copyFileSync(require.resolve("@mlc-ai/web-xgrammar"), join(folder, "index.cjs"));
-const { Grammar, GrammarCompiler, GrammarMatcher, TokenizerInfo } = require(join(folder, "index.cjs"));
-rmSync(folder, { recursive: true });
+/** Throws unless xgrammar can read the GBNF text. */
+export async function assertReadable(grammar) {
+  (await Grammar.fromEBNF(grammar)).dispose();
+}
 
 /** Compiles a structural tag or a GBNF text, and gives a function that says whether it allows a whole reply. */
 export async function acceptor(grammar) {

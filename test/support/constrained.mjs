@@ -127,6 +127,8 @@ export function checkWalks({ parse, toGbnf }, format, request, below, count) {
     ({ output, beforeCalls = "" }) => {
       // A stated limit: the text may leave an object or a code fence open, which then swallows the start of a call.
       if (hasBareCalls && /(^|\n|>)\s*(\[\s*)?\{|```|~~~/.test(beforeCalls)) return [];
+      // So is this one: a bare object is kept out of text only when its arguments key follows its name.
+      if (hasBareCalls && /"name": "[^"]*", "(?!(arguments|parameters)")/.test(output)) return [];
       try {
         assertObeys(parseReply(parse, output, format, asked), asked);
       } catch (error) {

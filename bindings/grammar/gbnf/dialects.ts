@@ -1,7 +1,7 @@
 /** How strings, keys and constants are spelled in JSON, in Python and between a format's own quotes. */
 import type { Lengths } from "../schema/shapes.js";
 import { isBareKey, pythonConstant, pythonString } from "../written/literals.js";
-import { type Ban, exactly, freeText, markerBan, WORD } from "./free-text.js";
+import { type Ban, exactly, freeText, markerBan, roughly, WORD } from "./free-text.js";
 import { characters, choice, type Expression, type Rules, repeat, sequence, text } from "./rules.js";
 
 export interface Dialect {
@@ -78,7 +78,7 @@ export function run(rules: Rules, { least, most }: Lengths, description: Run): E
 /** Any key but `declared`, of the characters that `bans` leave. */
 function keyText(rules: Rules, declared: readonly string[], bans: readonly Ban[], openingBans: readonly Ban[] = []) {
   // No key holds a line break, so one stands for the key's end.
-  const equal = declared.map((key) => exactly(`${key}\n`));
+  const equal = declared.map((key) => roughly(`${key}\n`));
   return freeText(rules, "key", { bans, openingBans: [...equal, ...openingBans], followers: ["\n"], nonEmpty: true });
 }
 

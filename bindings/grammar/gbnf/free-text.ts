@@ -35,13 +35,13 @@ export const WORD = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456
 
 export const exactly = (literal: string): Ban => [...literal].map((among) => ({ among }));
 
-/**
- * Bans a marker. xgrammar 0.1 misreads a class that names a character outside ASCII. So where the rest of a marker is
- * telling enough, as in `<｜DSML｜`, each such character stands for any.
- */
+/** xgrammar 0.1 misreads a class that names a character outside ASCII, so here each such character stands for any. */
+export const roughly = (literal: string): Ban => exactly(literal.replace(/\P{ASCII}/gu, OTHER_WIDE));
+
+/** Bans a marker: roughly, where its ASCII is telling enough, as in `<｜DSML｜`. */
 export function markerBan(marker: string): Ban {
   const isTelling = [...marker].filter((character) => !isWide(character)).length >= 4;
-  return exactly(isTelling ? marker.replace(/\P{ASCII}/gu, OTHER_WIDE) : marker);
+  return isTelling ? roughly(marker) : exactly(marker);
 }
 
 /** The rest of a ban, part of which has been read. `null` is the end of one. */
@@ -65,6 +65,9 @@ function linker(): (ban: Ban) => Rest[] {
 const takes = ({ among, negated = false }: Step, symbol: string): boolean =>
   (among.includes(symbol) || (isWide(symbol) && among.includes(OTHER_WIDE))) !== negated;
 
+/** The steps that can take the next character: a step that repeats may be passed over. */
+const nextSteps = ({ step, next }: Rest): Step[] => (step.repeats && next ? [step, ...nextSteps(next)] : [step]);
+
 /** What is left of `rests` after `symbol`, or `undefined` if it completes a ban. */
 function advance(rests: readonly Rest[], symbol: string): Rest[] | undefined {
   const left = new Set<Rest>();
@@ -84,48 +87,82 @@ const completes = (rests: readonly Rest[], follower: string): boolean =>
   undefined;
 
 /** The characters that `symbols` stand for, where `named` are all that have a symbol of their own. */
-function classOf(symbols: readonly string[], named: readonly string[]): Expression {
-  const narrow = ASCII.filter((each) => symbols.includes(named.includes(each) ? each : OTHER_ASCII));
-  if (symbols.includes(OTHER_WIDE)) {
-    const wideLeftOut = named.filter((each) => isWide(each) && !symbols.includes(each));
-    return characters([...ASCII.filter((each) => !narrow.includes(each)), ...wideLeftOut], true);
-  }
+function classOf(symbols: ReadonlySet<string>, named: ReadonlySet<string>): Expression {
+  const has = (character: string) => symbols.has(named.has(character) ? character : OTHER_ASCII);
+  if (symbols.has(OTHER_WIDE))
+    return characters(
+      [...ASCII, ...[...named].filter(isWide)].filter((character) => !has(character)),
+      true,
+    );
+  const narrow = symbols.has(OTHER_ASCII) ? ASCII.filter(has) : [...symbols].filter((symbol) => !isWide(symbol));
   const ofAscii = narrow.length > 1 ? [characters(narrow)] : narrow.map(text);
-  return choice([...ofAscii, ...symbols.filter(isWide).map(text)]);
+  return choice([...ofAscii, ...[...symbols].filter(isWide).map(text)]);
 }
+
+/** The states of one set of bans. A state is the rests of those that the text so far has begun. */
+class Automaton {
+  private readonly link = linker();
+  private readonly anywhere: readonly Rest[];
+  private readonly states = new Map<string, string>();
+  private readonly unwritten: [name: string, rests: readonly Rest[]][] = [];
+
+  constructor(
+    private readonly rules: Rules,
+    private readonly hint: string,
+    private readonly description: FreeText,
+  ) {
+    this.anywhere = description.bans.flatMap(this.link);
+  }
+
+  start(openingBans: readonly Ban[], nonEmpty: boolean): Expression {
+    const rests = openingBans.flatMap(this.link);
+    const start = nonEmpty ? this.body(rests, false) : this.state(rests);
+    for (let next = this.unwritten.pop(); next; next = this.unwritten.pop())
+      this.rules.define(next[0], this.body(next[1], true));
+    return start;
+  }
+
+  private state(rests: readonly Rest[]): string {
+    const key = rests.map(({ id }) => id).join();
+    let name = this.states.get(key);
+    if (name === undefined) {
+      name = this.rules.declare(this.hint);
+      this.states.set(key, name);
+      this.unwritten.push([name, rests]);
+    }
+    return name;
+  }
+
+  private body(rests: readonly Rest[], mayEnd: boolean): Expression {
+    const { followers = [], escape: escaped } = this.description;
+    const live = [...rests, ...this.anywhere];
+    const named = new Set(live.flatMap(nextSteps).flatMap(({ among }) => [...among]));
+    named.delete(OTHER_WIDE);
+    const byTarget = new Map<string, Set<string>>();
+    for (const symbol of [OTHER_ASCII, OTHER_WIDE, ...named]) {
+      const left = advance(live, symbol);
+      if (!left) continue;
+      const target = this.state(left);
+      byTarget.set(target, (byTarget.get(target) ?? new Set<string>()).add(symbol));
+    }
+    return choice([
+      ...(mayEnd && !followers.some((follower) => completes(rests, follower)) ? [""] : []),
+      ...[...byTarget].map(([target, symbols]) => sequence(classOf(symbols, named), target)),
+      ...(escaped ? [sequence(escaped, this.state([]))] : []),
+    ]);
+  }
+}
+
+/** Texts that differ only in how they start share their other states, which a server is slow to compile. */
+const automata = new WeakMap<Rules, Map<string, Automaton>>();
 
 export function freeText(rules: Rules, hint: string, description: FreeText): Expression {
   return rules.once(JSON.stringify(description), hint, () => {
-    const { bans, openingBans = [], followers = [], nonEmpty = false } = description;
-    const link = linker();
-    const anywhere = bans.flatMap(link);
-    const named = [...new Set([...bans, ...openingBans].flat().flatMap(({ among }) => [...among]))].filter(
-      (symbol) => symbol !== OTHER_WIDE && symbol !== OTHER_ASCII,
-    );
-
-    const states = new Map<string, { name: string; rests: readonly Rest[] }>();
-    const nameOf = (rests: readonly Rest[]): string => {
-      const key = rests.map(({ id }) => id).join();
-      if (!states.has(key)) states.set(key, { name: rules.declare(hint), rests });
-      return states.get(key)?.name as string;
-    };
-    const bodyOf = (rests: readonly Rest[], mayEnd: boolean): Expression => {
-      const live = [...rests, ...anywhere];
-      const byTarget = new Map<string, string[]>();
-      for (const symbol of [OTHER_ASCII, OTHER_WIDE, ...named]) {
-        const left = advance(live, symbol);
-        if (left) byTarget.set(nameOf(left), [...(byTarget.get(nameOf(left)) ?? []), symbol]);
-      }
-      return choice([
-        ...(mayEnd && !followers.some((follower) => completes(rests, follower)) ? [""] : []),
-        ...[...byTarget].map(([target, symbols]) => sequence(classOf(symbols, named), target)),
-        ...(description.escape ? [sequence(description.escape, nameOf([]))] : []),
-      ]);
-    };
-
-    const start = openingBans.length > 0 || nonEmpty ? bodyOf(openingBans.flatMap(link), !nonEmpty) : nameOf([]);
-    // A map's loop also visits what is added to it.
-    for (const { name, rests } of states.values()) rules.define(name, bodyOf(rests, true));
-    return start;
+    const { openingBans = [], nonEmpty = false, ...shared } = description;
+    const known = automata.get(rules) ?? new Map<string, Automaton>();
+    const key = JSON.stringify(shared);
+    const automaton = known.get(key) ?? new Automaton(rules, hint, shared);
+    automata.set(rules, known.set(key, automaton));
+    return automaton.start(openingBans, nonEmpty);
   });
 }

@@ -3,7 +3,7 @@
  * early, and an opener in prose would start a call that no rule constrains.
  */
 import { listOf, PLACEHOLDER, spellings, stringsOf } from "../../format/patterns.js";
-import type { Body, Call, Format, Pattern, Placed, Section } from "../../format/types.js";
+import type { Body, Call, CallObjectBody, Format, Pattern, Placed, Section } from "../../format/types.js";
 import type { Layout } from "../written/layout.js";
 import { type Ban, exactly, markerBan, type Step, WORD } from "./free-text.js";
 
@@ -77,46 +77,62 @@ export function valueEnders({ format, syntax }: Layout): string[] {
   const last = closers.filter((markers) => !markers.every(isBracket)).at(-1) ?? closers.at(-1) ?? [];
   if (syntax?.type === "elements") return shortest([...[syntax.open, syntax.close].map(literalStart), ...last]);
   if (syntax?.type !== "tagged") return [...last];
-  const openers = pathsOf(syntax.open).map(([first = ""]) => literalStart(first));
+  const openers = [...pathsOf(syntax.open), ...pathsOf(syntax.declaredOpen)].map(([first = ""]) => literalStart(first));
   return shortest([...spellings(syntax.close), ...openers, ...last]);
 }
 
 const SPACE: Step = { among: " \t\r\n", repeats: true };
-const QUOTE: Step = { among: "\"'\\", repeats: true };
-const word = (step: Step): Ban => [step, { ...step, repeats: true }];
-const NAME = word({ among: " \t\r\n<>\"'{}", negated: true });
-const IDENTIFIER = word({ among: `${WORD}.-` });
+const QUOTE: Step = { among: "\"'" };
+const IDENTIFIER: Ban = [{ among: `${WORD}.-` }, { among: `${WORD}.-`, repeats: true }];
 
-/** What shows, after an opener that is common in prose, that arguments have begun. */
-function bodyStarts(body: Body): Ban[] {
-  if (body.type === "python") return [exactly("(")];
-  if (body.type === "tagged")
-    return pathsOf(body.open).map(([first = ""]) => [SPACE, ...markerBan(literalStart(first))]);
-  if (body.type === "elements") return [[SPACE, ...markerBan(literalStart(body.open))]];
-  const brace = [SPACE, ...exactly("{")];
-  if (body.type !== "call-object" || body.nameIsKey) return [body.type === "raw" ? [] : brace];
-  // An object is a call only with an arguments key, so other JSON stays free.
-  const members = [{ among: "", negated: true, repeats: true }, ...exactly(",")];
-  const key = (name: string, after: Ban) =>
-    [[], members].map((earlier) => [...brace, ...earlier, SPACE, QUOTE, ...exactly(name), ...after]);
-  const holdsObject = [QUOTE, SPACE, ...exactly(":"), SPACE, QUOTE, ...exactly("{")];
-  return [
-    ...(body.argumentKeys ?? ["arguments", "parameters"]).flatMap((name) => key(name, [SPACE, { among: "\"':" }])),
-    // These are arguments keys only when they hold an object.
-    ...["args", "params", "input"].flatMap((name) => key(name, holdsObject)),
+const spaced = (...parts: readonly Ban[]): Ban => parts.flatMap((part, at) => (at > 0 ? [SPACE, ...part] : part));
+const quoted = (inner: Ban): Ban => [QUOTE, ...inner, QUOTE];
+const argumentKeysOf = ({ argumentKeys = ["arguments", "parameters"] }: CallObjectBody) => argumentKeys;
+
+/**
+ * A name, then an arguments key: `"name": "f", "arguments"`. That is how models write a call object with no opener.
+ * Other JSON stays free, such as `{"name": "Ada"}`, or a tool's definition with its `description` in between.
+ */
+function namedObjectBans(body: CallObjectBody): Ban[] {
+  const holdsObject = (key: string) => spaced(quoted(exactly(key)), exactly(":"), exactly("{"));
+  const keys = [
+    ...argumentKeysOf(body).map((key) => quoted(exactly(key))),
+    ...["args", "params", "input"].map(holdsObject),
   ];
+  return (body.nameKeys ?? ["name"]).flatMap((nameKey) =>
+    keys.map((key) => spaced(quoted(exactly(nameKey)), exactly(":"), quoted(IDENTIFIER), exactly(","), key)),
+  );
+}
+
+/** What shows, after an opener that is common in prose, that a call has begun. */
+function bodyStarts(body: Body): Ban[] {
+  switch (body.type) {
+    case "call-object": {
+      // `namedObjectBans` has the objects whose name comes first.
+      const keys = body.nameIsKey ? [IDENTIFIER] : argumentKeysOf(body).map(exactly);
+      return keys.map((key) => spaced(exactly("{"), quoted(key)));
+    }
+    case "tagged":
+    case "elements":
+      return pathsOf(body.open).map(([first = ""]) => markerBan(literalStart(first)));
+    default:
+      return [exactly({ python: "(", json: "{", delimited: "{", raw: "" }[body.type])];
+  }
 }
 
 /** The whole of an opener that is common in prose, such as `[name(`. */
 function unsureBans({ path, call }: Opening): Ban[] {
   const bodies = listOf(call.body);
-  const name = bodies.some(({ type }) => type === "python") ? IDENTIFIER : NAME;
   const ofString = (text: string) =>
-    text.split(PLACEHOLDER).flatMap((part, at) => (at % 3 === 0 ? markerBan(part) : at % 3 === 1 ? name : []));
-  const opener = path.flatMap((text, at) => [...(at > 0 ? [SPACE] : []), ...ofString(text)]);
-  const starts = bodies.length > 0 ? bodies.flatMap(bodyStarts) : [[]];
-  // An object with no opener starts at its brace.
-  return starts.map((start) => [...opener, ...start.slice(opener.length === 0 ? 1 : 0)]);
+    text.split(PLACEHOLDER).flatMap((part, at) => (at % 3 === 0 ? markerBan(part) : at % 3 === 1 ? IDENTIFIER : []));
+  const opener = path.map(ofString);
+  if (bodies.length === 0) return [spaced(...opener)];
+  return bodies.flatMap((body) =>
+    // Python's parenthesis touches the name.
+    bodyStarts(body).map((start) =>
+      body.type === "python" ? [...spaced(...opener), ...start] : spaced(...opener, start),
+    ),
+  );
 }
 
 /** A server compiles a rule for each character of a ban, and no prose holds even the start of `<|endoftext|>`. */
@@ -163,22 +179,30 @@ export function textHazards(format: Format): Hazards {
   const atSegmentStart = [
     ...[...reasoning, ...wrappers].flatMap(({ open }) => spellings(open)),
     ...reasoning.flatMap(({ close }) => spellings(close)),
-    ...ignore.flatMap(({ marker, where = "anywhere" }) => (where === "anywhere" ? [] : spellings(marker))),
+    ...ignore.flatMap(({ marker, where = "anywhere" }) => (/segment|output/.test(where) ? spellings(marker) : [])),
     ...headerParts.filter((part) => /^\w/.test(part)),
-    ...placed(/^segment/).map(firstMarker),
+    ...placed(/^(segment|line)$/).map(firstMarker),
+  ];
+  const atLineStart = [
+    ...placed(/^line$/)
+      .map(firstMarker)
+      .map(markerBan),
+    ...placed(/^bare$|fence/).flatMap(unsureBans),
   ];
   return hazards(
     [
       ...callOpeners(format),
       ...segmentEnders(format),
+      ...reasoning.flatMap(({ open, anywhere }) => (anywhere ? spellings(open) : [])),
       ...wrappers.flatMap(({ close }) => spellings(close)),
       ...headerParts.filter((part) => /^\W/.test(part)),
     ],
     [
       ...unsureAnywhere(openings),
-      ...placed(/^bare$|fence/)
-        .flatMap(unsureBans)
-        .map((ban) => [...exactly("\n"), SPACE, ...ban]),
+      ...placed(/^bare|fence/)
+        .flatMap(({ call }) => listOf(call.body))
+        .flatMap((body) => (body.type === "call-object" ? namedObjectBans(body) : [])),
+      ...atLineStart.map((ban) => [...exactly("\n"), SPACE, ...ban]),
     ],
     [...shortest(atSegmentStart.map(telling)).map(markerBan), ...placed(/^bare|fence/).flatMap(unsureBans)].map(
       (ban) => [SPACE, ...ban],

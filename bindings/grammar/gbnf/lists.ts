@@ -41,9 +41,8 @@ export function members(rules: Rules, description: Members): Expression | undefi
   /** The rule for a point where one of `options` or a free member comes next. */
   const state = (options: readonly Expression[], mayEnd: boolean): Expression | undefined => {
     if (!free) return options.length > 0 ? rules.named("members", choice(options)) : undefined;
-    const name = rules.declare("members");
-    rules.define(name, choice([...options, sequence(free, then(name, mayEnd))]));
-    return name;
+    const body = (name: string) => choice([...options, sequence(free, then(name, mayEnd))]);
+    return rules.once(`loop ${body("itself")}`, "members", body);
   };
 
   if (counted.length > mostUnordered) {

@@ -62,12 +62,12 @@ export class Rules {
   }
 
   /** The rule that `key` stands for, built on first use. It may refer to itself. */
-  once(key: string, hint: string, build: () => Expression): Expression {
+  once(key: string, hint: string, build: (name: string) => Expression): Expression {
     let name = this.names.get(key);
     if (name === undefined) {
       name = this.declare(hint);
       this.names.set(key, name);
-      this.define(name, build());
+      this.define(name, build(name));
     }
     return name;
   }

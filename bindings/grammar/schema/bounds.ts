@@ -6,6 +6,7 @@ import type { Lengths } from "./shapes.js";
 /** Servers compile a rule for each count, so a greater bound would stall them. */
 const MOST_COUNTED = 256;
 const WORK_FOR_A_COUNT = 50;
+const WORK_FOR_A_DIGIT = 10;
 
 const valuesOf = (branch: Branch, keyword: string): number[] =>
   branch.map((schema) => schema[keyword]).filter((value): value is number => Number.isFinite(value));
@@ -59,6 +60,8 @@ export const isInRange = (value: number, range: NumberRange): boolean =>
 /** The stated range with whole bounds, which is what a grammar can count to. */
 export function countedRange(branch: Branch, whole: boolean, { budget, path }: Place): NumberRange {
   const stated = statedRange(branch, whole);
+  for (const bound of [stated.least, stated.most].filter(Number.isFinite))
+    budget.spend(String(bound).length * WORK_FOR_A_DIGIT);
   const counted = (bound: number, inwards: (n: number) => number, outwards: (n: number) => number, none: number) => {
     if (bound === none || Number.isSafeInteger(bound)) return bound;
     const isHuge = Math.abs(bound) > Number.MAX_SAFE_INTEGER;

@@ -4,7 +4,7 @@ import { listOf, spellings } from "../../format/patterns.js";
 import type { Body, Format } from "../../format/types.js";
 import type { CallLayout, MessageLayout, WrittenForm } from "../../format/written-form.js";
 import { writtenForms } from "../../formats/written.js";
-import { formatFor, getFormat } from "../../registry/formats.js";
+import { getFormat } from "../../registry/formats.js";
 import { defaultForm } from "./default-form.js";
 import type { Layout } from "./layout.js";
 import { probeCall, read, readsBack } from "./read-back.js";
@@ -81,9 +81,8 @@ function builtInWriting(format: Format): Writing | undefined {
 
 const writings = new WeakMap<Format, Writing>();
 
-/** `given` is a name or an object, as for a parser. */
-export function writingOf(given: string | Format): Writing {
-  const { format } = formatFor({ format: given });
+/** `format` is that of a compiled format, so it is valid and never changes. */
+export function writingOf(format: Format): Writing {
   let writing = writings.get(format);
   if (!writing) {
     writing = format.writes

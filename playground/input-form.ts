@@ -2,6 +2,7 @@
 import { formatNames, getFormat } from "toolsift";
 import { byId, element } from "./dom.js";
 import { createModelSearch } from "./model-search.js";
+import { optionHints } from "./option-hints.js";
 import { inputSetAside, pickSample, sampleShown, takeBack, withOutput } from "./own-input.js";
 import { formatSamples, type Sample, samples, situations } from "./samples.js";
 import { readTemplate } from "./settings.js";
@@ -14,6 +15,7 @@ const formatField = byId("format", HTMLSelectElement);
 const outputField = byId("output", HTMLTextAreaElement);
 const toolsField = byId("tools", HTMLTextAreaElement);
 const templateField = byId("template", HTMLTextAreaElement);
+const prefillField = byId("prefill", HTMLTextAreaElement);
 const optionField = (name: string) => byId(`option-${name}`, HTMLSelectElement);
 
 const ownOutput = new Option("Your own output", "");
@@ -35,8 +37,11 @@ function fillChoices(): void {
   for (const name of optionNames) {
     const field = element("select", "", ...optionValues[name].map((value) => new Option(value)));
     const label = element("label", "", name);
+    const hint = element("small", "", optionHints[name]);
     field.id = label.htmlFor = `option-${name}`;
-    byId("options", HTMLElement).append(element("div", "field", label, field));
+    hint.id = `hint-${name}`;
+    field.setAttribute("aria-describedby", hint.id);
+    byId("options", HTMLElement).append(element("div", "field", label, field, hint));
   }
 }
 
@@ -46,17 +51,19 @@ function fill(field: HTMLTextAreaElement, text: string): void {
 }
 
 export function showInput(input: Input): void {
-  const { format, template, options } = input;
+  const { format, template, prefill, options } = input;
   inferredFormat.hidden = !readTemplate(template)?.format;
   formatField.value = format;
   fill(outputField, input.output);
   fill(toolsField, input.tools);
   fill(templateField, template);
+  fill(prefillField, prefill);
   showTemplate(template);
   for (const name of optionNames) optionField(name).value = options[name] ?? optionValues[name][0];
   sampleField.value = sampleShown(input)?.title ?? "";
   backButton.hidden = ownOutput.disabled = !inputSetAside();
   const changed = Object.entries(options).map(([name, value]) => `${name}: ${value}`);
+  if (prefill) changed.push("prefill");
   byId("changed-options", HTMLElement).textContent = changed.join(", ");
 }
 
@@ -95,6 +102,7 @@ export function createInputForm({ current, edit, replace }: InputOwner): void {
   formatField.addEventListener("change", () => edit({ ...current(), format: formatField.value }));
   createModelSearch((format) => edit({ ...current(), format }));
   toolsField.addEventListener("input", () => edit({ ...current(), tools: toolsField.value }));
+  prefillField.addEventListener("input", () => edit({ ...current(), prefill: prefillField.value }));
   templateField.addEventListener("input", () => edit(withTemplate(current(), templateField.value)));
   byId("options", HTMLElement).addEventListener("change", () =>
     edit({ ...current(), options: changedOptions((name) => optionField(name).value) }),

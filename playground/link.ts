@@ -15,12 +15,14 @@ export function toolsForLink(text: string): string {
   }
 }
 
-export function toFragment({ format, output, tools, template, options, chunk, pace, view, at }: State): string {
+export function toFragment(state: State): string {
+  const { format, output, tools, template, prefill, options, chunk, pace, view, at } = state;
   const fields = new URLSearchParams({ v: VERSION, format, chunk: `${chunk}`, pace: `${pace}`, view, ...options });
   if (Number.isFinite(at)) fields.set("at", `${at}`);
   const definitions = toolsForLink(tools);
   if (definitions) fields.set("tools", definitions);
   if (format === FROM_TEMPLATE) fields.set("template", template);
+  if (prefill) fields.set("prefill", prefill);
   fields.set("output", output);
   return `#${fields}`;
 }
@@ -48,6 +50,7 @@ export function fromFragment(fragment: string): State {
     output: fields.get("output") ?? refuse("output"),
     tools: fields.get("tools") ?? "",
     template: fields.get("template") ?? "",
+    prefill: fields.get("prefill") ?? "",
     options: changedOptions((name) => choice(name, optionValues[name])),
     chunk: count("chunk", 1) ?? defaults.chunk,
     pace: count("pace", 1) ?? defaults.pace,

@@ -13,9 +13,9 @@ export const sampleShown = ({ output, format }: Input): Sample | undefined =>
 export const inputSetAside = (): Input | undefined => setAside;
 
 /** Whether the fields hold anything that no sample would bring back. */
-export function isOwn({ output, tools, template }: Input): boolean {
+export function isOwn({ output, tools, template, prefill }: Input): boolean {
   const ownOutput = output !== "" && !samples.some((sample) => sample.output === output);
-  return ownOutput || (tools !== "" && tools !== sampleTools) || template !== "";
+  return ownOutput || (tools !== "" && tools !== sampleTools) || template !== "" || prefill !== "";
 }
 
 /** Notes an input that came whole, from a link or the history. */

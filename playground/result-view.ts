@@ -1,5 +1,6 @@
 /** The text, reasoning and calls so far, as cards. A call that has not ended has a card too. */
 import type { ToolCallEndEvent, ToolCallStartEvent } from "toolsift";
+import { repairDescriptions } from "toolsift/diagnose";
 import { element } from "./dom.js";
 import { showText } from "./long-text.js";
 import type { Recording, Step } from "./recording.js";
@@ -36,13 +37,16 @@ function fold(steps: readonly Step[]): Card[] {
   return cards;
 }
 
-function notesOn({ status, repaired, problem, raw, index }: ToolCallEndEvent, { findings }: Recording): HTMLElement[] {
+function notesOn(end: ToolCallEndEvent, { findings }: Recording): HTMLElement[] {
+  const { status, repairs = [], problem, problemCode, raw, index } = end;
   const note = (...children: (Node | string)[]) => element("p", "note", ...children);
   return [
-    ...(status === "malformed" ? [note(`Do not run this call: ${problem}`)] : []),
+    ...(status === "malformed"
+      ? [note(element("code", "problem", problemCode), ` Do not run this call: ${problem}.`)]
+      : []),
     ...(status === "truncated" ? [note("The output ended inside this call's arguments.")] : []),
     ...(raw ? [note("Left unread: ", showText(element("code", "raw"), raw))] : []),
-    ...(repaired ? [note("The model made a slip that could mean only one thing, so it was repaired.")] : []),
+    ...repairs.map((name) => note(element("code", "repair", name), ` ${repairDescriptions[name]}`)),
     ...findings.filter(({ call }) => call === index).map(({ message }) => note(message)),
   ];
 }

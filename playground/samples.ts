@@ -15,7 +15,7 @@ export const sampleTools = `[{
 }]`;
 
 function sample(title: string, format: string, output: string, options: Input["options"] = {}): Sample {
-  return { title, format, output, tools: sampleTools, template: "", options };
+  return { title, format, output, tools: sampleTools, template: "", prefill: "", options };
 }
 
 export const firstSample = sample(
@@ -94,7 +94,9 @@ Tokyo
 
 export const formatSamples: readonly Sample[] = formatNames.flatMap((title) => {
   const { name, sample: output } = getFormat(title);
-  return name === title && output ? [{ title, format: name, output, tools: "", template: "", options: {} }] : [];
+  return name === title && output
+    ? [{ title, format: name, output, tools: "", template: "", prefill: "", options: {} }]
+    : [];
 });
 
 export const samples: readonly Sample[] = [...situations, ...formatSamples];

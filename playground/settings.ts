@@ -50,7 +50,12 @@ function formatOf({ format, template }: Input): string | Format {
 export function parserOptions(input: Input): ParserOptions {
   const { finishReason: _, ...given } = input.options;
   const typed = Object.entries(given).map(([name, value]) => [name, value === "true" || (value !== "false" && value)]);
-  return { ...Object.fromEntries(typed), format: formatOf(input), tools: readTools(input.tools) };
+  return {
+    ...Object.fromEntries(typed),
+    format: formatOf(input),
+    tools: readTools(input.tools),
+    prefill: input.prefill || undefined,
+  };
 }
 
 export const finishReasonOf = ({ options: { finishReason } }: Input): FinishReason | undefined =>

@@ -1,8 +1,11 @@
 /** All that the page shows. Every control changes this, and the page is drawn from it. */
+import { reasoningFormatNames } from "toolsift";
 
 /** Each option's values, as a link spells them; the first is its default. */
 export const optionValues = {
   finishReason: ["unknown", "stop", "length"],
+  lenient: ["false", "true"],
+  reasoningFormat: ["per format", ...reasoningFormatNames],
   startInReasoning: ["false", "true"],
   reasoning: ["true", "false"],
   toolCalls: ["true", "false"],
@@ -10,6 +13,7 @@ export const optionValues = {
   callsInFences: ["true", "false"],
   textAfterCalls: ["keep", "drop"],
   unknownTools: ["call", "text"],
+  bareCalls: ["line", "segment"],
   coerce: ["false", "true"],
   closeTruncated: ["false", "true"],
 } as const;
@@ -31,6 +35,7 @@ export interface Input {
   output: string;
   tools: string;
   template: string;
+  prefill: string;
   options: Options;
 }
 
@@ -44,11 +49,12 @@ export interface State extends Input {
 
 export const defaults = { chunk: 4, pace: 15, view: "result", at: Infinity } as const;
 
-export const inputOf = ({ format, output, tools, template, options }: Input): Input => ({
+export const inputOf = ({ format, output, tools, template, prefill, options }: Input): Input => ({
   format,
   output,
   tools,
   template,
+  prefill,
   options,
 });
 

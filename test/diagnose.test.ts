@@ -54,6 +54,8 @@ test.each([
   [{ unknownTools: "call" }, hermesCall("{}", "g"), { unknownTools: "text", tools }],
   [{ callsInFences: true }, `\`\`\`\n${hermesCall("{}")}\n\`\`\``, { callsInFences: false }],
   [{ callsInReasoning: true }, `<think>Hm.${hermesCall("{}")}`, { format: "granite4" }],
+  [{ bareCalls: "line" }, "So:\n[f(a=1)]", { format: "pythonic", bareCalls: "segment", tools }],
+  [{ lenient: true }, hermesCall('{"a": "say "hi" now"}'), { tools }],
   [{ reasoning: true }, "<think>Hm.</think>[f(a=1)]", { format: "pythonic", reasoning: false }],
   [{ startInReasoning: true }, "Hm.</think>[f(a=1)]", { format: "pythonic" }],
   [{ startInReasoning: false }, "[f(a=1)]", { format: "pythonic", startInReasoning: true }],
@@ -68,16 +70,21 @@ describe("a call with no marker", () => {
   ])("whose name the tools, as %s, lack", (_, given) => {
     const [output, options] = ['[read_file(path="a.ts")]', { format: "pythonic", tools: given }];
     const [finding, ...others] = losses(output, options);
-    expect(finding).toMatchObject({ code: "unlisted-tool", message: expect.stringContaining("they lack read_file") });
+    expect(finding).toMatchObject({ code: "unlisted-tool", message: expect.stringContaining("they do not") });
     expect(others).toEqual([]);
     expect(fixed(output, options, finding.fixes[0]).toolCalls).toMatchObject([{ name: "read_file" }]);
   });
 
   test("that needs tools, and has none", () => {
     expect(losses('{"name": "f", "arguments": {}}', hermes)).toMatchObject([
-      { code: "unlisted-tool", message: expect.stringContaining("none were given") },
       { code: "other-format" },
+      { code: "unlisted-tool", message: expect.stringContaining("none were given") },
     ]);
+  });
+
+  test("that needs lenient and the tools gets both fixes at once", () => {
+    const [{ fixes }] = losses('call:f{a:<|"|>x<|"|>}', { format: "gemma4" });
+    expect(fixes).toEqual([{ options: { lenient: true, tools: [{ name: "f" }] } }]);
   });
 
   test("is not blamed on the tools when another format reads the tags around it", () => {
@@ -167,6 +174,10 @@ test.each([
   "",
 ])("the prose %j has no finding", (output) => {
   expect(diagnose(output, hermes)).toEqual([]);
+});
+
+test("a malformed call is not traded for a cut one", () => {
+  expect(losses(hermesCall('{"a": ["mon"}'), hermes)).toEqual([]);
 });
 
 test("the caller's functions hear nothing of the trials", () => {

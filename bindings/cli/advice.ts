@@ -4,13 +4,13 @@ import type { Flags } from "./flags.js";
 import type { Job } from "./job.js";
 
 /** A diagnosis parses the output once in each format, and the command would have to keep all of it. */
-export const LONGEST_DIAGNOSED = 1_000_000;
+export const LONGEST_DIAGNOSED = 500_000;
 const MOST_RIVALS = 5;
 
 /** `callsInReasoning: true` is `--calls-in-reasoning`. */
 function flagFor([option, value]: [string, unknown]): string {
   const name = option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
-  if (option === "tools") return "--tools with a file that lists it";
+  if (option === "tools") return "--tools FILE";
   if (typeof value === "boolean") return value ? `--${name}` : `--no-${name}`;
   return `--${name} ${value}`;
 }

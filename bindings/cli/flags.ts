@@ -1,6 +1,6 @@
 /** Reads and checks the command line. */
 import { type ParseArgsConfig, parseArgs } from "node:util";
-import type { FinishReason, IdRequest, ParserOptions } from "toolsift";
+import { type FinishReason, formatNames, type IdRequest, type ParserOptions, reasoningFormatNames } from "toolsift";
 import { UsageError } from "./errors.js";
 import { STANDARD_INPUT } from "./files.js";
 
@@ -20,12 +20,16 @@ const declared = {
   json: toggle,
   "start-in-reasoning": toggle,
   prompt: text,
+  prefill: text,
+  "reasoning-format": text,
   reasoning: toggle,
   "tool-calls": toggle,
   "calls-in-reasoning": toggle,
   "calls-in-fences": toggle,
   "text-after-calls": text,
   "unknown-tools": text,
+  "bare-calls": text,
+  lenient: toggle,
   coerce: toggle,
   "close-truncated": toggle,
   "generate-id": text,
@@ -89,6 +93,12 @@ export function limit(setting: string): [string, number] {
   return [name, count(`limit ${name}`, value)];
 }
 
+function reasoningName(value: string | undefined): string | undefined {
+  if (value === undefined || reasoningFormatNames.includes(value)) return value;
+  const others = reasoningFormatNames.filter((name) => !formatNames.includes(name)).join(", ");
+  throw new UsageError(`--reasoning-format cannot be "${value}"; it takes a name from --list, or one of ${others}`);
+}
+
 function idGenerator(pattern: string): (request: IdRequest) => string {
   if (!pattern.includes("{index}")) throw new UsageError("--generate-id needs {index}, so that each call's id differs");
   return ({ index }) => pattern.replaceAll("{index}", String(index));
@@ -130,12 +140,16 @@ export function readFlags(args: string[]): Flags {
     options: given({
       startInReasoning: values["start-in-reasoning"],
       prompt: values.prompt,
+      prefill: values.prefill,
+      reasoningFormat: reasoningName(values["reasoning-format"]),
       reasoning: values.reasoning,
       toolCalls: values["tool-calls"],
       callsInReasoning: values["calls-in-reasoning"],
       callsInFences: values["calls-in-fences"],
       textAfterCalls: oneOf("text-after-calls", values["text-after-calls"], ["keep", "drop"]),
       unknownTools: oneOf("unknown-tools", values["unknown-tools"], ["call", "text"]),
+      bareCalls: oneOf("bare-calls", values["bare-calls"], ["line", "segment"]),
+      lenient: values.lenient,
       coerce: values.coerce,
       closeTruncated: values["close-truncated"],
       generateId: values["generate-id"] === undefined ? undefined : idGenerator(values["generate-id"]),

@@ -1,8 +1,12 @@
 /** What `toolsift --help` prints. */
 export const help = `Usage: toolsift --format NAME [options] [FILE]
+       toolsift serve --upstream URL [options]
 
 Splits a language model's raw output into text, reasoning and tool calls.
-Reads FILE, or standard input, as it arrives.
+Reads FILE, or standard input, as it arrives. Says on standard error
+which flags would bring out a call that was left in text.
+
+The second form serves agents from an open model: see toolsift serve --help.
 
 Format
   -f, --format NAME|FILE.json   A built-in format, or a file that defines one
@@ -23,13 +27,17 @@ Output (default: a readable view)
 Parsing
       --start-in-reasoning      The prompt already opened the reasoning block
       --prompt TEXT             The prompt's tail, to tell whether it did
+      --prefill TEXT            The reply's start, which the prompt already holds
+      --reasoning-format NAME   Other reasoning tags, named as vLLM names them
       --no-reasoning            Leave reasoning tags as text
       --no-tool-calls           Leave call markup as text
       --[no-]calls-in-reasoning Whether a call inside reasoning is a real call
       --no-calls-in-fences      Leave call markup in a code fence as text
       --text-after-calls MODE   keep (default) or drop
       --unknown-tools MODE      A name not in --tools is a call (default) or text
-      --coerce                  Unquote values whose schema allows no string
+      --bare-calls PLACE        Where a call needs no marker: line or segment
+      --lenient                 Also read slips that have only a likely reading
+      --coerce                  Quote or unquote values to fit their schema
       --close-truncated         Close a cut call's arguments, so that they parse
       --generate-id PATTERN     Ids such as call_{index}, in place of random ones
       --limit NAME=N            Change a limit, such as nesting=32; repeatable

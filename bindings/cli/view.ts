@@ -54,10 +54,11 @@ export class View {
     });
   }
 
-  private verdict({ status, repaired, problem, raw }: ToolCallEndEvent): string {
+  private verdict({ status, repairs, problem, problemCode, raw }: ToolCallEndEvent): string {
     let shown = this.endLine();
     if (raw) shown += `${this.paint("dim", "├ unread")}\n${this.body(raw)}${this.endLine()}`;
-    const verdict = `${status}${repaired ? ", repaired" : ""}${problem ? `: ${escapeLine(problem)}` : ""}`;
+    const mended = repairs ? `, repaired (${repairs.join(", ")})` : "";
+    const verdict = `${status}${mended}${problem ? `: ${escapeLine(problem)} (${problemCode})` : ""}`;
     return `${shown}${this.paint("dim", "└ ")}${this.paint(statusStyles[status], verdict)}\n`;
   }
 

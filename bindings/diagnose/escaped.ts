@@ -4,7 +4,7 @@ import { tryParse } from "../shared/json.js";
 import type { Finding } from "./findings.js";
 import { betterFormats } from "./formats.js";
 import { gainedCalls } from "./lost-calls.js";
-import { readsMore, resultOf, type Trial } from "./trial.js";
+import { readingOf, readsMore, type Trial } from "./trial.js";
 
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|["'\\/bfnrt])/g;
 /** Prose may mention `\n`, but seldom twice in a row or beside a tag. */
@@ -25,7 +25,7 @@ function fromRecord(record: string): string | undefined {
 
 function findingFor(trial: Trial, current: ParseResult, cause: string): Finding | undefined {
   const { output } = trial;
-  const same = { options: {}, result: resultOf(trial) };
+  const same = readingOf(trial, {});
   const readings = readsMore(same.result, current) ? [same] : betterFormats(trial, current);
   if (!readings[0]) return undefined;
   const message = `${cause} The text that it stands for holds ${gainedCalls(readings[0].result, current)}.`;

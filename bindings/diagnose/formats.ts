@@ -3,13 +3,7 @@ import type { ParserOptions } from "../parser/options.js";
 import { formatNames, getFormat } from "../registry/formats.js";
 import type { ParseResult } from "../shared/events.js";
 import type { Fix } from "./findings.js";
-import { convincingCalls, leftOver, readsMore, resultOf, type Trial, worth } from "./trial.js";
-
-/** A change of options, with what it reads. */
-export interface Reading {
-  options: Fix["options"];
-  result: ParseResult;
-}
+import { convincingCalls, leftOver, type Reading, readingOf, readsMore, resultOf, type Trial, worth } from "./trial.js";
 
 /** Most formats tolerate a relative's markup, and list their own first. */
 function isOwnMarkup(trial: Trial, name: string, change: Partial<ParserOptions>): boolean {
@@ -36,8 +30,7 @@ export function betterFormats(trial: Trial, current: ParseResult, change: Fix["o
   const ranked = formatNames
     .filter((name) => getFormat(name).name === name)
     .flatMap((name) => {
-      const options = { format: name, ...change };
-      const reading = { options, result: resultOf(trial, options) };
+      const reading = readingOf(trial, { format: name, ...change });
       // A format that gains a call only by leaving the current one's tags as text is not the model's.
       const better = readsMore(reading.result, current) && leftOver(reading.result) <= leftOver(current);
       return better ? [{ reading, merits: merits(trial, name, reading) }] : [];

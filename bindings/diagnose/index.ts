@@ -11,6 +11,7 @@ import { missingSchemas } from "./schemas.js";
 import { resultOf, type Trial } from "./trial.js";
 
 export type { Finding, FindingCode, Fix } from "./findings.js";
+export { repairDescriptions } from "./repairs.js";
 export { findTools } from "./saved-tools.js";
 
 /** Every format writes a call with some bracket, so plain prose is spared a trial of them all. */

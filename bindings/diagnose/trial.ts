@@ -3,6 +3,7 @@ import { parseWith } from "../parser/fold.js";
 import type { ParserOptions } from "../parser/options.js";
 import { createParser } from "../registry/create-parser.js";
 import type { FinishReason, ParseResult, ToolCall } from "../shared/events.js";
+import type { Fix } from "./findings.js";
 
 /** An output, and how it is parsed. */
 export interface Trial {
@@ -13,6 +14,17 @@ export interface Trial {
 
 export const resultOf = ({ output, options, reason }: Trial, change: Partial<ParserOptions> = {}): ParseResult =>
   parseWith(createParser({ ...options, ...change }), output, reason);
+
+/** A change of options, with what it reads. */
+export interface Reading {
+  options: Fix["options"];
+  result: ParseResult;
+}
+
+export const readingOf = (trial: Trial, options: Fix["options"]): Reading => ({
+  options,
+  result: resultOf(trial, options),
+});
 
 /** Among so many formats, one takes `Result:` before a JSON object for a name. Real tools are named like this. */
 const USUAL_NAME = /^[\p{L}_](?:[\p{L}\d_./:-]*[\p{L}\d_])?$/u;
@@ -25,9 +37,9 @@ function isConvincing({ name, status, arguments: json, raw }: ToolCall): boolean
 
 export const convincingCalls = (result: ParseResult): ToolCall[] => result.toolCalls.filter(isConvincing);
 
-/** A complete call is worth two cut ones, and a cut one two malformed ones. */
+/** A complete call is worth two broken ones. */
 export const worth = (calls: readonly ToolCall[]): number =>
-  calls.reduce((sum, { status }) => sum + { complete: 4, truncated: 2, malformed: 1 }[status], 0);
+  calls.reduce((sum, { status }) => sum + (status === "complete" ? 2 : 1), 0);
 
 /** The length of the text and reasoning. The right reading leaves no markup there. */
 export const leftOver = ({ content, reasoning }: ParseResult): number =>

@@ -1,8 +1,10 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { formatNames } from "toolsift";
+import { createTemplate } from "toolsift/template";
 import { describe, expect, it } from "vitest";
 import { inChunks } from "../../bindings/cli/chunks.js";
+import { novelCall, novelTemplate } from "../support/novel-template.js";
 import { call, cut, events, hermes, parsed, run, save, start, tool } from "./command.js";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -34,9 +36,10 @@ call get_forecast id1
 `);
   });
 
-  it("gives each call's status, and the unread rest of a malformed one", async () => {
+  it("gives each call's status and repairs, and the unread rest of a malformed one", async () => {
     const { stdout, code } = await run(hermes, call("{'n':1}") + call('{"n":@oops}') + cut);
-    expect(stdout).toMatch(/└ complete, repaired\n.*├ unread\n│ [^\n]*@oops.*└ malformed: \w.*└ truncated\n$/s);
+    expect(stdout).toMatch(/└ complete, repaired \(single-quotes\)\n.*├ unread\n│ [^\n]*@oops.*└ truncated\n$/s);
+    expect(stdout).toContain("└ malformed: expected a value (expected-value)\n");
     expect(code).toBe(0);
   });
 
@@ -119,6 +122,10 @@ describe("parsing flags", () => {
   it.each([
     ["--start-in-reasoning", "a</think>b", { reasoning: "a", content: "b" }],
     ["--prompt <think>", "a</think>b", { reasoning: "a", content: "b" }],
+    ["--prefill <think>", "a</think>b", { reasoning: "a", content: "b" }],
+    ["--reasoning-format mistral", "[THINK]a[/THINK]b", { reasoning: "a", content: "b" }],
+    ["--bare-calls segment", 'So:\n{"name":"f","arguments":{}}', calls()],
+    ["--lenient", call('{"zip":"a "b" c"}'), calls({ status: "complete" })],
     ["--no-reasoning", "<think>a</think>b", { content: "<think>a</think>b" }],
     ["--no-tool-calls", call(), { content: call() }],
     ["--no-calls-in-reasoning", `<think>a${call()}`, calls()],
@@ -131,10 +138,15 @@ describe("parsing flags", () => {
     ["--generate-id c{index}", call() + call(), calls({ id: "c0" }, { id: "c1" })],
     ["--limit nesting=2", call('{"n":[[[[1]]]]}'), calls({ status: "malformed" })],
   ])("%s", async (flags, input, expected) => {
-    const args = [...hermes, ...tools];
-    const [changed, plain] = await Promise.all([parsed([...args, ...flags.split(" ")], input), parsed(args, input)]);
+    const result = async (more) => JSON.parse((await run([...hermes, ...tools, ...more, "--json"], input)).stdout);
+    const [changed, plain] = await Promise.all([result(flags.split(" ")), result([])]);
     expect(changed).toMatchObject(expected);
     expect(plain).not.toMatchObject(expected);
+  });
+
+  it("a warning goes to standard error, once", async () => {
+    const { stderr } = await run([...hermes, "--limit", "calls=1"], call() + call());
+    expect(stderr).toMatch(/^toolsift: warning: .*limits\.calls.*\n$/);
   });
 
   it("--finish-reason reaches a streamed parse", async () => {
@@ -152,6 +164,22 @@ describe("choosing the format", () => {
     ["a template before an id", ["--model", "gpt-oss-20b", "--chat-template", save(template, "jinja")], "kimi_k2"],
   ])("by %s", async (_, args, name) => {
     expect(JSON.parse((await run([...args, "--print-format"])).stdout).name).toBe(name);
+  });
+
+  it("by inference from a template, as a file that is ready to use", async () => {
+    const { stdout, stderr } = await run(["--chat-template", save(novelTemplate, "jinja"), "--print-format"]);
+    expect(stderr).toMatch(/inferred/i);
+    expect(await parsed(["--format", save(stdout)], novelCall)).toMatchObject({
+      toolCalls: [{ name: "f", arguments: '{"n":1}', status: "complete" }],
+    });
+  });
+
+  it("says why a template has none, and when the format is then a guess", async () => {
+    const path = save("{% for message in messages %}{{ message.content }}{% endfor %}", "jinja");
+    const { formatReason } = createTemplate(readFileSync(path, "utf8"));
+    const args = ["--chat-template", path, "--print-format"];
+    expect(await run(args)).toEqual({ stdout: "", stderr: expect.stringContaining(formatReason), code: 2 });
+    expect((await run([...args, "--model", "gpt-oss-20b"])).stderr).toContain(`${formatReason} Using openai, a guess`);
   });
 
   it("from a file, made by editing a built-in format", async () => {
@@ -181,6 +209,7 @@ describe("a faulty command line", () => {
     ["-f hermes --colour", /Unknown option '--colour'/],
     ["-f hermes --chunk 0", /--chunk takes a whole number/],
     ["-f hermes --finish-reason done", /stop or length/],
+    ["-f hermes --reasoning-format r1", /cannot be "r1".*one of .*deepseek-r1/],
     ["-f hermes --limit nesting", /NAME=N/],
     ["-f hermes --limit depth=3", /depth/],
     ["-f hermes --generate-id x", /needs \{index\}/],

@@ -1,6 +1,7 @@
-import { getFormat } from "toolsift";
+import { getFormat, parse } from "toolsift";
 import { describe, expect, it } from "vitest";
-import { call, field, link, open, press, site, texts } from "./playground-page.js";
+import { novelCall, novelTemplate } from "../support/novel-template.js";
+import { call, clipboard, copiedLink, field, link, open, press, site, texts } from "./playground-page.js";
 
 const value = (page, selector) => page.locator(selector).inputValue();
 
@@ -23,6 +24,12 @@ describe("a call that was lost", () => {
     const page = await paste(`<think>Hm.${call("{}")}`, link({ format: "granite4", output: "" }));
     await press(page, "Set callsInReasoning: true");
     expect(await texts(page, ".name, #changed-options")).toEqual(["callsInReasoning: true", "f"]);
+  });
+
+  it("to a slip that lenient reads is found", async () => {
+    const page = await open(link({ output: call('{"a": "say "hi" now"}'), tools: '[{"name": "f"}]' }));
+    await press(page, "Set lenient: true");
+    expect(await texts(page, ".badge, .repair")).toEqual(["repaired", "complete", "unescaped-quote"]);
   });
 
   it("to the tools is found", async () => {
@@ -53,6 +60,57 @@ it("a call's card says when no schema applied", async () => {
   expect(await texts(page, ".note:visible")).toEqual(["No schema applied to f: no tools were given."]);
   await page.locator("#tools").fill('[{"name": "f", "parameters": {}}]');
   expect(await texts(page, ".note:visible")).toEqual([]);
+});
+
+it("a call's card names each repair, and a problem's code", async () => {
+  const page = await open(link({ output: call("{'a': 1,}") + call('{"a": @}') }));
+  expect(await texts(page, ".repair, .problem")).toEqual(["single-quotes", "trailing-comma", "expected-value"]);
+  expect(await page.getByText("A comma stood before a closing bracket").count()).toBe(1);
+});
+
+it("the parser's warnings are shown", async () => {
+  const page = await open(link({ output: call(`${'{"a":'.repeat(600)}`) }));
+  expect(await texts(page, ".warning")).toEqual([expect.stringContaining("limits.nesting")]);
+});
+
+it("prefill and reasoningFormat apply, and stay in a link", async () => {
+  const page = await open(link({ output: "b[/THINK]c" }), clipboard);
+  await page.getByText("Options").click();
+  await field(page, "reasoningFormat").selectOption("mistral");
+  await page.locator("#prefill").fill("[THINK]a");
+  const copy = await open(await copiedLink(page));
+  expect(await texts(copy, ".kind, .body")).toEqual(["reasoning", "b", "text", "c"]);
+});
+
+describe("a chat template", () => {
+  async function withTemplate(template) {
+    const page = await open(link({ output: novelCall }), clipboard);
+    await page.locator("summary", { hasText: "Chat template" }).click();
+    await field(page, "Chat template").fill(template);
+    return page;
+  }
+
+  it("gives an inferred format, which is shown, used, and kept in a link", async () => {
+    const page = await withTemplate(JSON.stringify({ chat_template: novelTemplate }));
+    const shown = JSON.parse(await page.locator("#template-format").textContent());
+    expect(parse(novelCall, { format: shown }).toolCalls).toMatchObject([{ name: "f" }]);
+    expect(await texts(await open(await copiedLink(page)), ".name, .badge")).toEqual(["f", "complete"]);
+  });
+
+  it("gives a built-in format by its name", async () => {
+    const markup = "[TOOL_CALLS]{{ call.function.name }}[ARGS]{{ call.function.arguments | tojson }}";
+    const page = await withTemplate(novelTemplate.replace(/<\|act.*done\|>/, markup).replaceAll("<|over|>", "</s>"));
+    expect([await value(page, "#format"), await texts(page, "#template-verdict")]).toEqual([
+      "mistral",
+      ["gives mistral"],
+    ]);
+  });
+
+  it("that gives none says why, and leaves the format as it was", async () => {
+    const page = await withTemplate("No Jinja");
+    expect(await texts(page, "#template-reason")).toEqual([expect.stringContaining("has no Jinja")]);
+    expect(await value(page, "#format")).toBe("hermes");
+  });
 });
 
 describe("finding the format by model", () => {

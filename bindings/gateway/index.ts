@@ -3,9 +3,9 @@ import { respond } from "../http/index.js";
 import { createServices, handle, withHeaders } from "./handler.js";
 import type { GatewayOptions } from "./options.js";
 
+export type { BrokenCallCase, ReplyReport } from "./hook-types.js";
 export { defaultGatewayLimits, type GatewayLimits } from "./limits.js";
 export type { GatewayOptions, ServerKind } from "./options.js";
-export type { BrokenCallCase, ReplyReport } from "./report.js";
 
 export interface Gateway {
   /**

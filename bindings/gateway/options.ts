@@ -9,8 +9,8 @@ import { isObject } from "../shared/json.js";
 import type { Warning } from "../shared/warnings.js";
 import { createTemplate } from "../template/index.js";
 import { loggedError } from "./errors.js";
+import type { BrokenCallCase, ReplyReport } from "./hook-types.js";
 import { defaultGatewayLimits, type GatewayLimits } from "./limits.js";
-import type { BrokenCallCase, ReplyReport } from "./report.js";
 
 export const SERVER_KINDS = ["vllm", "sglang", "llama.cpp", "ollama", "chat"] as const;
 

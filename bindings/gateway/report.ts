@@ -1,35 +1,14 @@
 /** Follows one request, and tells the metrics, the hooks and the client what became of it. */
 import type { ReplyEnd } from "../http/index.js";
 import type { ParserOptions } from "../parser/options.js";
-import type { Usage } from "../protocols/encoder.js";
 import { ToolsiftError } from "../shared/errors.js";
-import type { FinishReason, Status, ToolCall } from "../shared/events.js";
+import type { ToolCall } from "../shared/events.js";
 import type { Warning } from "../shared/warnings.js";
 import { publicError } from "./errors.js";
+import type { BrokenCallCase, ReplyReport } from "./hook-types.js";
 import type { Metrics } from "./metrics.js";
 import type { Settings } from "./options.js";
 import { connectionError } from "./upstream.js";
-
-/** How a reply went. It holds names and counts, and no text of the conversation. */
-export interface ReplyReport {
-  route: string;
-  model: string | undefined;
-  outcome: ReplyEnd["outcome"];
-  milliseconds: number;
-  usage: Usage | undefined;
-  calls: { name: string; status: Status; repairs?: readonly string[] | undefined; problemCode?: string | undefined }[];
-  /** The request's fields and tools that had no effect. */
-  ignored: string[];
-  /** The codes of its warnings. */
-  warnings: string[];
-}
-
-/** A model's raw output, with all that is needed to parse it again. */
-export interface BrokenCallCase {
-  input: string;
-  options: Omit<ParserOptions, "generateId" | "onWarning">;
-  finish: FinishReason | undefined;
-}
 
 /** A client chooses the names, so a header holds only so many, and only their plain characters. */
 const headerList = (names: ReadonlySet<string>) =>

@@ -2,8 +2,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { loggedError } from "../../gateway/errors.js";
+import type { BrokenCallCase } from "../../gateway/hook-types.js";
 import type { GatewayOptions } from "../../gateway/options.js";
-import type { BrokenCallCase } from "../../gateway/report.js";
 import { randomId } from "../../shared/random.js";
 import { FileError } from "../errors.js";
 import { printableJson } from "../escapes.js";

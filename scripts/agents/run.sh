@@ -15,4 +15,4 @@ bash test/live/install.sh
 
 isolate=(unshare --net)
 ((EUID == 0)) || isolate+=(--map-root-user)
-exec "${isolate[@]}" bash -c 'ip link set lo up && exec npx vitest run --config test/agents/vitest.config.ts "$@"' - "$@"
+exec "${isolate[@]}" bash -c 'ip link set lo up && exec npx vitest run --config scripts/agents/vitest.config.ts "$@"' - "$@"

@@ -5,17 +5,17 @@ import { networkInterfaces } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { folder } from "../cli/command.ts";
-import { hermesCall } from "../gateway/clients.ts";
-import { serve } from "../gateway/command.ts";
-import { startLlama } from "../live/llama.ts";
-import { scripted } from "../live/scripted.ts";
+import { folder } from "../../test/cli/command.ts";
+import { hermesCall } from "../../test/gateway/clients.ts";
+import { serve } from "../../test/gateway/command.ts";
+import { startLlama } from "../../test/live/llama.ts";
+import { scripted } from "../../test/live/scripted.ts";
 
 if (Object.keys(networkInterfaces()).join() !== "lo")
-  throw new Error("Agents run only where the network has nothing but loopback. Use test/agents/run.sh.");
+  throw new Error("Agents run only where the network has nothing but loopback. Use scripts/agents/run.sh.");
 
 const llama = await startLlama({ control: true });
-const mcpServer = resolve("test/agents/mcp-server.mjs");
+const mcpServer = resolve("scripts/agents/mcp-server.mjs");
 const ANSWER = "All done.";
 
 /**

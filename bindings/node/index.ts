@@ -1,25 +1,22 @@
 /** `toolsift/node`: `respond` between two of node:http's objects, with no web streams. */
-import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
+import type { ServerResponse } from "node:http";
 import { Conversion } from "../http/conversion.js";
 import { keepAliveOf, type RespondOptions } from "../http/options.js";
 import { arrivalOf, refusedOptions } from "../http/start.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import { checkMessage, isRefusal, Pipe } from "./pipe.js";
+import { messageFrom, type RelaySource } from "./source.js";
 
-export type { RespondOptions };
+export type { RelaySource, RespondOptions };
 
 /**
- * Answers `response` from the upstream's response, a promise of it, or the request that will get it. Resolves once the
- * reply has been written, or the client has left. Rejects only for misuse, and then has written nothing.
+ * Answers `response` from the upstream's. Resolves once the reply has been written, or the client has left. Rejects
+ * only for misuse, and then has written nothing.
  */
-export async function relay(
-  source: IncomingMessage | PromiseLike<IncomingMessage> | ClientRequest,
-  response: ServerResponse,
-  given: RespondOptions,
-): Promise<void> {
+export async function relay(source: RelaySource, response: ServerResponse, given: RespondOptions): Promise<void> {
   if (typeof response?.writeHead !== "function")
     throw new ToolsiftError("invalid-option", `relay writes to a ServerResponse, but got ${describe(response)}.`);
-  const coming = isRequest(source) ? answerTo(source, response) : Promise.resolve(source);
+  const coming = messageFrom(source, response);
   let pipe: Pipe;
   try {
     const arrival = await arrivalOf(coming, given);
@@ -34,20 +31,4 @@ export async function relay(
   }
   coming.then((message) => pipe.read(checkMessage(message))).catch((error) => pipe.fail(error));
   await pipe.done;
-}
-
-const isRequest = (source: unknown): source is ClientRequest =>
-  typeof (source as Partial<ClientRequest> | undefined)?.setHeader === "function";
-
-/** A server may read a long prompt before it sends its headers, and should stop if the client leaves meanwhile. */
-function answerTo(request: ClientRequest, client: ServerResponse): Promise<IncomingMessage> {
-  return new Promise((resolve, reject) => {
-    const cancel = () => request.destroy();
-    request.on("error", reject).once("response", (message) => {
-      client.off("close", cancel);
-      resolve(message);
-    });
-    if (client.destroyed) cancel();
-    else client.once("close", cancel);
-  });
 }

@@ -15,14 +15,17 @@ async function tokensOf(content) {
   return (await (await llama.post("/tokenize", { content, parse_special: true })).json()).tokens;
 }
 
-/** Random weights would never spell a marker by chance, so the format's markup is likelier, and a value's end most. */
+/**
+ * Random weights would never spell a marker by chance, so the format's markup is likelier, and the ends of a value and
+ * of reasoning most. The server never picks a token whose bias is 3 below the best, so the biases lie close together.
+ */
 async function biasFor(format) {
   const valueEnd = writeCalls([{ name: "f", arguments: { a: "Oslo" } }], { format })
     .split("Oslo")[1]
     .slice(0, 13);
   const markup = [format.sample, ...(format.specialTokens ?? [])];
   const biases = async (pieces, bias) => (await Promise.all(pieces.map(tokensOf))).flat().map((token) => [token, bias]);
-  return [...new Map([...(await biases(markup, 6)), ...(await biases([valueEnd], 9))])];
+  return [...(await biases(markup, 7)), ...(await biases([valueEnd, "</think>"], 8))];
 }
 
 /** The reply, or `undefined` if it was cut off. */
@@ -40,10 +43,10 @@ const shortened = (schema) =>
 const [endOfTurn] = await tokensOf("<|im_end|>");
 
 /** Samples until two replies have finished, and holds each to the request. Returns what they parse as. */
-async function finishedReplies(format, request, { moreBias = [], tries = 12 } = {}) {
+async function finishedReplies(format, request, { moreBias = [], tries = 40 } = {}) {
   const fields = {
     ...toLazyGbnf({ format, ...request }),
-    logit_bias: [...(await biasFor(format)), [endOfTurn, 6], ...moreBias],
+    logit_bias: [...new Map([...(await biasFor(format)), [endOfTurn, 9], ...moreBias])],
   };
   const results = [];
   for (let seed = 0; seed < tries && results.length < 2; seed++) {
@@ -74,7 +77,7 @@ test.each(formats)("every finished reply in $name is whole and valid", async (fo
 });
 
 const { hermes, qwen3Coder } = exported;
-const likely = async (marker) => (await tokensOf(marker)).map((token) => [token, 3]);
+const likely = async (marker) => (await tokensOf(marker)).map((token) => [token, 11]);
 
 test.each([hermes, qwen3Coder])("open reasoning in $name leads to the named call", async (format) => {
   const request = { tools: shortened(tools), toolChoice: { name: "get_weather" }, startInReasoning: true };

@@ -16,10 +16,9 @@ const agent = new Agent({ keepAlive: true });
 const server = createServer(async (incoming, response) => {
   const [, protocol, upstreamPath] = incoming.url.split("/").map(decodeURIComponent);
   const { stream = false } = await json(incoming);
-  const asking = request(llama.url + upstreamPath, { method: "POST", agent });
-  asking.end(JSON.stringify({ prompt: "Hi", max_tokens: 200, stream, ...forced }));
-  const source = once(asking, "response").then(([message]) => message);
-  await relay(source, response, { protocol, model: "m", stream, format: "hermes", tools });
+  const body = JSON.stringify({ prompt: "Hi", max_tokens: 200, stream, ...forced });
+  const send = () => request(llama.url + upstreamPath, { method: "POST", agent }).end(body);
+  await relay(send, response, { protocol, model: "m", stream, format: "hermes", tools });
 }).listen(0, "127.0.0.1");
 await once(server, "listening");
 afterAll(() => {

@@ -144,6 +144,26 @@ test("misuse rejects, writes nothing, and lets the upstream go", async () => {
   expect(message.destroyed).toBe(true);
 });
 
+describe("a kept connection that the server closes as it is used again", () => {
+  /** The statuses of two requests in a row. `source` turns a function that sends a request into what `relay` gets. */
+  async function statuses(source) {
+    const used = new WeakSet();
+    const upstream = await serve(({ socket }, response) => {
+      if (used.has(socket)) socket.destroy();
+      else response.end(sse(completion("Hi")) + END);
+      used.add(socket);
+    });
+    const agent = new Agent({ keepAlive: true });
+    const send = () => get(upstream.url, { agent });
+    const { url } = await serve((_, response) => relay(source(send), response, { ...options, stream: false }));
+    return [(await fetch(url)).status, (await fetch(url)).status];
+  }
+
+  test("fails a request", async () => expect(await statuses((send) => send())).toEqual([200, 502]));
+
+  test("makes relay call a function again", async () => expect(await statuses((send) => send)).toEqual([200, 200]));
+});
+
 describe("the upstream's connection", () => {
   const REQUESTS = 20;
 

@@ -2,6 +2,7 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import { accessError, connectionError, timeoutError, type UpstreamRequest } from "../../gateway/upstream.js";
+import { hitClosedConnection } from "../../node/source.js";
 import { UpstreamError } from "../../upstream/records.js";
 
 /** `timeout` is how many milliseconds the connection may stay silent, before the response or within it. */
@@ -15,9 +16,7 @@ export async function send(
   try {
     return await responseTo(outgoing.end(body), timeout);
   } catch (error) {
-    // A server may close an idle connection just as it is used again. A new connection that fails ends the retries.
-    const { code } = error as NodeJS.ErrnoException;
-    if (outgoing.reusedSocket && (code === "ECONNRESET" || code === "EPIPE")) return send(request, timeout, signal);
+    if (hitClosedConnection(outgoing, error)) return send(request, timeout, signal);
     throw error instanceof UpstreamError ? error : connectionError(error);
   }
 }

@@ -34,6 +34,10 @@ export const CLOSING_BRACKETS = [")", "]", "}"];
 /** Brackets and backticks are too common in arguments to end anything that has gone wrong. */
 export const isBracket = (text: string): boolean => /^[[\](){}`,;]+$/.test(text);
 
+/** A format's own markup may start with a bracket, as `]</calls>` does. It must win over a bracket too many. */
+export const startingWith = (brackets: readonly string[], texts: readonly string[]): string[] =>
+  texts.filter((text) => brackets.some((bracket) => text.startsWith(bracket)));
+
 export class Closers {
   /** Where a malformed call is read on. */
   readonly rest: State;
@@ -141,7 +145,7 @@ export class Closers {
 
   /** After the arguments. `extraBrackets` may stand there as a slip; with `many`, any number of them. */
   afterArguments(extraBrackets: readonly string[], many = false): State {
-    const { after, openers, sectionClosers, reasoningClosers, another } = this.around;
+    const { after, openers, sectionClosers, separators, endOfTurn, ignored, reasoningClosers, another } = this.around;
     const hasClosers = this.spellings.length > 0;
     const state = new State(hasClosers ? this.moves(0) : [otherwise(after, { endsCall: true })]);
     if (another) state.add(markers(another.markers, another.opener, { ...ENDS_BEFORE, repairs: Repair.MissingCloser }));
@@ -155,6 +159,8 @@ export class Closers {
     const repairs = Repair.ExtraBracket;
     const { gap } = this;
     const brackets = extraBrackets.filter((text) => !sectionClosers.includes(text));
+    const own = startingWith(brackets, [...sectionClosers, ...separators, ...endOfTurn, ...ignored, ...openers]);
+    if (!hasClosers) state.add(markers(own, after, { ...ENDS_BEFORE, gap }));
     if (many) return state.add(markers(brackets, state, { gap, repairs, commits: true, weak: true }));
     const extra = new State([
       ...amended([...this.moves(0), ...(hasClosers ? inCloserPlace : [])], { repairs }),

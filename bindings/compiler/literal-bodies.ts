@@ -30,6 +30,7 @@ function literal(reads: Reads, dialect: Dialect, closers: Closers): State {
       action: Action.ReopenLiteral,
       gap: closers.gap,
       when: isPython ? When.Always : When.HasSchema,
+      weak: true,
     }),
   );
   mayReopen.add(ended.moves.map((each) => (each.to === ended ? { ...each, to: mayReopen } : each)));

@@ -3,7 +3,7 @@ import { Cursor, On, When } from "../../assembly/abi/edges.js";
 import { listOf, PLACEHOLDER, spellings, stringsOf } from "../format/patterns.js";
 import type { Call, Pattern, Section } from "../format/types.js";
 import { type Entry, type Openings, openersOf, prepareCall, type Scope, UNWRAPPED, withoutWrapper } from "./calls.js";
-import { CLOSING_BRACKETS, isBracket, type Surroundings } from "./closers.js";
+import { CLOSING_BRACKETS, isBracket, type Surroundings, startingWith } from "./closers.js";
 import { build } from "./patterns.js";
 import { amended, type Move, markers, otherwise, State } from "./states.js";
 
@@ -56,8 +56,11 @@ function callRun(section: Section, first: Entry, later: Entry, scope: Scope, fie
     const endsPythonList = holdsPython && texts.includes("]");
     const next = ends.length > 1 || endsPythonList ? new State(ends) : scope.prose;
     // A bracket too many is markup after a Python list, and elsewhere on the way to an outer closer.
-    if (endsPythonList) next.add(markers(CLOSING_BRACKETS, next, { commits: true, weak: true }));
-    else if (next !== scope.prose) next.add(markers(texts, new State(ends), { weak: true }));
+    if (endsPythonList) {
+      const own = startingWith(CLOSING_BRACKETS, [...scope.endOfTurn, ...scope.ignored]);
+      next.add(markers(own, scope.prose, { cursor: Cursor.Rewind }));
+      next.add(markers(CLOSING_BRACKETS, next, { commits: true, weak: true }));
+    } else if (next !== scope.prose) next.add(markers(texts, new State(ends), { weak: true }));
     ends = markers(texts, next, { ...markup, field: `${field}.close` }).concat(ends);
   }
   const calls = openCalls(later);

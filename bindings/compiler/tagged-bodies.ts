@@ -57,7 +57,9 @@ export function tagged(body: TaggedBody, closers: Closers, field: string): Move[
 /** The moves for a call's opener that stands for a key's, as in `<tool_call>city</arg_key>`. */
 function openerForKey(body: TaggedBody, closers: Closers, afterKey: State, context: Context): Move[] {
   const keyCloser = stringsOf(body.open)[0]?.split("{key}")[1];
-  if (!body.valueOpen || !keyCloser) return [];
+  // A key ends at `<`. With other markup, the next call's name and first key would be read as one key.
+  const usesTags = [keyCloser, ...firstMarkers(body.open)].every((text) => text?.startsWith("<"));
+  if (!body.valueOpen || !usesTags || closers.spellings.length === 0) return [];
   const confirmed = new State([otherwise(afterKey, { inParameter: true, repairs: Repair.StrayTag })]);
   const fallback = rewindTo(new State(closers.moves(0)));
   const key = build(`{key}${keyCloser}`, confirmed, { ...context, fallback });

@@ -69,7 +69,7 @@ it("a call's card names each repair, and a problem's code", async () => {
 });
 
 it("the parser's warnings are shown", async () => {
-  const page = await open(link({ output: call(`${'{"a":'.repeat(600)}`) }));
+  const page = await open(link({ output: `<tool_call>{"arguments": ${'{"a":'.repeat(600)}` }));
   expect(await texts(page, ".warning")).toEqual([expect.stringContaining("limits.nesting")]);
 });
 

@@ -88,13 +88,11 @@ function checkProse(prose, segments, input, facts) {
         (at === first ? prose[at].from > 0 && !segment.text.startsWith(text) : prose[at - 1].to < prose[at].from);
       if (mayJoin && segment.text[read] === "\n" && /^[^ \t\r\n]{2}$/.test((segment.text[read - 1] ?? "-") + text[0]))
         read++;
-      assert.ok(
-        segment.text.startsWith(text, read),
-        `${JSON.stringify(text)} is not in ${JSON.stringify(segment.text)}`,
-      );
+      if (!segment.text.startsWith(text, read))
+        assert.fail(`${JSON.stringify(text)} is not in ${JSON.stringify(segment.text)}`);
       read += text.length;
     }
-    assert.equal(read, segment.text.length, `${JSON.stringify(segment.text)} holds more than was written`);
+    if (read !== segment.text.length) assert.fail(`${JSON.stringify(segment.text)} holds more than was written`);
   }
 }
 

@@ -94,12 +94,22 @@ function interleaved(random, input, options, finish) {
   return fold(events[feeds[1].stream]);
 }
 
+/** Several times quicker than comparing their JSON, which was a fifth of the fuzzer's time. */
+function isSame(a, b) {
+  if (typeof a !== "object" || typeof b !== "object") return a === b;
+  if (Array.isArray(a)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));
+  for (const key in a) if (!isSame(a[key], b[key])) return false;
+  for (const key in b) if (!(key in a)) return false;
+  return true;
+}
+
 /** Compares two lists, and shows the first items that differ. */
 function same(actual, expected, how, reference) {
-  for (let at = 0; at < Math.max(actual.length, expected.length); at++) {
-    const [got, wanted] = [actual[at], expected[at]].map((value) => JSON.stringify(value));
-    if (got !== wanted) throw new Error(`${how} gives, at ${at},\n  ${got}\nbut ${reference} gives\n  ${wanted}`);
-  }
+  if (isSame(actual, expected)) return;
+  let at = 0;
+  while (isSame(actual[at], expected[at])) at++;
+  const [got, wanted] = [actual[at], expected[at]].map((value) => JSON.stringify(value));
+  throw new Error(`${how} gives, at ${at},\n  ${got}\nbut ${reference} gives\n  ${wanted}`);
 }
 
 const foldPushes = (pushes) => fold(pushes.flatMap(({ events }) => events));

@@ -26,6 +26,7 @@ export function giveAsProse(s: Stream, to: i32): void {
   s.lastUnit = s.at(to - 1);
   s.state &= ~AT_START;
   s.dropsBreaks = s.startsMessage = false;
+  s.openEndedKind = Kind.None;
   s.hold = to;
   if (kind == Kind.Undecided && (s.undecidedLength += to - from) > s.heldLimit) {
     reportIfLimit(Problem.HeldLimit);

@@ -76,7 +76,7 @@ export class Stream {
 
   /** Units of `Kind.Undecided` text that the bindings hold. */
   undecidedLength: i32 = 0;
-  /** The kind of the last segment, if that was text or reasoning and ended in no whitespace. */
+  /** Until more prose comes: the kind of the last segment, if that was prose and ended in no whitespace. */
   openEndedKind: Kind = Kind.None;
   /** A message has begun, and has given nothing yet. */
   startsMessage: bool = false;

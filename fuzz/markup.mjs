@@ -97,6 +97,13 @@ function checkPlainMarkup({ entry, text, endsInput }, before, facts, options) {
   return true;
 }
 
+/** Whether the first of `spans` is a header's word, and the output ended before the next marker was whole. */
+function endsCutHeader([word, ...rest]) {
+  const follows = ({ entry, from }, at) =>
+    (entry === "Whitespace" || entry === "CutMarkup") && from === (rest[at - 1] ?? word).to;
+  return ["Name", "SkippedWord"].includes(word.entry) && rest.every(follows) && rest.at(-1)?.endsInput;
+}
+
 /** `spans` were consumed after the last call, up to the end of `call`; with no call, up to the end of the output. */
 export function checkConsumed(spans, call, facts, options) {
   const atoms = [];
@@ -104,6 +111,7 @@ export function checkConsumed(spans, call, facts, options) {
   let memberKey = [];
   spans.forEach((span, at) => {
     const before = spans[at - 1];
+    if (facts.hasMessages && !call && endsCutHeader(spans.slice(at))) return;
     if (checkPlainMarkup(span, before, facts, options)) return;
     const { entry, text } = span;
     const require = (holds) => assert.ok(holds, `${JSON.stringify(text)} was dropped as ${entry ?? "nothing at all"}`);

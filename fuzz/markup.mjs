@@ -76,11 +76,13 @@ function spellsName(written, name, { affixes }) {
 function checkPlainMarkup({ entry, text, endsInput }, before, facts, options) {
   const isMarker = (piece) => facts.markers.includes(piece) || COMMON_MARKERS.includes(piece);
   const require = (holds) => assert.ok(holds, `${JSON.stringify(text)} was dropped as ${entry}`);
+  // With calls turned off, a call's header opens a message of text.
+  const skipsCallNames = facts.hasMessages && options.toolCalls === false;
   if (entry === "Marker") require(isMarker(text) || (/^[\n})]/.test(text) && isMarker(text.slice(1))));
   else if (entry === "Whitespace") require(SPACE.test(text));
   else if (entry === "StatedType") require(facts.statesTypes);
   else if (entry === "SkippedWord")
-    require(facts.skips || before?.text === "</" || (options.lenient && before?.text === "```"));
+    require(facts.skips || skipsCallNames || before?.text === "</" || (options.lenient && before?.text === "```"));
   else if (entry === "Punctuation")
     require(
       /^([ \t\r\n{}[\](),:="']|\\\n)*$/.test(facts.delimiters.reduce((rest, each) => rest.replaceAll(each, ""), text)),

@@ -109,7 +109,7 @@ export function checkAccounting(written, segments, log, format, options) {
     checkWhitespace(turn, input, facts, turns.length > 1 && options.unknownTools === "text");
     const call = rest.shift();
     assert.equal(call?.type, at < turns.length - 1 ? "tool-call" : undefined, "a segment was lost or added");
-    checkConsumed(turn.consumed, call, facts, options);
+    checkConsumed(turn.consumed, call, input, facts, options);
     // What a complete call leaves out is reported to `onWarning`.
     if (call?.status === "complete")
       assert.ok(turn.raw === "" || options.leftOut.includes(at), "a member was left out in silence");

@@ -43,7 +43,7 @@ export const scalar = (text, optional = false) => word([text, asJson(text)], opt
 export const string = (spellings) => ({ spellings, optional: spellings.includes(""), mayBeLiteral: true });
 
 const LEXEME =
-  /"""((?:\\.|[^\\])*?)(?:"""|$)|'''((?:\\.|[^\\])*?)(?:'''|$)|"((?:\\.|[^"\\])*)"?|'((?:\\.|[^'\\])*)'?|([^ \t\r\n{}[\](),:"']+)/gs;
+  /"""((?:\\.|[^\\])*?)(?:"""|$)|'''((?:\\.|[^\\])*?)(?:'''|$)|"((?:\\.?|[^"\\])*)"?|'((?:\\.?|[^'\\])*)'?|([^ \t\r\n{}[\](),:"']+)/gs;
 
 function atomsInLiteral(text, mayUnwrap) {
   const atoms = [...text.matchAll(LEXEME)].map((match) =>

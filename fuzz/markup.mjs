@@ -107,7 +107,7 @@ function endsCutHeader([word, ...rest]) {
 }
 
 /** `spans` were consumed after the last call, up to the end of `call`; with no call, up to the end of the output. */
-export function checkConsumed(spans, call, facts, options) {
+export function checkConsumed(spans, call, input, facts, options) {
   const atoms = [];
   let isNamed = false;
   let memberKey = [];
@@ -151,6 +151,8 @@ export function checkConsumed(spans, call, facts, options) {
     else require(false);
   });
   if (!call) return;
-  assert.ok(isNamed || call.raw?.includes(call.name), `the name ${JSON.stringify(call.name)} was not written`);
+  // A name that follows the fault is read again as the call's rest, which may end at a marker before or inside it.
+  const isReread = Boolean(call.raw) && input.includes(call.name, input.indexOf(call.raw));
+  assert.ok(isNamed || isReread, `the name ${JSON.stringify(call.name)} was not written`);
   checkArguments([word(facts.rawKeys, true), ...atoms], call);
 }

@@ -17,7 +17,7 @@ export function giveAsProse(s: Stream, to: i32): void {
   const kind = s.proseKind;
   const from = min(max(s.hold, s.prefillEnd), to);
   // Two messages of one kind must not run together, as in `One.Two.`
-  if (s.startsMessage && s.openEndedKind == kind && from == s.hold && !isSpace(s.at(from)))
+  if (s.startsMessage && s.followsMarkup && s.openEndedKind == kind && from == s.hold && !isSpace(s.at(from)))
     emitUnit(kind, Char.LineFeed);
   audit(s, Entry.Prefill, s.hold, from);
   audit(s, entryOf(kind), from, to);
@@ -25,8 +25,7 @@ export function giveAsProse(s: Stream, to: i32): void {
   if (s.watchesLines) s.fences!.read(s.text, s.hold, to);
   s.lastUnit = s.at(to - 1);
   s.state &= ~AT_START;
-  s.dropsBreaks = s.startsMessage = false;
-  s.openEndedKind = Kind.None;
+  s.dropsBreaks = s.startsMessage = s.followsMarkup = false;
   s.hold = to;
   if (kind == Kind.Undecided && (s.undecidedLength += to - from) > s.heldLimit) {
     reportIfLimit(Problem.HeldLimit);
@@ -57,6 +56,7 @@ export function consume(s: Stream, to: i32): void {
   if (s.emitsAsText) giveAsProse(s, to);
   else if (to > s.hold) {
     audit(s, Entry.Consumed, s.hold, to);
+    s.followsMarkup = true;
     s.hold = to;
   }
 }

@@ -170,8 +170,8 @@ export function readQuoted(s: Stream): bool {
   else if (lexeme == Lexeme.BeginObject) literal.inBraces = true;
   else if (lexeme != Lexeme.Null) failCall(s, Problem.NotAnObject);
   if (call.problem) return true;
-  // A number ends only at the character after it, which is not yet written.
-  if (lexeme == Lexeme.Number) consume(s, literal.characterStart);
+  // A number, or a bad escape's backslash, is known only at a later character, which is not yet written.
+  if (inner.pos < unquoted.length) consume(s, literal.characterStart);
   else consumeIfWritten(s, lexeme);
   return true;
 }

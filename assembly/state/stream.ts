@@ -76,10 +76,12 @@ export class Stream {
 
   /** Units of `Kind.Undecided` text that the bindings hold. */
   undecidedLength: i32 = 0;
-  /** Until more prose comes: the kind of the last segment, if that was prose and ended in no whitespace. */
+  /** The kind of the last segment, if that was text or reasoning and ended in no whitespace. */
   openEndedKind: Kind = Kind.None;
   /** A message has begun, and has given nothing yet. */
   startsMessage: bool = false;
+  /** Markup has been dropped since the last text or reasoning. */
+  followsMarkup: bool = false;
   /** Line breaks here follow a reasoning marker. */
   dropsBreaks: bool = false;
   /** What is held began with a marker, and not with a bracket or a word. */

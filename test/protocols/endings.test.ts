@@ -37,14 +37,14 @@ describe("an upstream's stop string", () => {
       expect([choice.finish_reason, JSON.parse(argumentsOf(choice)[0])]).toEqual(["tool_calls", { amount: 12 }]);
     });
 
-    test("Anthropic reports it, unless there is a call to run or to hold back", async () => {
+    test("Anthropic reports it, under a reason that runs no cut call", async () => {
       const stopOf = async (text) => {
         const { stop_reason, stop_sequence } = await bodyOf(server(text, "."), { protocol: "anthropic" });
         return [stop_reason, stop_sequence];
       };
       expect(await stopOf("Hi")).toEqual(["stop_sequence", "."]);
       expect(await stopOf(goodCall)).toEqual(["tool_use", null]);
-      expect(await stopOf(AMOUNT)).toEqual(["max_tokens", null]);
+      expect(await stopOf(AMOUNT)).toEqual(["max_tokens", "."]);
     });
   });
 

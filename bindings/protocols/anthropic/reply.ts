@@ -107,7 +107,8 @@ function stop({ blocks, outcome, stopSequence }: Reply) {
   if (outcome === "stop" && stopSequence !== undefined)
     return { stop_reason: "stop_sequence", stop_sequence: stopSequence || null };
   // Under `end_turn` too, the AI SDK would run a malformed call's empty stand-in.
-  return { stop_reason: STOP_REASONS[blocks.some(isBrokenCall) ? "length" : outcome], stop_sequence: null };
+  const reason = blocks.some(isBrokenCall) ? "length" : outcome;
+  return { stop_reason: STOP_REASONS[reason], stop_sequence: (reason === "length" && stopSequence) || null };
 }
 
 /** Clients fail without usage, so an unknown one is zeros. Here cached tokens are no part of `input_tokens`. */

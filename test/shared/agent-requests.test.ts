@@ -1,0 +1,50 @@
+/** The requests that Codex, Claude Code and OpenCode really sent, through the gateway. Each text is only its length. */
+import { describe, expect, test } from "vitest";
+import { RAW_KINDS, setUp } from "../gateway/upstreams.ts";
+import { listFiles, readLines } from "./files.ts";
+
+/** The recordings leave schemas out, so each becomes the smallest there is. */
+const withSchemas = (request) =>
+  JSON.parse(JSON.stringify(request), (key, value) =>
+    /^(parameters|(input_)?schema)$/.test(key) && typeof value === "string"
+      ? { type: "object", properties: {} }
+      : value,
+  );
+
+const requests = listFiles("live/requests").flatMap((file) =>
+  readLines(`live/requests/${file}`).map((request, at) => ({ ...withSchemas(request), name: `${file}:${at + 1}` })),
+);
+
+/** The texts of a conversation's messages and tool results, without its ids, reasoning and tool definitions. */
+function textsIn(value, key?) {
+  if (typeof value === "string") return ["text", "content", "output"].includes(key) ? [value] : [];
+  const isRead = value && typeof value === "object" && value.type !== "reasoning";
+  return isRead ? Object.entries(value).flatMap(([name, each]) => textsIn(each, name)) : [];
+}
+
+/** What a refusal must name, for the two requests that a server cannot serve. */
+function refusalFor({ name }, kind) {
+  if (name === "claude-code-mcp.jsonl:4") return /image/;
+  return name === "codex-output-schema.jsonl:1" && kind === "ollama" ? /text\.format/ : undefined;
+}
+
+describe.each(RAW_KINDS)("in front of %s", (kind) => {
+  const { post, sent } = setUp(kind);
+  const refused = requests.filter((request) => refusalFor(request, kind));
+
+  test.each(requests.filter((request) => !refused.includes(request)))(
+    "$name keeps its texts",
+    async ({ url, body }) => {
+      const response = await post(url, body);
+      expect(response.status, await response.text()).toBe(200);
+      const texts = textsIn(body.input ?? body.messages);
+      expect(texts).not.toEqual([]);
+      for (const text of texts) expect(sent.at(-1).prompt).toContain(text);
+    },
+  );
+
+  test.each(refused)("$name is refused with the cause", async (request) => {
+    const response = await post(request.url, request.body);
+    expect([response.status, await response.text()]).toEqual([400, expect.stringMatching(refusalFor(request, kind))]);
+  });
+});

@@ -43,9 +43,9 @@ export function beginLiteral(s: Stream, nameRules: i32): void {
 }
 
 /** A key, and a string that may lose its quotes, are not in the arguments yet, and so stay held. */
-export function consumeIfWritten(s: Stream, lexeme: Lexeme): void {
+export function consumeIfWritten(s: Stream, lexeme: Lexeme, to: i32): void {
   const isPlaced = lexeme != Lexeme.Key && s.call.literal.member != Member.MaybeArguments;
-  if (s.call.exists && isPlaced && !s.call.value.isOpen) consume(s, s.pos);
+  if (s.call.exists && isPlaced && !s.call.value.isOpen) consume(s, to);
 }
 
 /** Whether the next chunk may be string content that passes as it is written. */
@@ -171,8 +171,7 @@ export function readQuoted(s: Stream): bool {
   else if (lexeme != Lexeme.Null) failCall(s, Problem.NotAnObject);
   if (call.problem) return true;
   // A number, or a bad escape's backslash, is known only at a later character, which is not yet written.
-  if (inner.pos < unquoted.length) consume(s, literal.characterStart);
-  else consumeIfWritten(s, lexeme);
+  consumeIfWritten(s, lexeme, inner.pos < unquoted.length ? literal.characterStart : s.pos);
   return true;
 }
 

@@ -42,7 +42,7 @@ export function readLiteral(s: Stream): bool {
     else if (literal.member == Member.Arguments) takeArguments(s, lexeme);
     else takeMember(s, lexeme);
     if (s.node != node) break;
-    if (!literal.isQuoted) consumeIfWritten(s, lexeme);
+    if (!literal.isQuoted) consumeIfWritten(s, lexeme, s.pos);
     if (reader.done) closeLiteral(s);
   }
   return true;

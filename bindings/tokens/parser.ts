@@ -58,7 +58,7 @@ export class Detokenizer {
     const events = this.parser.push(piece);
     const only = events.length === 1 ? events[0] : undefined;
     // Most tokens come straight out.
-    if (only?.type === "tool-call-delta" || only?.type === "text") return events;
+    if (only?.type === "tool-call-delta" || (only?.type === "text" && only.text === piece)) return events;
     if (only?.type === "reasoning" && only.text === piece) {
       this.count.tokens++;
       return events;

@@ -24,6 +24,7 @@ test.each([
   [{ format: "openai", toolChoice: "required" }, [analysis + harmony], [`${analysis}<|channel|>final<|message|>No.`]],
   [{}, ["", `Sure.\n${hermes}\nDone.`, "<tool_cal"], ["<tool_call>", 'a\n{"name": "ping", "arguments": {"x": 1}}']],
   [{ toolChoice: "required", reasoningFormat: "seed_oss" }, [`Hm.</seed:think>${hermes}`], [`Hm.</think>Hm.`]],
+  [{ format: "phi4_mini_json" }, ["Use functools {it}."], ['a functools{"name": "ping", "arguments": {"x": 1}}']],
   [{ toolChoice: "none" }, ["Sure."], [hermes]],
   [{ tools: [] }, ["Sure."], [hermes]],
   [{ arguments: "any" }, [call("hermes", { name: "ping", arguments: { x: [1] } })], [call("hermes", { name: "pong" })]],

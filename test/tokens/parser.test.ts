@@ -66,6 +66,13 @@ test.each([
   expect(parser.reasoningTokens).toBe(encode(thought).length);
 });
 
+test("counts a token that gives text at once, and reasoning later", () => {
+  const vocabulary = createVocabulary({ model: { vocab: { ".<|channel>t": 0 } }, decoder: { type: "ByteLevel" } });
+  const parser = createParser({ format: "gemma4", vocabulary });
+  expect([...parser.pushTokens([0]), ...parser.finish()]).toEqual([text("."), reasoning("t")]);
+  expect(parser.reasoningTokens).toBe(1);
+});
+
 test.each([Int32Array, Uint32Array, BigInt64Array])("takes ids in a typed array, %#", (List) => {
   const ids = List.from(encode("Hello there"), List === BigInt64Array ? BigInt : Number);
   expect(parserOf().pushTokens(ids)).toEqual([text("Hello there")]);

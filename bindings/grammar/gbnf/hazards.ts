@@ -105,9 +105,10 @@ function namedObjectBans(body: CallObjectBody): Ban[] {
 }
 
 /** What shows, after an opener that is common in prose, that a call has begun. */
-function bodyStarts(body: Body): Ban[] {
+function bodyStarts(body: Body, isBare: boolean): Ban[] {
   switch (body.type) {
     case "call-object": {
+      if (!isBare) return [spaced(exactly("{"), [QUOTE])];
       // `namedObjectBans` has the objects whose name comes first.
       const keys = body.nameIsKey ? [IDENTIFIER] : argumentKeysOf(body).map(exactly);
       return keys.map((key) => spaced(exactly("{"), quoted(key)));
@@ -121,7 +122,7 @@ function bodyStarts(body: Body): Ban[] {
 }
 
 /** The whole of an opener that is common in prose, such as `[name(`. */
-function unsureBans({ path, call }: Opening): Ban[] {
+function unsureBans({ path, call, where }: Opening): Ban[] {
   const bodies = listOf(call.body);
   const ofString = (text: string) =>
     text.split(PLACEHOLDER).flatMap((part, at) => (at % 3 === 0 ? markerBan(part) : at % 3 === 1 ? IDENTIFIER : []));
@@ -129,7 +130,7 @@ function unsureBans({ path, call }: Opening): Ban[] {
   if (bodies.length === 0) return [spaced(...opener)];
   return bodies.flatMap((body) =>
     // Python's parenthesis touches the name.
-    bodyStarts(body).map((start) =>
+    bodyStarts(body, where !== "anywhere").map((start) =>
       body.type === "python" ? [...spaced(...opener), ...start] : spaced(...opener, start),
     ),
   );

@@ -69,6 +69,7 @@ function readLenientDelimited(s: Stream): bool {
   if (search.end == NOWHERE) return false;
   literal.inLenientString = false;
   endValue(s, search.quoteLength ? ValueRule.None : ValueRule.Unclosed);
+  if (s.call.problem) return true;
   audit(s, Entry.Marker, s.pos, s.pos + search.quoteLength);
   s.moveTo(s.pos + search.quoteLength);
   consume(s, s.pos);

@@ -109,7 +109,7 @@ function takeDelta(frame) {
 export function readWire(bytes) {
   const wire = new TextDecoder("utf-8", { fatal: true })
     .decode(bytes)
-    .replace(/(chatcmpl-|msg_|resp_|rs_|fc_|ctc_|call_)[a-zA-Z0-9]{24}/g, "$1")
+    .replace(/(id":"(?:chatcmpl-|msg_|resp_|rs_|fc_|ctc_|call_))[a-zA-Z0-9]{24}/g, "$1")
     .replace(/"(created|created_at|completed_at)":\d+/g, '"$1":0');
   if (wire.startsWith("{")) return [{ frame: wire }];
   const frames = wire.split("\n\n");

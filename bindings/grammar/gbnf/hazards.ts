@@ -2,6 +2,7 @@
  * What free text must not hold: whatever the parser would read there as markup. A marker in a value would end it
  * early, and an opener in prose would start a call that no rule constrains.
  */
+import { isBracket } from "../../compiler/closers.js";
 import { listOf, PLACEHOLDER, spellings, stringsOf } from "../../format/patterns.js";
 import type { Body, Call, CallObjectBody, Format, Pattern, Placed, Section } from "../../format/types.js";
 import type { Layout } from "../written/layout.js";
@@ -28,9 +29,6 @@ function pathsOf(pattern: Pattern | undefined): string[][] {
 
 /** The literal text before a string's first placeholder. */
 const literalStart = (text: string): string => (text.split(PLACEHOLDER)[0] as string).trim();
-
-/** Brackets and backticks are common in text, and the parser trusts none alone. */
-const isBracket = (marker: string): boolean => /^[[\](){}`,;]*$/.test(marker);
 
 /** Without repeats, and without a marker that holds another. */
 const shortest = (markers: readonly string[]): string[] =>

@@ -152,7 +152,7 @@ export function checkConsumed(spans, call, input, facts, options) {
   });
   if (!call) return;
   // A name that follows the fault is read again as the call's rest, which may end at a marker before or inside it.
-  const isReread = Boolean(call.raw) && input.includes(call.name, input.indexOf(call.raw));
-  assert.ok(isNamed || isReread, `the name ${JSON.stringify(call.name)} was not written`);
+  const reread = call.status === "malformed" && call.raw ? input.slice(input.indexOf(call.raw)) : call.raw;
+  assert.ok(isNamed || reread?.includes(call.name), `the name ${JSON.stringify(call.name)} was not written`);
   checkArguments([word(facts.rawKeys, true), ...atoms], call);
 }

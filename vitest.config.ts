@@ -11,7 +11,7 @@ export default defineConfig({
           ...shared,
           name: "node",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{checked,runtimes,shared,live}/**"],
+          exclude: ["test/{checked,runtimes,corpus,live}/**"],
         },
       },
       // These use the build with assertions, a log of the input, and a count of the work done.
@@ -36,7 +36,7 @@ export default defineConfig({
       // These need a real llama.cpp server, which test/live/install.sh installs.
       { test: { ...shared, name: "live", include: ["test/live/**/*.test.ts"], fileParallelism: false } },
       // These read others' data from ../shared.
-      { test: { ...shared, name: "shared", include: ["test/shared/**/*.test.ts"] } },
+      { test: { ...shared, name: "corpus", include: ["test/corpus/**/*.test.ts"] } },
     ],
   },
 });

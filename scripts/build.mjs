@@ -14,7 +14,7 @@ const { values: flags } = parseArgs({
   options: { checked: { type: "boolean" }, out: { type: "string", default: "." }, "no-types": { type: "boolean" } },
 });
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
-const MAIN = "bindings/index.ts";
+const MAIN = "bindings/entries/index.ts";
 const dist = join(flags.out, "dist");
 
 /** Each export's source is named by its declarations. */

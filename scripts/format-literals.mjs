@@ -1,9 +1,9 @@
 import { evaluate } from "./evaluate.mjs";
 
 const { formats, catalog, writtenForms } = await evaluate(`
-  export * as formats from "./bindings/formats/index.ts";
-  export { catalog } from "./bindings/formats/catalog.ts";
-  export { writtenForms } from "./bindings/formats/written.ts";`);
+  export * as formats from "./bindings/format/builtin/index.ts";
+  export { catalog } from "./bindings/format/builtin/catalog.ts";
+  export { writtenForms } from "./bindings/format/builtin/written.ts";`);
 const exported = Object.keys(formats);
 
 function entryLine(name) {
@@ -11,7 +11,7 @@ function entryLine(name) {
   return `export const ${name}Entry = ${JSON.stringify({ names, json })};`;
 }
 
-/** The lines that each of these files in bindings/formats/ becomes. */
+/** The lines that each of these files in bindings/format/builtin/ becomes. */
 const MODULES = {
   catalog: [...exported.map(entryLine), `export const catalog = [${exported.map((name) => `${name}Entry`)}];`],
   index: [
@@ -25,14 +25,14 @@ const MODULES = {
 /**
  * An esbuild plugin that replaces the formats' sources with the plain data they evaluate to. The sources share
  * bases through spreads and calls, which a bundler must keep; plain data that nobody imports is dropped. Each
- * format loses its `writes`, which only bindings/formats/written.ts keeps.
+ * format loses its `writes`, which only bindings/format/builtin/written.ts keeps.
  */
 export const formatLiterals = {
   name: "format-literals",
   setup(bundler) {
     // An `import *` makes an object that names every format. Through a module of its own, that object lands in its
     // importer's chunk, and not beside the formats, where it would keep them all alive.
-    bundler.onResolve({ filter: /^(\.\.\/)+formats\/index\.js$/ }, ({ namespace, path, resolveDir }) =>
+    bundler.onResolve({ filter: /^(\.\.\/)+format\/builtin\/index\.js$/ }, ({ namespace, path, resolveDir }) =>
       namespace === "file" ? { path, namespace: "formats", pluginData: resolveDir } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: "formats" }, ({ path, pluginData }) => ({
@@ -40,7 +40,7 @@ export const formatLiterals = {
       resolveDir: pluginData,
     }));
     for (const [name, lines] of Object.entries(MODULES))
-      bundler.onLoad({ filter: new RegExp(`bindings[\\\\/]formats[\\\\/]${name}\\.ts$`) }, () => ({
+      bundler.onLoad({ filter: new RegExp(`format[\\\\/]builtin[\\\\/]${name}\\.ts$`) }, () => ({
         contents: lines.join("\n"),
       }));
   },

@@ -5,7 +5,7 @@ import { evaluate } from "./evaluate.mjs";
 
 /**
  * One character for each byte, which gzips 3 KB smaller than base64. Adding 41 makes the commonest bytes printable;
- * `bytesOf` in bindings/wasm/instance.ts takes it away.
+ * `bytesOf` in bindings/parser/wasm/instance.ts takes it away.
  */
 const asText = (bytes) =>
   Buffer.from(bytes.map((byte) => byte + 41))
@@ -33,8 +33,8 @@ export function precompiled(name) {
 
 async function writePrograms(folder) {
   const { catalog, CompiledFormat } = await evaluate(`
-    export { catalog } from "./bindings/formats/catalog.ts";
-    export { CompiledFormat } from "./bindings/compiler/index.ts";`);
+    export { catalog } from "./bindings/format/builtin/catalog.ts";
+    export { CompiledFormat } from "./bindings/parser/compiler/index.ts";`);
   mkdirSync(folder);
   for (const { format } of catalog) {
     const program = new CompiledFormat(format).program(true);

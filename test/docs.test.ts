@@ -94,7 +94,7 @@ describe("the API page", () => {
         ([, from, names]) => names?.match(/\w+/g) ?? typesIn(posix.join(posix.dirname(file), from)),
       ),
     ];
-    const exported = typesIn("index");
+    const exported = typesIn("entries/index");
     const listed = rows("Types").flatMap(([cell]) => spansIn(cell));
     expect(listed.sort()).toEqual(exported.sort());
   });

@@ -3,12 +3,39 @@ import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 
-/** A folder may import from those before it. The files at the top are the entry points, which nothing imports. */
+/**
+ * A folder may import from those before it. A folder that is not listed belongs to the nearest one above it that is.
+ * The core's two top files, and `entries/`, are the entry points.
+ */
 const LAYERS = {
-  assembly: "runtime abi checks text output json state call edges nodes engine tokens transcoder".split(" "),
-  bindings:
-    `shared format formats tools compiler wasm json parser batch registry detect tokens streams protocols upstream
-    http node ai-sdk grammar template diagnose gateway cli`.split(/\s+/),
+  assembly: "runtime abi checks text output json state call edges nodes engine tokens transcoder .".split(" "),
+  bindings: [
+    "shared",
+    "format",
+    "format/builtin",
+    "format/detect",
+    "tools",
+    "parser/compiler",
+    "parser/wasm",
+    "parser/json",
+    "parser",
+    "parser/batch",
+    "parser/registry",
+    "parser/tokens",
+    "prompt/write",
+    "prompt/grammar",
+    "prompt/template",
+    "protocols",
+    "reply/streams",
+    "reply/upstream",
+    "reply",
+    "reply/node",
+    "reply/ai-sdk",
+    "diagnose",
+    "gateway",
+    "cli",
+    "entries",
+  ],
 };
 
 const sourcesIn = (root) =>
@@ -23,13 +50,15 @@ const importsOf = (file) =>
 
 describe.each(Object.entries(LAYERS))("%s/", (root, layers) => {
   const files = sourcesIn(root);
-  const folderOf = (file) => (file.split("/").length > 2 ? file.split("/")[1] : undefined);
-  const layerOf = (file) => (folderOf(file) ? layers.indexOf(folderOf(file)) : layers.length);
+  const layerOf = (path) => {
+    const folder = posix.dirname(path);
+    const layer = layers.indexOf(posix.relative(root, folder) || ".");
+    return layer >= 0 || folder === root ? layer : layerOf(folder);
+  };
   const ownImports = (file) => importsOf(file).filter((target) => target.startsWith(root));
 
-  test("has a layer for each folder, and two files at its top", () => {
-    expect([...new Set(files.map(folderOf).filter(Boolean))].sort()).toEqual([...layers].sort());
-    expect(files.filter((file) => !folderOf(file))).toHaveLength(2);
+  test("has a layer for each file, and a file for each layer", () => {
+    expect([...new Set(files.map((file) => layers[layerOf(file)] ?? file))].sort()).toEqual([...layers].sort());
   });
 
   test("imports only from earlier layers", () => {
@@ -61,6 +90,10 @@ describe.each(Object.entries(LAYERS))("%s/", (root, layers) => {
 describe("the bindings", () => {
   const files = sourcesIn("bindings");
 
+  test("have at most 12 folders", () => {
+    expect(readdirSync("bindings").length).toBeLessThanOrEqual(12);
+  });
+
   test("import nothing of the core but its numbers", () => {
     expect(files.flatMap(importsOf).filter((target) => /^assembly\/(?!abi\/)/.test(target))).toEqual([]);
   });
@@ -68,6 +101,6 @@ describe("the bindings", () => {
   test("touch the core's exports and memory only in wasm/", () => {
     const touches = (file) =>
       /\.(exports|inputUnits|inputBytes)\b|instance\.(words|units)\b|#wasm/.test(readFileSync(file, "utf8"));
-    expect(files.filter(touches).filter((file) => !file.startsWith("bindings/wasm/"))).toEqual([]);
+    expect(files.filter(touches).filter((file) => !file.startsWith("bindings/parser/wasm/"))).toEqual([]);
   });
 });

@@ -4,11 +4,11 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { formatNames, getFormat, ToolsiftError } from "toolsift";
 import { FileError, UsageError } from "./errors.js";
-import { printableJson } from "./escapes.js";
-import { type Flags, readFlags } from "./flags.js";
-import { help } from "./help.js";
-import { readJob } from "./job.js";
-import { parseOutput } from "./parse-command.js";
+import { parseOutput } from "./parse/command.js";
+import { printableJson } from "./parse/escapes.js";
+import { type Flags, readFlags } from "./parse/flags.js";
+import { help } from "./parse/help.js";
+import { readJob } from "./parse/job.js";
 import { exitWhenOutputFails, print, report } from "./terminal.js";
 
 function version(): string {
@@ -39,7 +39,7 @@ try {
   const args = process.argv.slice(2);
   // A file named `serve` is still parsed, unless the flags are plainly the gateway's.
   const serves = args[0] === "serve" && (!existsSync("serve") || args.some((arg) => arg.startsWith("--upstream")));
-  if (serves) await (await import("./serve.js")).serve(args.slice(1));
+  if (serves) await (await import("./serve/command.js")).serve(args.slice(1));
   else await run(readFlags(args));
 } catch (error) {
   if (!(error instanceof UsageError || error instanceof FileError || error instanceof ToolsiftError)) throw error;

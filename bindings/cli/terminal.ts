@@ -1,6 +1,6 @@
 /** Standard output and standard error. */
 import { once } from "node:events";
-import { escapeLine } from "./escapes.js";
+import { escapeLine } from "./parse/escapes.js";
 
 export function wantsColour(): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;

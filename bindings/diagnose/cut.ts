@@ -1,7 +1,7 @@
 /** Notices an output that ended in a call's opening. No call exists before its name is read, so no status tells of it. */
 import type { ParserOptions } from "../parser/options.js";
-import { createParser } from "../registry/create-parser.js";
-import { getFormat } from "../registry/formats.js";
+import { createParser } from "../parser/registry/create-parser.js";
+import { getFormat } from "../parser/registry/formats.js";
 import type { Finding } from "./findings.js";
 import type { Trial } from "./trial.js";
 

@@ -1,6 +1,6 @@
 /** Finds the built-in formats under which an output holds more calls, and ranks them. */
 import type { ParserOptions } from "../parser/options.js";
-import { formatNames, getFormat } from "../registry/formats.js";
+import { formatNames, getFormat } from "../parser/registry/formats.js";
 import type { ParseResult } from "../shared/events.js";
 import type { Fix } from "./findings.js";
 import { convincingCalls, leftOver, type Reading, readingOf, readsMore, resultOf, type Trial, worth } from "./trial.js";

@@ -1,7 +1,7 @@
 /** Parses an output under other options, and judges whether that reads more of its calls. */
 import { parseWith } from "../parser/fold.js";
 import type { ParserOptions } from "../parser/options.js";
-import { createParser } from "../registry/create-parser.js";
+import { createParser } from "../parser/registry/create-parser.js";
 import type { FinishReason, ParseResult, ToolCall } from "../shared/events.js";
 import type { Fix } from "./findings.js";
 

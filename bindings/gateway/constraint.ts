@@ -4,7 +4,7 @@
  * are checked as they end.
  */
 import { spellings } from "../format/patterns.js";
-import { writeCallOpening } from "../grammar/index.js";
+import { writeCallOpening } from "../prompt/grammar/write.js";
 import { type Conversation, RequestError, type Tool } from "../protocols/conversation.js";
 import { ToolsiftError } from "../shared/errors.js";
 import { type CallCheck, callCheck } from "./call-check.js";

@@ -3,9 +3,10 @@
  * asks again each minute, so a server that restarts with another model is followed.
  */
 import type { Format } from "../format/types.js";
+import { createTemplate } from "../prompt/template/template.js";
+import type { Template } from "../prompt/template/types.js";
+import { UpstreamError } from "../reply/upstream/records.js";
 import { describe } from "../shared/errors.js";
-import { createTemplate, type Template } from "../template/index.js";
-import { UpstreamError } from "../upstream/records.js";
 import { type Catalogue, chooseModel, findCatalogue, serverOf } from "./catalogue.js";
 import { Refusal } from "./errors.js";
 import { buildModel, cluesOf, formatOf, type Model } from "./model.js";

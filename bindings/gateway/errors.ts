@@ -1,7 +1,7 @@
 /** The gateway's own failures, and what a client may be told of any failure. */
 import { RequestError } from "../protocols/conversation.js";
+import { UpstreamError } from "../reply/upstream/records.js";
 import { ToolsiftError } from "../shared/errors.js";
-import { UpstreamError } from "../upstream/records.js";
 
 /** A request that is turned away with a status of its own, such as 401. The message is written for the client. */
 export class Refusal extends Error {

@@ -1,6 +1,7 @@
 /** The types that join the gateway's steps: what a route is given, and what it makes of a request. */
-import type { RespondOptions } from "../http/index.js";
+
 import type { ParserOptions } from "../parser/options.js";
+import type { RespondOptions } from "../reply/options.js";
 import type { CallCheck } from "./call-check.js";
 import type { Discovery } from "./discovery.js";
 import type { Metrics } from "./metrics.js";

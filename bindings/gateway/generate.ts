@@ -1,6 +1,9 @@
 /** Answers a conversation: plans its reply for the kind of upstream, and says how that reply goes back. */
-import { type Protocol, type RespondOptions, respond } from "../http/index.js";
+
 import type { Conversation } from "../protocols/conversation.js";
+import type { Protocol } from "../protocols/wires.js";
+import type { RespondOptions } from "../reply/options.js";
+import { respond } from "../reply/respond.js";
 import type { JsonObject } from "../shared/json.js";
 import type { Tools } from "../tools/definitions.js";
 import { passHeaders } from "./chat/headers.js";

@@ -1,7 +1,8 @@
 /** What the gateway's hooks are told about a reply. */
-import type { ReplyEnd } from "../http/index.js";
+
 import type { ParserOptions } from "../parser/options.js";
 import type { Usage } from "../protocols/encoder.js";
+import type { ReplyEnd } from "../reply/hooks.js";
 import type { FinishReason, Status } from "../shared/events.js";
 
 /** How a reply went. It holds names and counts, and no text of the conversation. */

@@ -1,10 +1,11 @@
 /** Finds a model's template, format and BOS token: from the settings where they are given, else from the server. */
-import { detectFormat } from "../detect/index.js";
+import { detectFormat } from "../format/detect/index.js";
 import type { Format } from "../format/types.js";
-import { getFormat } from "../registry/formats.js";
-import { formatWithReasoning } from "../registry/reasoning.js";
+import { getFormat } from "../parser/registry/formats.js";
+import { formatWithReasoning } from "../parser/registry/reasoning.js";
+import { createTemplate } from "../prompt/template/template.js";
+import type { Template } from "../prompt/template/types.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
-import { createTemplate, type Template } from "../template/index.js";
 import type { ListedModel } from "./catalogue.js";
 import { SetupError } from "./errors.js";
 import type { Settings } from "./options.js";

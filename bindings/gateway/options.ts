@@ -1,13 +1,13 @@
 /** The gateway's options, and the checks that turn them into its settings. */
 import type { Format } from "../format/types.js";
-import type { RespondOptions } from "../http/index.js";
-import { createParser } from "../registry/create-parser.js";
-import { getFormat } from "../registry/formats.js";
+import { createParser } from "../parser/registry/create-parser.js";
+import { getFormat } from "../parser/registry/formats.js";
+import { createTemplate } from "../prompt/template/template.js";
+import type { RespondOptions } from "../reply/options.js";
 import { callback, choice, flag, invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import { isObject } from "../shared/json.js";
 import type { Warning } from "../shared/warnings.js";
-import { createTemplate } from "../template/index.js";
 import { loggedError } from "./errors.js";
 import type { BrokenCallCase, ReplyReport } from "./hook-types.js";
 import { defaultGatewayLimits, type GatewayLimits } from "./limits.js";

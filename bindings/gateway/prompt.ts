@@ -1,7 +1,10 @@
 /** Renders a conversation as the model's prompt. */
+
+import type { Variables } from "../prompt/template/jinja/index.js";
+import type { PromptParts } from "../prompt/template/render/renderer.js";
+import type { Template } from "../prompt/template/types.js";
 import { type Conversation, RequestError } from "../protocols/conversation.js";
 import { ToolsiftError } from "../shared/errors.js";
-import type { PromptParts, Template, Variables } from "../template/index.js";
 import type { Report } from "./report.js";
 import { chatTool } from "./tools.js";
 

@@ -1,6 +1,7 @@
 /** Follows one request, and tells the metrics, the hooks and the client what became of it. */
-import type { ReplyEnd } from "../http/index.js";
+
 import type { ParserOptions } from "../parser/options.js";
+import type { ReplyEnd } from "../reply/hooks.js";
 import { ToolsiftError } from "../shared/errors.js";
 import type { ToolCall } from "../shared/events.js";
 import type { Warning } from "../shared/warnings.js";

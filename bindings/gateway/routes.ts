@@ -1,8 +1,9 @@
 /** The gateway's routes. Each answers at once, or with a reply that is ready to be generated. */
-import type { Protocol } from "../http/index.js";
+
 import { readAnthropicRequest } from "../protocols/anthropic/request.js";
 import { readChatRequest } from "../protocols/chat/request.js";
 import { readResponsesRequest } from "../protocols/responses/request.js";
+import type { Protocol } from "../protocols/wires.js";
 import { readBody } from "./body.js";
 import { forwardChat } from "./chat/forward.js";
 import { Refusal } from "./errors.js";

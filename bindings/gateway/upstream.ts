@@ -2,8 +2,9 @@
  * The one server that the gateway talks to. Every address and header is made here from the settings, so nothing in a
  * client's request can choose where a request goes, and no header of a client's goes with it.
  */
+
+import { UpstreamError } from "../reply/upstream/records.js";
 import { isObject, type JsonObject } from "../shared/json.js";
-import { UpstreamError } from "../upstream/records.js";
 import type { Settings } from "./options.js";
 
 /** A POST that starts a reply. */

@@ -3,7 +3,6 @@
 import { Problem } from "../../assembly/abi/outcome.js";
 import { Key, KeyStatus, Verdict } from "../../assembly/abi/questions.js";
 import { Type } from "../../assembly/abi/value-types.js";
-import type { Program } from "../compiler/index.js";
 import type { Format, TaggedBody } from "../format/types.js";
 import { callback, choice, invalidOption } from "../shared/checks.js";
 import { describe } from "../shared/errors.js";
@@ -12,9 +11,10 @@ import { randomId } from "../shared/random.js";
 import type { Warning } from "../shared/warnings.js";
 import { checkTools, findTool, type Tools } from "../tools/definitions.js";
 import { type SchemaPath, ToolSchemas } from "../tools/schema.js";
-import { describeProblem } from "../wasm/outcomes.js";
+import type { Program } from "./compiler/index.js";
 import { respeltName, withoutAffixes } from "./names.js";
 import type { ParserOptions } from "./options.js";
+import { describeProblem } from "./wasm/outcomes.js";
 
 /** A type stated in the markup, other than string, allows any JSON. */
 const STATED_JSON = (Type.Any & ~Type.String) | Type.Quoted;

@@ -1,12 +1,12 @@
 /** The streaming parser: chunks in, events out. */
 import { Kind, Size } from "../../assembly/abi/results.js";
-import type { CompiledFormat } from "../compiler/index.js";
 import type { CallOutcome, Chunk, Event, FinishReason } from "../shared/events.js";
-import { kindOf, type PieceKind } from "../wasm/stream.js";
+import type { CompiledFormat } from "./compiler/index.js";
 import type { Parser } from "./interface.js";
 import type { ParserOptions } from "./options.js";
 import { Stream } from "./stream.js";
 import { refuseTokens } from "./vocabulary.js";
+import { kindOf, type PieceKind } from "./wasm/stream.js";
 
 export class EventStream extends Stream {
   private events: Event[] = NO_EVENTS;

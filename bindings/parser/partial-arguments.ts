@@ -1,9 +1,9 @@
 /** The `partialArguments` option: a parser whose call deltas carry the arguments so far, as a value. */
 
-import { Differ } from "../json/differ.js";
 import { flag } from "../shared/checks.js";
 import type { Event, ToolCallDeltaEvent } from "../shared/events.js";
 import type { Parser } from "./interface.js";
+import { Differ } from "./json/differ.js";
 import type { ParserOptions } from "./options.js";
 import { refuseTokens } from "./vocabulary.js";
 

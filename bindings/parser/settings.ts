@@ -1,9 +1,9 @@
 /** Checks a parser's options, and puts them in the form that the core takes. */
 import { Option } from "../../assembly/abi/options.js";
-import type { CompiledFormat } from "../compiler/index.js";
 import { choice, flag, optionalString } from "../shared/checks.js";
 import { describe } from "../shared/errors.js";
 import type { Warning } from "../shared/warnings.js";
+import type { CompiledFormat } from "./compiler/index.js";
 import type { ParserOptions } from "./options.js";
 
 export function optionBits(options: ParserOptions<unknown>, compiled: CompiledFormat): number {

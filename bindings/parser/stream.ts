@@ -2,15 +2,15 @@
 import { Ending, Option } from "../../assembly/abi/options.js";
 import { Repair } from "../../assembly/abi/outcome.js";
 import { Kind } from "../../assembly/abi/results.js";
-import type { CompiledFormat } from "../compiler/index.js";
 import { choice, flag, optionalString } from "../shared/checks.js";
 import type { CallOutcome } from "../shared/events.js";
 import { limitsOf } from "../shared/limits.js";
-import { describeProblem, outcomeOf } from "../wasm/outcomes.js";
-import { CoreStream, NO_ANSWER, type PieceKind } from "../wasm/stream.js";
 import { Calls } from "./calls.js";
+import type { CompiledFormat } from "./compiler/index.js";
 import type { ParserOptions } from "./options.js";
 import { optionBits, reportUnknownOptions } from "./settings.js";
+import { describeProblem, outcomeOf } from "./wasm/outcomes.js";
+import { CoreStream, NO_ANSWER, type PieceKind } from "./wasm/stream.js";
 
 export abstract class Stream extends CoreStream {
   /** The open call's number. It is here too so that a token touches one object less. */

@@ -1,9 +1,9 @@
 /** What all encoders share: their interface, and the order in which a protocol is asked to write. */
 import { Hole } from "../../assembly/abi/transcoder.js";
+import type { FrameShape } from "../parser/wasm/lane.js";
 import { choice, flag, invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { Event, FinishReason } from "../shared/events.js";
-import type { FrameShape } from "../wasm/lane.js";
 import { type Block, type BlockOptions, Blocks, type EndedCall } from "./blocks.js";
 
 export interface Usage {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { formatNames } from "toolsift";
 import { createTemplate } from "toolsift/template";
 import { describe, expect, it } from "vitest";
-import { inChunks } from "../../bindings/cli/chunks.js";
+import { inChunks } from "../../bindings/cli/parse/chunks.js";
 import { novelCall, novelTemplate } from "../support/novel-template.js";
 import { call, cut, events, hermes, parsed, run, save, start, tool } from "./command.js";
 

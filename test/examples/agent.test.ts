@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { loopback } from "../protocols/loopback.js";
-import { chatDelta, replay, sse, writers } from "../protocols/upstreams.js";
+import { loopback } from "../reply/loopback.js";
+import { chatDelta, replay, sse, writers } from "../reply/upstreams.js";
 import { runExample, tokensOf } from "./scripts.js";
 
 const route = await loopback();

@@ -1,7 +1,7 @@
 // A chat upstream: leaked markup is repaired, and nothing else is lost.
 import OpenAI from "openai";
 import { describe, expect, test } from "vitest";
-import { chatDelta, replay, sse } from "../protocols/upstreams.js";
+import { chatDelta, replay, sse } from "../reply/upstreams.js";
 import { bodyOf, hermesCall, PATHS, schema } from "./clients.ts";
 import { setUp, tokensOf } from "./upstreams.ts";
 

@@ -1,6 +1,6 @@
 // What a request demands is done, or refused by name, or reported as ignored.
 import { describe, expect, test } from "vitest";
-import { acceptor } from "../grammar/xgrammar.ts";
+import { acceptor } from "../prompt/grammar/xgrammar.ts";
 import { bodyOf, clientOf, hermesCall, PATHS, PROTOCOLS, schema } from "./clients.ts";
 import { gemma3, qwen3, setUp } from "./upstreams.ts";
 

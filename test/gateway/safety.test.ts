@@ -1,7 +1,7 @@
 // Keys, origins, limits, and what must not leak.
 import { createGateway, defaultGatewayLimits } from "toolsift/gateway";
 import { describe, expect, test } from "vitest";
-import { completion, replay, sse, stall } from "../protocols/upstreams.js";
+import { completion, replay, sse, stall } from "../reply/upstreams.js";
 import { rowsIn } from "../support/markdown.ts";
 import { bodyOf, clientOf, PATHS, PROTOCOLS } from "./clients.ts";
 import { setUp } from "./upstreams.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { folder, parsed, run, save } from "../cli/command.ts";
-import { completion, replay, sse, stall } from "../protocols/upstreams.js";
+import { completion, replay, sse, stall } from "../reply/upstreams.js";
 import { bodyOf, clientOf, hermesCall, PATHS, PROTOCOLS } from "./clients.ts";
 import { listen, serve } from "./command.ts";
 import { mockUpstream, qwen3 } from "./upstreams.ts";

@@ -4,7 +4,7 @@ import * as exported from "toolsift/formats";
 import { toGbnf, toLazyGbnf, writeCalls } from "toolsift/grammar";
 import { expect, test } from "vitest";
 import { Random } from "../../fuzz/random.mjs";
-import { tools } from "../grammar/support.ts";
+import { tools } from "../prompt/grammar/support.ts";
 import { assertObeys, parseReply, randomRequest } from "../support/constrained.mjs";
 import { startLlama } from "./llama.ts";
 

@@ -4,8 +4,8 @@ import { Agent, createServer, request } from "node:http";
 import { json } from "node:stream/consumers";
 import { relay } from "toolsift/node";
 import { afterAll, expect, test } from "vitest";
-import { official, protocols } from "../protocols/clients.ts";
-import { tools, writers } from "../protocols/upstreams.ts";
+import { official, protocols } from "../reply/clients.ts";
+import { tools, writers } from "../reply/upstreams.ts";
 import { startLlama } from "./llama.ts";
 
 const llama = await startLlama();

@@ -2,9 +2,9 @@
 import { getFormat } from "toolsift";
 import { respond } from "toolsift/http";
 import { describe, expect, test } from "vitest";
-import { aiModels, anthropic, askAi, messages, official, protocols } from "../protocols/clients.ts";
-import { loopback } from "../protocols/loopback.ts";
-import { tools, writers } from "../protocols/upstreams.ts";
+import { aiModels, anthropic, askAi, messages, official, protocols } from "../reply/clients.ts";
+import { loopback } from "../reply/loopback.ts";
+import { tools, writers } from "../reply/upstreams.ts";
 import { startLlama } from "./llama.ts";
 
 const CONTEXT = 512;

@@ -2,7 +2,7 @@ import { build } from "esbuild";
 import fc from "fast-check";
 import * as encoders from "toolsift/encoders";
 import { describe, expect, test } from "vitest";
-import { framesOf } from "./upstreams.js";
+import { framesOf } from "../reply/upstreams.js";
 
 const { createAnthropicEncoder, createChatEncoder, createResponsesEncoder } = encoders;
 

@@ -5,10 +5,10 @@ import { generateText } from "ai";
 import { respond } from "toolsift/http";
 import { describe, expect, test } from "vitest";
 import { fromEncryptedContent } from "../../bindings/protocols/responses/encrypted-content.js";
-import { openai } from "./clients.js";
-import { loopback } from "./loopback.js";
-import { goodCall } from "./scenario.js";
-import { framesOf, schema, vllm, writers } from "./upstreams.js";
+import { openai } from "../reply/clients.js";
+import { loopback } from "../reply/loopback.js";
+import { goodCall } from "../reply/scenario.js";
+import { framesOf, schema, vllm, writers } from "../reply/upstreams.js";
 
 const route = await loopback();
 const options = { protocol: "openai-responses", model: "m", format: "hermes" };

@@ -1,8 +1,8 @@
 /** Reads the command line of `toolsift serve`, and the files that it names. */
 import { type GatewayOptions, SERVER_KINDS } from "../../gateway/options.js";
 import { UsageError } from "../errors.js";
-import { limit, oneOf, split } from "../flags.js";
-import { readChatTemplate, readFormatFlag } from "../format-choice.js";
+import { limit, oneOf, split } from "../parse/flags.js";
+import { readChatTemplate, readFormatFlag } from "../parse/format-choice.js";
 
 const text = { type: "string" } as const;
 const toggle = { type: "boolean" } as const;

@@ -6,7 +6,7 @@ import type { BrokenCallCase } from "../../gateway/hook-types.js";
 import type { GatewayOptions } from "../../gateway/options.js";
 import { randomId } from "../../shared/random.js";
 import { FileError } from "../errors.js";
-import { printableJson } from "../escapes.js";
+import { printableJson } from "../parse/escapes.js";
 import type { ServeFlags } from "./flags.js";
 
 function log(event: string, fields: object): void {

@@ -2,8 +2,8 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import { accessError, connectionError, timeoutError, type UpstreamRequest } from "../../gateway/upstream.js";
-import { hitClosedConnection } from "../../node/source.js";
-import { UpstreamError } from "../../upstream/records.js";
+import { hitClosedConnection } from "../../reply/node/source.js";
+import { UpstreamError } from "../../reply/upstream/records.js";
 
 /** `timeout` is how many milliseconds the connection may stay silent, before the response or within it. */
 export async function send(

@@ -8,8 +8,8 @@ import { pipeline } from "node:stream/promises";
 import { Refusal } from "../../gateway/errors.js";
 import type { Services } from "../../gateway/exchange.js";
 import { handle } from "../../gateway/handler.js";
-import { relay } from "../../node/index.js";
 import { errorBody } from "../../protocols/wires.js";
+import { relay } from "../../reply/node/relay.js";
 import { send } from "./send.js";
 
 export const isLoopback = (address: string): boolean => /^(::1$|(::ffff:)?127\.)/.test(address);

@@ -2,13 +2,14 @@
  * Repairs one choice of a Chat Completions reply in place. Markup leaves its text, and becomes reasoning and calls.
  * Every other field, and each call that the provider parsed itself, stays as it came.
  */
-import { Cutoff } from "../../http/cutoff.js";
+
 import type { ParserOptions } from "../../parser/options.js";
 import { type Block, Blocks, type EndedCall } from "../../protocols/blocks.js";
 import type { Outcome } from "../../protocols/encoder.js";
+import { Cutoff } from "../../reply/cutoff.js";
+import { Sifter } from "../../reply/streams/sifter.js";
 import type { Event, FinishReason } from "../../shared/events.js";
 import { isObject, type JsonObject } from "../../shared/json.js";
-import { Sifter } from "../../streams/sifter.js";
 
 export interface RepairOptions {
   parsing: ParserOptions;

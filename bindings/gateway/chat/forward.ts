@@ -2,15 +2,16 @@
  * Chat Completions from a client to a chat upstream. Both speak one protocol, so the request goes on whole, with its
  * images, `n` and `logprobs`, and the reply comes back whole but for its leaked markup.
  */
-import { respond } from "../../http/index.js";
-import { DRAIN_MS, headersFor } from "../../http/start.js";
+
 import { readForwardedChatRequest } from "../../protocols/chat/request.js";
 import { escapeSeparators } from "../../protocols/encoder.js";
 import { errorBody } from "../../protocols/wires.js";
+import { respond } from "../../reply/respond.js";
+import { DRAIN_MS, headersFor } from "../../reply/start.js";
+import { drain, type Feed, openFeed } from "../../reply/streams/feed.js";
+import { statusError } from "../../reply/upstream/faults.js";
 import { isObject, type JsonObject, tryParse } from "../../shared/json.js";
-import { drain, type Feed, openFeed } from "../../streams/feed.js";
 import { checkTools } from "../../tools/definitions.js";
-import { statusError } from "../../upstream/faults.js";
 import { publicError, withoutKey } from "../errors.js";
 import type { Exchange } from "../exchange.js";
 import { checkStop } from "../limits.js";

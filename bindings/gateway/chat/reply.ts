@@ -1,11 +1,12 @@
 /** Repairs a Chat Completions reply frame by frame. Only the choices change: ids, usage and cost pass as they came. */
-import type { ReplyEnd } from "../../http/index.js";
+
 import type { Usage } from "../../protocols/encoder.js";
+import type { ReplyEnd } from "../../reply/hooks.js";
+import { readUsage } from "../../reply/upstream/endings.js";
+import { reportedError, reportsError } from "../../reply/upstream/faults.js";
+import { createFraming, type Framing } from "../../reply/upstream/framing.js";
+import { UpstreamError } from "../../reply/upstream/records.js";
 import { isObject, type JsonObject } from "../../shared/json.js";
-import { readUsage } from "../../upstream/endings.js";
-import { reportedError, reportsError } from "../../upstream/faults.js";
-import { createFraming, type Framing } from "../../upstream/framing.js";
-import { UpstreamError } from "../../upstream/records.js";
 import { ChoiceRepair, type RepairOptions } from "./choice.js";
 
 const MAX_FRAME_LENGTH = 33_554_432;

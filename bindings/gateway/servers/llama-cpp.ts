@@ -1,5 +1,5 @@
 /** llama.cpp's server, through `/completion`. */
-import { toGbnf } from "../../grammar/index.js";
+import { toGbnf } from "../../prompt/grammar/grammars.js";
 import { type Server, stringOr } from "./server.js";
 
 export const llamaCpp: Server = {

@@ -1,5 +1,5 @@
 /** What the gateway must know of a kind of server that completes a raw prompt. Each kind has one adapter. */
-import type { GrammarOptions } from "../../grammar/index.js";
+import type { GrammarOptions } from "../../prompt/grammar/request.js";
 import type { Sampling } from "../../protocols/conversation.js";
 import type { Upstream } from "../upstream.js";
 

@@ -1,5 +1,5 @@
 /** SGLang, through `/v1/completions`. Its own `/generate` repeats all the text so far in each frame. */
-import { toStructuralTag } from "../../grammar/index.js";
+import { toStructuralTag } from "../../prompt/grammar/grammars.js";
 import type { Server } from "./server.js";
 import { openAiCompletion } from "./vllm.js";
 

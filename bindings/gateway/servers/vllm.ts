@@ -1,5 +1,5 @@
 /** vLLM, through `/v1/completions`. */
-import { toStructuralTag } from "../../grammar/index.js";
+import { toStructuralTag } from "../../prompt/grammar/grammars.js";
 import { isObject } from "../../shared/json.js";
 import { type Completion, type Server, stringOr } from "./server.js";
 

@@ -1,0 +1,170 @@
+/** The states of arguments whose values are bare text: between tags, in nested elements, or as one raw value. */
+import { Action, Cursor, Gap, On, When } from "../../../assembly/abi/edges.js";
+import { Reads } from "../../../assembly/abi/graph.js";
+import { Repair } from "../../../assembly/abi/outcome.js";
+import { spellings, stringsOf } from "../../format/patterns.js";
+import type { ElementsBody, RawBody, TaggedBody } from "../../format/types.js";
+import type { Closers } from "./closers.js";
+import { build, type Context, firstMarkers, rewindTo } from "./patterns.js";
+import {
+  act,
+  amended,
+  type Move,
+  markerMoves,
+  markers,
+  markerTexts,
+  move,
+  otherwise,
+  State,
+  type Traits,
+} from "./states.js";
+import { endsAhead, endsAtCleanStop, endsValue } from "./value-ends.js";
+
+const withPrefixes = (prefixes: readonly string[], moves: readonly Move[]): Move[] =>
+  prefixes.flatMap((prefix) => markerMoves(moves).map((each) => ({ ...each, text: prefix + each.text })));
+
+export function tagged(body: TaggedBody, closers: Closers, field: string): Move[] {
+  const context = { field: `${field}.open`, entities: body.entities, statedTypes: body.statedTypes };
+  const parameters = new State();
+  const afterKey = taggedValue(body, closers, parameters, context);
+  const open = amended(build(body.open, afterKey, context).moves, { inParameter: true });
+  if (body.declaredOpen) {
+    const checked = act(Action.RequireDeclared, afterKey, { repairs: Repair.RespeltName });
+    open.push(
+      ...amended(build(body.declaredOpen, checked, context).moves, { inParameter: true, when: When.HasSchema }),
+    );
+  }
+
+  // After a stray closing tag, the call may also end as if that had been its closer.
+  const { after, reasoningClosers } = closers.around;
+  const inCloserPlace = { endsArguments: true, repairs: Repair.MissingCloser };
+  const afterStray = new State([
+    ...closers.endsOfTurn(inCloserPlace),
+    move(On.End, "", after, { ...inCloserPlace, endsCall: true, commits: true, when: When.CleanStop }),
+  ]);
+  const slips = [
+    ...markers(spellings(body.close), afterStray, { repairs: Repair.StrayTag, commits: true, weak: true }),
+    ...markers(reasoningClosers, closers.rest, { action: Action.FailOnText, cursor: Cursor.Peek, weak: true }),
+    ...closers.strayTags(afterStray),
+    ...openerForKey(body, closers, afterKey, context),
+  ];
+  const between = [...open, ...slips, ...closers.moves(0)];
+  parameters.add([...between, ...closers.skipIgnored(parameters)]);
+  afterStray.add([...between, ...closers.skipIgnored(afterStray)]);
+  return [...open, ...slips];
+}
+
+/** The moves for a call's opener that stands for a key's, as in `<tool_call>city</arg_key>`. */
+function openerForKey(body: TaggedBody, closers: Closers, afterKey: State, context: Context): Move[] {
+  const keyCloser = stringsOf(body.open)[0]?.split("{key}")[1];
+  // A key ends at `<`. With other markup, the next call's name and first key would be read as one key.
+  const usesTags = [keyCloser, ...firstMarkers(body.open)].every((text) => text?.startsWith("<"));
+  if (!body.valueOpen || !usesTags || closers.spellings.length === 0) return [];
+  const confirmed = new State([otherwise(afterKey, { inParameter: true, repairs: Repair.StrayTag })]);
+  const fallback = rewindTo(new State(closers.moves(0)));
+  const key = build(`{key}${keyCloser}`, confirmed, { ...context, fallback });
+  return markers(closers.around.openers, key, { weak: true });
+}
+
+/** The state after a parameter's key, which reads its value and closer, and then goes on as `parameters`. */
+function taggedValue(body: TaggedBody, closers: Closers, parameters: State, context: Context): State {
+  const close = spellings(body.close);
+  const openers = firstMarkers(body.open);
+  const followers = [...openers, ...closers.spellings.flat(), ...closers.followers];
+  const afterValue = new State(markers(close, parameters, { commits: true }));
+  afterValue.add([otherwise(parameters, { repairs: Repair.MissingValueCloser })]);
+
+  /** The look ahead after a closer, which counts only if more of the call's markup follows. */
+  const closedBefore = (markup: State) => {
+    const ahead = new State(endsAhead(followers, markup));
+    ahead.add(markers(closers.around.ignored, ahead, { weak: true }));
+    if (closers.around.lenient)
+      ahead.add(markers(close, ahead, { when: When.Listed | When.NoOpenerInValue, weak: true }));
+    if (!body.declaredOpen) return ahead;
+    const declared = build(body.declaredOpen, act(Action.EndValueIfDeclared, markup), context);
+    return ahead.add(amended(declared.moves, { when: When.HasSchema }));
+  };
+
+  const value = new State([], Reads.Value);
+  const unclosed = { unclosed: true };
+  const nextParameter = build(body.open, act(Action.EndValueIfDeclared, afterValue, unclosed), context).moves;
+  const notesOpener = { action: Action.NoteOpenerInValue };
+  value.add([
+    ...withPrefixes(
+      body.padded ? ["", "\n"] : [""],
+      markers(close, closedBefore(afterValue), { field: context.field.replace(/open$/, "close") }),
+    ),
+    // A value that lacks its closer loses one line break.
+    ...amended(withPrefixes(["", "\n"], nextParameter), { ...notesOpener, when: When.HasSchema }),
+    ...closers.sequence(["", "\n"], (ends) => endsAhead(ends, afterValue, unclosed)),
+  ]);
+  if (closers.around.lenient) {
+    const tags = close.flatMap(
+      (text) =>
+        /^<\/(.*)>$/
+          .exec(text)
+          ?.slice(1)
+          .map((name) => `<${name}`) ?? [...openers, ...spellings(body.valueOpen)],
+    );
+    value.add(markers(tags, new State(), { ...notesOpener, weak: true }));
+  }
+
+  const beginValue = { action: Action.BeginValue, gap: Gap.None };
+  const valueStart = (dropsBreak?: boolean) => {
+    const state = new State([otherwise(value, { action: Action.BeginValue })]);
+    if (dropsBreak) state.add(markers(["\n"], value, beginValue));
+    if (body.verbatim) {
+      const unwrapped = new State(markers([body.verbatim.close], afterValue));
+      const ahead = new State(markers(close, closedBefore(unwrapped)));
+      const verbatim = new State(markers([body.verbatim.close], ahead), Reads.Value);
+      state.add(markers([body.verbatim.open], verbatim, { ...beginValue, preferString: true }));
+    }
+    return act(Action.BeginParameter, state);
+  };
+  if (!body.valueOpen) return valueStart(body.padded);
+  const keyClosers = stringsOf(body.open).flatMap((text) => text.split("{key}")[1] || []);
+  const afterKey = new State([
+    ...markers(spellings(body.valueOpen), valueStart(body.padded)),
+    ...markers(followers, closers.rest, { action: Action.FailWithoutValue, cursor: Cursor.Peek, weak: true }),
+    otherwise(valueStart(true), { repairs: Repair.MissingTag }),
+  ]);
+  return afterKey.add(markers(keyClosers, afterKey, { repairs: Repair.StrayTag, weak: true }));
+}
+
+export function elements(body: ElementsBody, closers: Closers, field: string): Move[] {
+  const tag = (name: "open" | "close", next: State, traits?: Traits) =>
+    build(body[name], next, { field: `${field}.${name}`, traits }).moves;
+  const children = new State();
+  const content = new State();
+  const leaf = new State([], Reads.Value);
+  const open = amended(tag("open", act(Action.OpenElement, content, {}, body.item)), { inParameter: true });
+  const close = tag("close", act(Action.CloseElement, children));
+  const ends = amended(closers.moves(0), { when: When.TopLevel });
+  children.add([...open, ...close, ...ends]);
+  content.add([
+    ...open,
+    ...markers(markerTexts(close), leaf, { action: Action.BeginValue, cursor: Cursor.Peek }),
+    otherwise(leaf, { action: Action.BeginValue }),
+  ]);
+
+  const afterLeaf = new State([
+    ...tag("close", children, { commits: true }),
+    ...amended([...open, ...ends], { repairs: Repair.MissingValueCloser }),
+  ]);
+  const closed = new State(endsAhead(markerTexts(children.moves), afterLeaf, { element: true }));
+  closed.add([otherwise(closers.rest, { action: Action.FailOnText })]);
+  const unclosed = { element: true, unclosed: true };
+  leaf.add([
+    ...tag("close", act(Action.CheckElement, closed)),
+    ...tag("open", act(Action.EndValueIfDeclared, afterLeaf, unclosed)),
+    ...closers.sequence([""], (followers) => endsAhead(followers, afterLeaf, unclosed)),
+  ]);
+  return open;
+}
+
+export function raw({ key }: RawBody, closers: Closers): Move[] {
+  const ended = act(Action.None, closers.afterArguments([]), { endsArguments: true });
+  const ends = [...closers.spellings.flat(), ...closers.around.endOfTurn];
+  const value = new State([...endsValue(ends, ended), endsAtCleanStop(ended)], Reads.Value);
+  return [otherwise(value, { action: Action.BeginRawValue }, key)];
+}

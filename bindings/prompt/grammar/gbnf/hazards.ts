@@ -1,0 +1,214 @@
+/**
+ * What free text must not hold: whatever the parser would read there as markup. A marker in a value would end it
+ * early, and an opener in prose would start a call that no rule constrains.
+ */
+
+import { listOf, PLACEHOLDER, spellings, stringsOf } from "../../../format/patterns.js";
+import type { Body, Call, CallObjectBody, Format, Pattern, Placed, Section } from "../../../format/types.js";
+import { isBracket } from "../../../parser/compiler/closers.js";
+import type { Layout } from "../../write/layout.js";
+import { type Ban, exactly, markerBan, type Step, WORD } from "./free-text.js";
+
+const MOST_PATHS = 64;
+
+/** The ways through a pattern, each as its strings in order. */
+function pathsOf(pattern: Pattern | undefined): string[][] {
+  if (pattern === undefined) return [[]];
+  if (typeof pattern === "string") return [[pattern]];
+  if ("oneOf" in pattern) return pattern.oneOf.flatMap(pathsOf);
+  if ("anyOf" in pattern) return [[], ...pattern.anyOf.map((each) => [each])];
+  if ("optional" in pattern) return [[], ...pathsOf(pattern.optional)];
+  if ("missable" in pattern) return [[], ...pathsOf(pattern.missable)];
+  return pattern.reduce<string[][]>(
+    (paths, item) =>
+      pathsOf(item)
+        .flatMap((end) => paths.map((path) => [...path, ...end]))
+        .slice(0, MOST_PATHS),
+    [[]],
+  );
+}
+
+/** The literal text before a string's first placeholder. */
+const literalStart = (text: string): string => (text.split(PLACEHOLDER)[0] as string).trim();
+
+/** Without repeats, and without a marker that holds another. */
+const shortest = (markers: readonly string[]): string[] =>
+  [...new Set(markers)].filter(
+    (marker) => marker && !markers.some((part) => part && part !== marker && marker.includes(part)),
+  );
+
+/** One way in which a call can begin. */
+interface Opening extends Placed {
+  readonly path: readonly string[];
+  readonly call: Call;
+}
+
+function openingsOf(entry: (Call | Section) & Placed): Opening[] {
+  const ofCall = (call: Call) => [
+    ...pathsOf(call.open),
+    ...(call.wrapperMissable ? pathsOf(listOf<Pattern>(call.open).slice(1)) : []),
+  ];
+  const place = { where: entry.where ?? "anywhere" };
+  if (!("calls" in entry)) return ofCall(entry).map((path) => ({ ...place, path, call: entry }));
+  const outer = [...pathsOf(entry.open), ...(entry.wrapperMissable ? [[]] : [])];
+  return entry.calls.flatMap((call) =>
+    outer.flatMap((start) => ofCall(call).map((path) => ({ ...place, path: [...start, ...path], call }))),
+  );
+}
+
+const firstMarker = ({ path: [first = "{"] }: Opening): string => literalStart(first);
+const isSure = ({ where, call }: Opening): boolean => !/^bare|fence/.test(where ?? "") && !call.tentative;
+
+/** The markers that open a call in running text. */
+export function callOpeners({ calls = [] }: Format): string[] {
+  const counts = (opening: Opening) =>
+    opening.where === "anywhere" || (opening.where === "message" && !isBracket(firstMarker(opening)));
+  return shortest(calls.flatMap(openingsOf).filter(isSure).filter(counts).map(firstMarker));
+}
+
+/** The markers that end a bare value: its closer, and those at which the parser takes that closer to be missing. */
+export function valueEnders({ format, syntax }: Layout): string[] {
+  const calls = (format.calls ?? []).flatMap((entry) => ("calls" in entry ? entry.calls : [entry]));
+  const owners = calls.filter(({ body }) => listOf(body).some((each) => each === syntax));
+  const closers = owners.flatMap(({ close }) => listOf(close).map(spellings));
+  if (syntax?.type === "raw") return shortest([...closers.flat(), ...(format.endOfTurn ?? [])]);
+  // It takes a call's whole closing sequence to end a value, so one closer of it is enough to ban.
+  const last = closers.filter((markers) => !markers.every(isBracket)).at(-1) ?? closers.at(-1) ?? [];
+  if (syntax?.type === "elements") return shortest([...[syntax.open, syntax.close].map(literalStart), ...last]);
+  if (syntax?.type !== "tagged") return [...last];
+  const openers = [...pathsOf(syntax.open), ...pathsOf(syntax.declaredOpen)].map(([first = ""]) => literalStart(first));
+  return shortest([...spellings(syntax.close), ...openers, ...last]);
+}
+
+const SPACE: Step = { among: " \t\r\n", repeats: true };
+const QUOTE: Step = { among: "\"'" };
+const IDENTIFIER: Ban = [{ among: `${WORD}.-` }, { among: `${WORD}.-`, repeats: true }];
+
+const spaced = (...parts: readonly Ban[]): Ban => parts.flatMap((part, at) => (at > 0 ? [SPACE, ...part] : part));
+const quoted = (inner: Ban): Ban => [QUOTE, ...inner, QUOTE];
+const argumentKeysOf = ({ argumentKeys = ["arguments", "parameters"] }: CallObjectBody) => argumentKeys;
+
+/**
+ * A name, then an arguments key: `"name": "f", "arguments"`. That is how models write a call object with no opener.
+ * Other JSON stays free, such as `{"name": "Ada"}`, or a tool's definition with its `description` in between.
+ */
+function namedObjectBans(body: CallObjectBody): Ban[] {
+  const holdsObject = (key: string) => spaced(quoted(exactly(key)), exactly(":"), exactly("{"));
+  const keys = [
+    ...argumentKeysOf(body).map((key) => quoted(exactly(key))),
+    ...["args", "params", "input"].map(holdsObject),
+  ];
+  return (body.nameKeys ?? ["name"]).flatMap((nameKey) =>
+    keys.map((key) => spaced(quoted(exactly(nameKey)), exactly(":"), quoted(IDENTIFIER), exactly(","), key)),
+  );
+}
+
+/** What shows, after an opener that is common in prose, that a call has begun. */
+function bodyStarts(body: Body, isBare: boolean): Ban[] {
+  switch (body.type) {
+    case "call-object": {
+      if (!isBare) return [spaced(exactly("{"), [QUOTE])];
+      // `namedObjectBans` has the objects whose name comes first.
+      const keys = body.nameIsKey ? [IDENTIFIER] : argumentKeysOf(body).map(exactly);
+      return keys.map((key) => spaced(exactly("{"), quoted(key)));
+    }
+    case "tagged":
+    case "elements":
+      return pathsOf(body.open).map(([first = ""]) => markerBan(literalStart(first)));
+    default:
+      return [exactly({ python: "(", json: "{", delimited: "{", raw: "" }[body.type])];
+  }
+}
+
+/** The whole of an opener that is common in prose, such as `[name(`. */
+function unsureBans({ path, call, where }: Opening): Ban[] {
+  const bodies = listOf(call.body);
+  const ofString = (text: string) =>
+    text.split(PLACEHOLDER).flatMap((part, at) => (at % 3 === 0 ? markerBan(part) : at % 3 === 1 ? IDENTIFIER : []));
+  const opener = path.map(ofString);
+  if (bodies.length === 0) return [spaced(...opener)];
+  return bodies.flatMap((body) =>
+    // Python's parenthesis touches the name.
+    bodyStarts(body, where !== "anywhere").map((start) =>
+      body.type === "python" ? [...spaced(...opener), ...start] : spaced(...opener, start),
+    ),
+  );
+}
+
+/** A server compiles a rule for each character of a ban, and no prose holds even the start of `<|endoftext|>`. */
+const telling = (marker: string): string => /^<\/?[|｜].{4}/u.exec(marker)?.[0] ?? marker;
+
+export interface Hazards {
+  /** Markers that count anywhere. */
+  readonly markers: readonly string[];
+  readonly bans: readonly Ban[];
+  readonly openingBans: readonly Ban[];
+}
+
+/** The markers that end reasoning or text, whatever the kind of segment. */
+function segmentEnders({ endOfTurn = [], ignore = [], messages }: Format): string[] {
+  const ignored = ignore.filter(({ where = "anywhere" }) => where === "anywhere");
+  return [...endOfTurn, ...ignored.flatMap(({ marker }) => spellings(marker)), ...spellings(messages?.start)];
+}
+
+function hazards(markers: readonly string[], bans: readonly Ban[], openingBans: readonly Ban[]): Hazards {
+  const distinct = shortest(markers.map(telling));
+  return { markers: distinct, bans: [...distinct.map(markerBan), ...bans], openingBans };
+}
+
+const unsureAnywhere = (openings: readonly Opening[]): Ban[] =>
+  openings.filter((opening) => opening.where === "anywhere" && !isSure(opening)).flatMap(unsureBans);
+
+export function reasoningHazards(format: Format): Hazards {
+  const { reasoning = [], callsInReasoning, calls = [] } = format;
+  const enders = [...reasoning.flatMap(({ close }) => spellings(close)), ...segmentEnders(format)];
+  if (!callsInReasoning) return hazards(enders, [], []);
+  return hazards([...enders, ...callOpeners(format)], unsureAnywhere(calls.flatMap(openingsOf)), []);
+}
+
+export function textHazards(format: Format): Hazards {
+  const { reasoning = [], wrappers = [], ignore = [], messages, calls = [] } = format;
+  const openings = calls.flatMap(openingsOf);
+  const placed = (places: RegExp) => openings.filter(({ where = "" }) => places.test(where));
+  const headers = [
+    ...(messages?.headers ?? []).map(({ header }) => header),
+    ...calls.flatMap(({ where, open }) => (where === "header" ? [open ?? []] : [])),
+  ];
+  // A header's markers are banned anywhere, and its words, such as `to=`, where one can start.
+  const headerParts = headers.flatMap(stringsOf).map(literalStart);
+  const atSegmentStart = [
+    ...[...reasoning, ...wrappers].flatMap(({ open }) => spellings(open)),
+    ...reasoning.flatMap(({ close }) => spellings(close)),
+    ...ignore.flatMap(({ marker, where = "anywhere" }) => (/segment|output/.test(where) ? spellings(marker) : [])),
+    ...headerParts.filter((part) => /^\w/.test(part)),
+    ...placed(/^(segment|line)$/).map(firstMarker),
+  ];
+  const atLineStart = [
+    ...placed(/^line$/)
+      .map(firstMarker)
+      .map(markerBan),
+    ...placed(/^bare$|fence/).flatMap(unsureBans),
+  ];
+  return hazards(
+    [
+      ...callOpeners(format),
+      ...segmentEnders(format),
+      ...reasoning.flatMap(({ open, anywhere }) => (anywhere ? spellings(open) : [])),
+      ...wrappers.flatMap(({ close }) => spellings(close)),
+      ...headerParts.filter((part) => /^\W/.test(part)),
+    ],
+    [
+      ...unsureAnywhere(openings),
+      ...placed(/^bare|fence/)
+        .flatMap(({ call }) => listOf(call.body))
+        .flatMap((body) => (body.type === "call-object" ? namedObjectBans(body) : [])),
+      ...atLineStart.map((ban) => [...exactly("\n"), SPACE, ...ban]),
+    ],
+    [...shortest(atSegmentStart.map(telling)).map(markerBan), ...placed(/^bare|fence/).flatMap(unsureBans)].map(
+      (ban) => [SPACE, ...ban],
+    ),
+  );
+}
+
+/** Text after calls must not be read as a stray bracket, a separator or a repeated closer. */
+export const AFTER_CALLS: Ban = [SPACE, { among: "<>[]{}(),;`" }];

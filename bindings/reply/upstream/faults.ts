@@ -1,0 +1,65 @@
+/** The errors that upstreams report, in a frame or in the body of an error status. */
+import { isObject, type JsonObject, tryParse } from "../../shared/json.js";
+import { excerpt, isErrorStatus, UpstreamError } from "./records.js";
+
+/** Agents shorten their history when they see this code, and retry the same request on any other. */
+const OVERFLOW_CODE = "context_length_exceeded";
+
+/** How servers say that a prompt is too long, in an error's message, type or code. */
+const OVERFLOW_SIGNS = [
+  // OpenAI, vLLM, SGLang, Ollama, LM Studio, OpenRouter, and llama.cpp's `exceed_context_size_error`.
+  /(exceed|maximum|longer than|greater than|larger than|overflow).{0,80}context[ _](length|size|window)/i,
+  /context[ _](length|size|window).{0,80}(exceed|is only)/i,
+  /longer than the maximum model length|exceeds the maximum allowed length|prompt (is )?too long/i,
+  // TGI.
+  /`inputs` (tokens \+ `max_new_tokens` must be|must have less than)/,
+  // Workers AI.
+  /^5021\b/,
+];
+
+export function reportsError(frame: JsonObject): boolean {
+  return Boolean(frame.error) || frame.object === "error" || frame.success === false;
+}
+
+export function reportedError(frame: JsonObject): UpstreamError {
+  const report = reportIn(frame);
+  return errorOf(`The upstream reported an error: ${report.message ?? excerpt(JSON.stringify(frame))}`, report);
+}
+
+export function statusError(status: number, body: string): UpstreamError {
+  const parsed = tryParse(body.trim());
+  const report = isObject(parsed) ? reportIn(parsed) : {};
+  const message = report.message || (body.trim() && excerpt(body.trim()));
+  return errorOf(`The upstream answered ${status}${message ? `: ${message}` : "."}`, { ...report, message, status });
+}
+
+interface Report {
+  message?: string | undefined;
+  type?: string | undefined;
+  code?: string | undefined;
+  status?: number | undefined;
+}
+
+const stringIn = (value: unknown) => (typeof value === "string" && value !== "" ? value : undefined);
+
+function reportIn(frame: JsonObject): Report {
+  const error = frame.error ?? (Array.isArray(frame.errors) ? frame.errors[0] : frame);
+  if (!isObject(error)) return { message: stringIn(error) };
+  // Most servers put the status in `code`, some as a string. TGI has `http_status_code`.
+  const codeIsStatus = isErrorStatus(Number(error.code));
+  return {
+    message: stringIn(error.message ?? error.detail),
+    type: stringIn(error.type),
+    code: codeIsStatus ? undefined : typeof error.code === "number" ? String(error.code) : stringIn(error.code),
+    status: [error.http_status_code, error.status_code, error.status, error.code].map(Number).find(isErrorStatus),
+  };
+}
+
+function errorOf(text: string, { message, type, code, status }: Report): UpstreamError {
+  // A rate limit may speak of tokens and context too, but its cure is to wait.
+  const overflows =
+    status !== 429 && [message, type, code].some((words) => words && OVERFLOW_SIGNS.some((sign) => sign.test(words)));
+  if (!overflows) return new UpstreamError(text, status, code);
+  // Clients retry a 5xx, which cannot help here.
+  return new UpstreamError(text, status !== undefined && status < 500 ? status : 400, OVERFLOW_CODE);
+}

@@ -35,7 +35,7 @@ export async function checkKey({ headers }: Request, key: string): Promise<void>
   const bearer = /^Bearer +(.*)$/i.exec(headers.get("authorization") ?? "")?.[1];
   const [wanted, ...given] = await Promise.all([digest(key), digest(bearer), digest(headers.get("x-api-key"))]);
   if (given.filter((each) => isEqual(each, wanted)).length > 0) return;
-  throw new Refusal(401, "The API key is missing or wrong.", { "www-authenticate": "Bearer" });
+  throw new Refusal(401, "The API key is missing or wrong.", { headers: { "www-authenticate": "Bearer" } });
 }
 
 async function digest(text: string | null | undefined): Promise<Uint8Array> {

@@ -1,26 +1,13 @@
 /** The gateway's own failures, and what a client may be told of any failure. */
 import { RequestError } from "../protocols/conversation.js";
 import { UpstreamError } from "../reply/upstream/records.js";
-import { ToolsiftError } from "../shared/errors.js";
+import { badSetup, Refusal, ToolsiftError } from "../shared/errors.js";
 
-/** A request that is turned away with a status of its own, such as 401. The message is written for the client. */
-export class Refusal extends Error {
-  override readonly name = "Refusal";
+export { Refusal };
 
-  constructor(
-    readonly status: number,
-    message: string,
-    readonly headers: Readonly<Record<string, string>> = {},
-  ) {
-    super(message);
-  }
-}
-
-/** The gateway cannot find something out, and the message says how to give it. Only its operator can mend this. */
 export class SetupError extends Refusal {
   constructor(message: string) {
-    // The official clients obey this header, and would otherwise hide the advice behind their retries.
-    super(500, message, { "x-should-retry": "false" });
+    super(500, message, badSetup(message));
   }
 }
 
@@ -38,7 +25,7 @@ const REQUEST_FAULTS: readonly string[] = ["invalid-messages", "invalid-tools", 
 
 /** Only messages that were written for clients pass. Any other may hold a path, an address or a key. */
 export function publicError(error: unknown, { upstreamKey }: { upstreamKey: string | undefined }): PublicError {
-  if (error instanceof Refusal) return { status: error.status, message: error.message, headers: error.headers };
+  if (error instanceof Refusal) return { ...error, message: error.message };
   if (error instanceof RequestError) return { status: 400, message: error.message, param: error.field || undefined };
   if (error instanceof UpstreamError)
     return {
@@ -54,7 +41,7 @@ export function publicError(error: unknown, { upstreamKey }: { upstreamKey: stri
 
 /** An upstream's own words often quote the request that it refused, so a log has them only when `withWords` is set. */
 export function loggedError(error: unknown, withWords = false): object {
-  if (error instanceof SetupError) return { message: error.message };
+  if (error instanceof Refusal) return { message: error.message };
   if (!(error instanceof UpstreamError)) return { message: error instanceof Error ? error.stack : String(error) };
   const message = withWords
     ? error.message

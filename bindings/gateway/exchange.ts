@@ -1,7 +1,7 @@
 /** The types that join the gateway's steps: what a route is given, and what it makes of a request. */
 
 import type { ParserOptions } from "../parser/options.js";
-import type { RespondOptions } from "../reply/options.js";
+import type { ReplyOptions } from "../reply/options.js";
 import type { CallCheck } from "./call-check.js";
 import type { Discovery } from "./discovery.js";
 import type { Metrics } from "./metrics.js";
@@ -30,10 +30,12 @@ export interface Plan {
   request: UpstreamRequest;
   parsing: ParserOptions;
   checkCall?: CallCheck | undefined;
+  retries?: ReplyOptions["retries"];
+  unescape?: ReplyOptions["unescape"];
 }
 
 /** A reply that is ready to be generated. Its tokens go through `respond`, or in Node through `relay`. */
 export interface Generation {
   request: UpstreamRequest;
-  options: RespondOptions;
+  options: ReplyOptions;
 }

@@ -62,7 +62,8 @@ async function answerTo(route: Route | undefined, exchange: Exchange): Promise<R
         "/v1/messages/count_tokens, /v1/models, /health and /metrics.",
     );
   const allow = route.methods.join(", ");
-  if (!route.methods.includes(request.method)) throw new Refusal(405, `This route takes ${allow}.`, { allow });
+  if (!route.methods.includes(request.method))
+    throw new Refusal(405, `This route takes ${allow}.`, { headers: { allow } });
   return route.answer(exchange);
 }
 

@@ -3,6 +3,7 @@ import type { ParserOptions } from "../parser/options.js";
 import type { Protocol, WireOptions } from "../protocols/wires.js";
 import { invalidOption } from "../shared/checks.js";
 import { type Hooks, harmless } from "./hooks.js";
+import type { Retries } from "./retry.js";
 import type { UpstreamOptions } from "./upstream/options.js";
 
 export interface RespondOptions
@@ -15,8 +16,31 @@ export interface RespondOptions
   keepAlive?: number | undefined;
   /** Strings that end the reply where its text holds one. They do not match in reasoning or calls. */
   stop?: readonly string[] | null | undefined;
+  /** The stop strings that the upstream was sent. `[]` says that there were none, so its `stop` is the model's own. */
+  upstreamStop?: readonly string[] | undefined;
   /** `false` ends the reply with its first call. */
   parallelCalls?: boolean | null | undefined;
+}
+
+/** Rewrites one run of text that arrives in pieces. `push` may keep back an end that is in doubt, which `flush` gives. */
+export interface TextFilter {
+  push(text: string): string;
+  flush(): string;
+}
+
+/** `RespondOptions`, with what only the gateway sets. */
+export interface ReplyOptions extends RespondOptions {
+  retries?: Retries | undefined;
+  /** Makes a filter for each run of text or reasoning, and for each call's arguments, which it gets as JSON text. */
+  unescape?: (() => TextFilter) | undefined;
+  /** The ids of the calls in the history. No call of this reply gets one. */
+  usedIds?: ReadonlySet<string> | undefined;
+  /** `false` leaves reasoning out of the reply. */
+  includeReasoning?: boolean | undefined;
+  /** The upstream's headers that the client gets too, if they come before the reply must begin. */
+  passedHeaders?: RegExp | undefined;
+  /** The upstream's key, which is taken out of any error that quotes it. */
+  secret?: string | undefined;
 }
 
 /** Timers take a longer delay as none. */
@@ -29,7 +53,7 @@ export function keepAliveOf({ keepAlive = 0 }: RespondOptions): number {
 }
 
 /** Every option that is not the parser's. */
-const OWN_OPTIONS: Record<Exclude<keyof RespondOptions, keyof ParserOptions>, true> = {
+const OWN_OPTIONS: Record<Exclude<keyof ReplyOptions, keyof ParserOptions>, true> = {
   protocol: true,
   model: true,
   stream: true,
@@ -49,6 +73,13 @@ const OWN_OPTIONS: Record<Exclude<keyof RespondOptions, keyof ParserOptions>, tr
   onEnd: true,
   onError: true,
   describeError: true,
+  upstreamStop: true,
+  retries: true,
+  unescape: true,
+  usedIds: true,
+  includeReasoning: true,
+  passedHeaders: true,
+  secret: true,
 };
 
 /** Whatever is not known here goes to the parser, which warns of what it does not know either. */

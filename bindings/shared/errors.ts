@@ -1,4 +1,4 @@
-/** The one class of error that the package throws. */
+/** The error that the package throws, and the refusal that a server sends. */
 export type ErrorCode =
   | "unknown-format"
   | "invalid-format"
@@ -36,3 +36,39 @@ export function describe(value: unknown): string {
   if (typeof value === "function") return "a function";
   return typeof value === "object" && value !== null ? "an object" : String(value);
 }
+
+interface RefusalDetails {
+  /** The path of the request's field at fault, such as `messages[2].content`. */
+  param?: string | undefined;
+  /** For OpenAI's protocols, such as `context_length_exceeded`. */
+  code?: string | undefined;
+  headers?: Readonly<Record<string, string>> | undefined;
+}
+
+/** A request that is turned away with an HTTP status. The message is written for the client, and reaches it whole. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+  readonly param: RefusalDetails["param"];
+  readonly code: RefusalDetails["code"];
+  readonly headers: RefusalDetails["headers"];
+
+  constructor(
+    readonly status: number,
+    message: string,
+    { param, code, headers }: RefusalDetails = {},
+  ) {
+    super(message);
+    this.param = param;
+    this.code = code;
+    this.headers = headers;
+  }
+}
+
+/** A request that cannot be served as it stands. `field` is the part at fault, or `""` for the whole. */
+export const badRequest = (field: string, problem: string): Refusal =>
+  new Refusal(400, field === "" ? problem : `${field}: ${problem}`, { param: field || undefined });
+
+/** Something that only the server's operator can mend. The message says how. */
+export const badSetup = (message: string): Refusal =>
+  // The official clients obey this header, and would otherwise hide the advice behind their retries.
+  new Refusal(500, message, { headers: { "x-should-retry": "false" } });

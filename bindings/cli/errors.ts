@@ -1,15 +1,32 @@
-/** The failures that the command reports in one line, each with its exit code. */
+/** The one failure that the command reports in a line, with its exit code. */
+
+export const EXIT_USAGE = 2;
+
+export class CommandError extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: 1 | typeof EXIT_USAGE = 1,
+  ) {
+    super(message);
+  }
+}
+
+/** The command line is wrong. */
+export const usageError = (message: string): CommandError => new CommandError(message, EXIT_USAGE);
 
 /** A file cannot be read, or does not hold what it should. */
-export class FileError extends Error {
-  readonly exitCode = 1;
+export const fileError = (label: string, problem: string): CommandError => new CommandError(`${label}: ${problem}`);
 
+/** Use `fileError`. */
+export class FileError extends CommandError {
   constructor(label: string, problem: string) {
     super(`${label}: ${problem}`);
   }
 }
 
-/** The command line is wrong. */
-export class UsageError extends Error {
-  readonly exitCode = 2;
+/** Use `usageError`. */
+export class UsageError extends CommandError {
+  constructor(message: string) {
+    super(message, EXIT_USAGE);
+  }
 }

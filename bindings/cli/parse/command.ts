@@ -1,11 +1,15 @@
 /** The command's main job: parses an output, prints the result, and says what may have cost it a call. */
-import { createParser, type Event, parse } from "toolsift";
+import { createRequire } from "node:module";
+import { createParser, type Event, formatNames, getFormat, parse } from "toolsift";
+import { describeGraph } from "../../parser/compiler/describe.js";
+import { formatWithReasoning } from "../../parser/registry/reasoning.js";
 import { print, report, wantsColour } from "../terminal.js";
 import { adviceOn, LONGEST_DIAGNOSED } from "./advice.js";
 import { inChunks } from "./chunks.js";
-import { printableJson } from "./escapes.js";
-import type { Flags } from "./flags.js";
-import type { Job } from "./job.js";
+import { escapeText, printableJson } from "./escapes.js";
+import { type Flags, readFlags } from "./flags.js";
+import { help } from "./help.js";
+import { type Job, readJob } from "./job.js";
 import { View } from "./view.js";
 
 /** Returns the output, or `undefined` if it is too long to keep for a diagnosis. */
@@ -38,4 +42,36 @@ export async function parseOutput(flags: Flags, job: Job): Promise<void> {
   const options: Job["options"] = { ...job.options, onWarning: ({ message }) => report(`warning: ${message}`) };
   const output = await printResult(flags, { ...job, options });
   if (output !== undefined) for (const line of adviceOn(output, flags, job)) report(line);
+}
+
+function version(): string {
+  const manifest: { version: string } = createRequire(import.meta.url)("toolsift/package.json");
+  return `${manifest.version}\n`;
+}
+
+function formatList(): string {
+  const names = formatNames.filter((name) => getFormat(name).name === name);
+  const width = Math.max(...names.map((name) => name.length)) + 2;
+  return names
+    .map((name) => `${(name.padEnd(width) + (getFormat(name).aliases ?? []).join(", ")).trimEnd()}\n`)
+    .join("");
+}
+
+/** Only three options have graphs of their own. The others turn edges on and off. */
+function graphOf(options: Job["options"]): string {
+  const variant = { withCalls: options.toolCalls ?? true, lenient: options.lenient ?? false };
+  return `${escapeText(describeGraph(formatWithReasoning(options).format, variant)).trimEnd()}\n`;
+}
+
+/** Runs `toolsift` when it is given no subcommand. */
+export async function runParse(args: string[]): Promise<void> {
+  const flags = readFlags(args);
+  if (flags.action === "help") return print(help);
+  if (flags.action === "version") return print(version());
+  if (flags.action === "list") return print(formatList());
+
+  const job = await readJob(flags);
+  if (flags.action === "print-format") return print(printableJson({ version: 1, ...job.options.format }, 2));
+  if (flags.action === "print-graph") return print(graphOf(job.options));
+  return parseOutput(flags, job);
 }

@@ -36,11 +36,12 @@ const declared = {
   limit: { ...text, multiple: true },
   list: toggle,
   "print-format": toggle,
+  "print-graph": toggle,
   help: { ...toggle, short: "h" },
   version: toggle,
 } as const;
 
-const actions = ["help", "version", "list", "print-format", "events", "json"] as const;
+const actions = ["help", "version", "list", "print-format", "print-graph", "events", "json"] as const;
 
 export interface Flags {
   action: (typeof actions)[number] | "view";

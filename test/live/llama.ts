@@ -1,11 +1,8 @@
 /** Starts a real llama.cpp server on a tiny model with random weights, and makes it write what a test wants. */
 import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { afterAll } from "vitest";
-
-const folder = resolve(process.env.TOOLSIFT_LIVE || "build/live");
+import { installed } from "./installed.ts";
 
 /** Resolves to the address that the server prints once its model is loaded. */
 function addressOf(server) {
@@ -23,15 +20,23 @@ function addressOf(server) {
 
 /**
  * Call it at a test file's top level: the server stops after the file's tests. With `control`, markup such as
- * `<tool_call>` is made of control tokens, which the server strips unless a request preserves them.
+ * `<tool_call>` is made of control tokens, which the server strips unless a request preserves them. `model` is a
+ * file from `scriptedModel` to run instead, or `null` for a router, whose `flags` name its models.
  */
-export async function startLlama({ control = false, context = 8192, flags = [] } = {}) {
-  const model = resolve(folder, "models", control ? "control.gguf" : "plain.gguf");
-  if (!existsSync(model)) throw new Error(`${model} is missing. Run test/live/install.sh.`);
+export async function startLlama({
+  control = false,
+  model = installed(`models/${control ? "control" : "plain"}.gguf`),
+  context = 8192,
+  flags = [],
+} = {}) {
   const settings = `-c ${context} -t 1 -np 1 --offline --no-ui --no-warmup --host 127.0.0.1 --port 0`.split(" ");
-  const server = spawn(resolve(folder, "llama.cpp/bin/llama-server"), ["-m", model, ...settings, ...flags], {
-    stdio: ["ignore", "ignore", "pipe"],
-  });
+  const server = spawn(
+    installed("llama.cpp/bin/llama-server"),
+    [...(model ? ["-m", model] : []), ...settings, ...flags],
+    {
+      stdio: ["ignore", "ignore", "pipe"],
+    },
+  );
   afterAll(() => server.kill("SIGKILL"));
   const url = await addressOf(server);
 

@@ -30,7 +30,7 @@ export interface Plan {
   request: UpstreamRequest;
   parsing: ParserOptions;
   checkCall?: CallCheck | undefined;
-  retries?: ReplyOptions["retries"];
+  steering?: ReplyOptions["steering"];
   unescape?: ReplyOptions["unescape"];
 }
 

@@ -3,7 +3,7 @@ import type { ParserOptions } from "../parser/options.js";
 import type { Protocol, WireOptions } from "../protocols/wires.js";
 import { invalidOption } from "../shared/checks.js";
 import { type Hooks, harmless } from "./hooks.js";
-import type { Retries } from "./retry.js";
+import type { Steering } from "./splitter/steering.js";
 import type { UpstreamOptions } from "./upstream/options.js";
 
 export interface RespondOptions
@@ -30,7 +30,7 @@ export interface TextFilter {
 
 /** `RespondOptions`, with what only the gateway sets. */
 export interface ReplyOptions extends RespondOptions {
-  retries?: Retries | undefined;
+  steering?: Steering | undefined;
   /** Makes a filter for each run of text or reasoning, and for each call's arguments, which it gets as JSON text. */
   unescape?: (() => TextFilter) | undefined;
   /** The ids of the calls in the history. No call of this reply gets one. */
@@ -74,7 +74,7 @@ const OWN_OPTIONS: Record<Exclude<keyof ReplyOptions, keyof ParserOptions>, true
   onError: true,
   describeError: true,
   upstreamStop: true,
-  retries: true,
+  steering: true,
   unescape: true,
   usedIds: true,
   includeReasoning: true,

@@ -1,49 +1,23 @@
 #!/usr/bin/env node
 /** The `toolsift` command. */
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { formatNames, getFormat, ToolsiftError } from "toolsift";
-import { FileError, UsageError } from "./errors.js";
-import { parseOutput } from "./parse/command.js";
-import { printableJson } from "./parse/escapes.js";
-import { type Flags, readFlags } from "./parse/flags.js";
-import { help } from "./parse/help.js";
-import { readJob } from "./parse/job.js";
-import { exitWhenOutputFails, print, report } from "./terminal.js";
+import { ToolsiftError } from "toolsift";
+import { CommandError, EXIT_USAGE } from "./errors.js";
+import { runParse } from "./parse/command.js";
+import { exitWhenOutputFails, report } from "./terminal.js";
 
-function version(): string {
-  const manifest: { version: string } = createRequire(import.meta.url)("toolsift/package.json");
-  return `${manifest.version}\n`;
-}
+/** Each is loaded only when it runs. A file with one of these names is parsed as `./serve`. */
+const COMMANDS = new Map([["serve", async (args: string[]) => (await import("./serve/command.js")).serve(args)]]);
 
-function formatList(): string {
-  const names = formatNames.filter((name) => getFormat(name).name === name);
-  const width = Math.max(...names.map((name) => name.length)) + 2;
-  return names
-    .map((name) => `${(name.padEnd(width) + (getFormat(name).aliases ?? []).join(", ")).trimEnd()}\n`)
-    .join("");
-}
-
-async function run(flags: Flags): Promise<void> {
-  if (flags.action === "help") return print(help);
-  if (flags.action === "version") return print(version());
-  if (flags.action === "list") return print(formatList());
-
-  const job = await readJob(flags);
-  if (flags.action === "print-format") return print(printableJson({ version: 1, ...job.options.format }, 2));
-  return parseOutput(flags, job);
-}
+const args = process.argv.slice(2);
+const command = COMMANDS.get(args[0] ?? "");
 
 exitWhenOutputFails();
 try {
-  const args = process.argv.slice(2);
-  // A file named `serve` is still parsed, unless the flags are plainly the gateway's.
-  const serves = args[0] === "serve" && (!existsSync("serve") || args.some((arg) => arg.startsWith("--upstream")));
-  if (serves) await (await import("./serve/command.js")).serve(args.slice(1));
-  else await run(readFlags(args));
+  await (command ? command(args.slice(1)) : runParse(args));
 } catch (error) {
-  if (!(error instanceof UsageError || error instanceof FileError || error instanceof ToolsiftError)) throw error;
+  if (!(error instanceof CommandError || error instanceof ToolsiftError)) throw error;
+  const exitCode = error instanceof CommandError ? error.exitCode : 1;
   report(error.message);
-  if (error instanceof UsageError) report(`see toolsift ${process.argv[2] === "serve" ? "serve " : ""}--help`);
-  process.exitCode = error instanceof ToolsiftError ? 1 : error.exitCode;
+  if (exitCode === EXIT_USAGE) report(`see toolsift ${command ? `${args[0]} ` : ""}--help`);
+  process.exitCode = exitCode;
 }

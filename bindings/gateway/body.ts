@@ -1,21 +1,18 @@
 /** Reads a request's body as a JSON object, and stops reading as soon as it passes a limit. */
-import { RequestError } from "../protocols/conversation.js";
+import { badRequest, Refusal } from "../shared/errors.js";
 import { isObject, type JsonObject } from "../shared/json.js";
-import { Refusal } from "./errors.js";
-import { checkCount, type GatewayLimits, shapeCheck } from "./limits.js";
+import { checkJson, checkLists, type GatewayLimits } from "./limits.js";
 
-export async function readBody(request: Request, limits: GatewayLimits): Promise<JsonObject> {
+/** `text` is what `body` was parsed from. It has the client's own spelling of numbers. */
+export async function readBody(request: Request, limits: GatewayLimits): Promise<{ body: JsonObject; text: string }> {
   const encoding = request.headers.get("content-encoding") ?? "identity";
   if (encoding !== "identity") throw new Refusal(415, "The body has a content-encoding. Send it uncompressed.");
   const text = await readText(request, limits);
-  shapeCheck(limits, "The body")(text);
+  checkJson([text], "The body", limits);
   const body = parseJson(text);
-  if (!isObject(body)) throw new RequestError("", "The body must be a JSON object.");
-  // Validation costs far more for each entry than parsing did.
-  if (Array.isArray(body.tools)) checkCount("tools", body.tools.length, limits.tools);
-  for (const field of ["messages", "input"])
-    if (Array.isArray(body[field])) checkCount(field, body[field].length, limits.messages, "messages");
-  return body;
+  if (!isObject(body)) throw badRequest("", "The body must be a JSON object.");
+  checkLists(body, limits);
+  return { body, text };
 }
 
 function parseJson(text: string): unknown {
@@ -24,7 +21,7 @@ function parseJson(text: string): unknown {
   } catch (error) {
     // The engine's message quotes the body, which must stay out of logs.
     const place = /at position \d+/.exec(String(error));
-    throw new RequestError("", `The body is not valid JSON${place ? `, ${place}` : ""}.`);
+    throw badRequest("", `The body is not valid JSON${place ? `, ${place}` : ""}.`);
   }
 }
 

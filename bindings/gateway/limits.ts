@@ -1,5 +1,9 @@
 /** What a request may hold, and how long the gateway waits. The defaults are far above what coding agents send. */
-import { type Conversation, RequestError } from "../protocols/conversation.js";
+
+import type { Conversation } from "../protocols/conversation.js";
+import { sizeOf } from "../protocols/json-text.js";
+import { badRequest } from "../shared/errors.js";
+import { isObject, type JsonObject } from "../shared/json.js";
 
 export interface GatewayLimits {
   /** Bytes in a request's body. */
@@ -27,8 +31,8 @@ export const defaultGatewayLimits: Readonly<GatewayLimits> = /* @__PURE__ */ Obj
   upstreamTimeout: 600_000,
 });
 
-export function checkCount(field: string, count: number, limit: number, what = field): void {
-  if (count > limit) throw new RequestError(field, `there are ${count} ${what}, and the limit is ${limit}.`);
+function checkCount(field: string, count: number, limit: number, what = field): void {
+  if (count > limit) throw badRequest(field, `there are ${count} ${what}, and the limit is ${limit}.`);
 }
 
 /** These bound work that is done for each token, so they cannot be raised. */
@@ -40,44 +44,38 @@ export function checkStop(stop: readonly string[]): void {
   for (const text of stop) checkCount("stop", text.length, MOST_STOP_LENGTH, "characters in a stop string");
 }
 
-/** Checks what only reading shows: the tools inside namespaces, and the JSON inside strings. */
+/** Checks JSON texts before they are parsed, since a value costs far more than a character. Their values count together. */
+export function checkJson(texts: readonly string[], subject: string, limits: GatewayLimits): void {
+  const left = { nesting: limits.nesting, values: limits.values };
+  for (const text of texts) {
+    const size = sizeOf(text, left);
+    const past = size.nesting > left.nesting ? "nesting" : size.values > left.values ? "values" : undefined;
+    if (past) throw badRequest("", `${subject} must not pass the ${past} limit, ${limits[past]}.`);
+    left.values -= size.values;
+  }
+}
+
+/** Checks a parsed body's lists before they are read, which costs far more for each entry than parsing did. */
+export function checkLists(body: JsonObject, limits: GatewayLimits): void {
+  for (const field of ["messages", "input"])
+    if (Array.isArray(body[field])) checkCount(field, body[field].length, limits.messages, "messages");
+  // An item of a Responses input can add tools. Searches may find a tool many times, so each has the limit to itself.
+  for (const holder of [body, ...(Array.isArray(body.input) ? body.input : [])])
+    checkCount("tools", toolsIn(holder), limits.tools);
+}
+
+/** A namespace counts as its tools. */
+function toolsIn(holder: unknown): number {
+  if (!isObject(holder) || !Array.isArray(holder.tools)) return 0;
+  return holder.tools.reduce((count: number, tool: unknown) => count + Math.max(toolsIn(tool), 1), 0);
+}
+
+/** Checks what only reading shows: the messages inside messages, and the JSON inside strings. */
 export function checkConversation({ tools, messages, stop }: Conversation, limits: GatewayLimits): void {
   checkCount("tools", tools.length, limits.tools);
   checkCount("messages", messages.length, limits.messages);
   checkStop(stop);
-  const calls = messages.flatMap((message) => (message.role === "assistant" && message.tool_calls) || []);
-  checkCount("messages", calls.length, limits.messages, "past calls");
-  const checkArguments = shapeCheck(limits, "Past calls' arguments");
-  for (const call of calls) checkArguments(call.function.arguments);
-}
-
-/**
- * Checks JSON texts before they are parsed. What reads them afterwards is recursive, and spends far more on a value
- * than on a character. The values of all the texts count together.
- */
-export function shapeCheck(limits: GatewayLimits, subject: string): (json: string) => void {
-  const past = (limit: "nesting" | "values") =>
-    new RequestError("", `${subject} must not pass the ${limit} limit, ${limits[limit]}.`);
-  let values = 0;
-  return (json) => {
-    const structure = /["[\]{},]/g;
-    let depth = 0;
-    while (structure.test(json)) {
-      const found = json[structure.lastIndex - 1];
-      if (found === '"') structure.lastIndex = endOfString(json, structure.lastIndex);
-      else if (found === "]" || found === "}") depth--;
-      else if (++values > limits.values) throw past("values");
-      else if (found !== "," && ++depth > limits.nesting) throw past("nesting");
-    }
-  };
-}
-
-/** The place after the quote that closes a string. A quote after an odd number of backslashes closes nothing. */
-function endOfString(json: string, from: number): number {
-  for (let quote = json.indexOf('"', from); quote >= 0; quote = json.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (json[quote - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return quote + 1;
-  }
-  return json.length;
+  const pastArguments = messages.flatMap((message) => message.calls.map((call) => call.json));
+  checkCount("messages", pastArguments.length, limits.messages, "past calls");
+  checkJson(pastArguments, "Past calls' arguments", limits);
 }

@@ -4,9 +4,9 @@ import { readAnthropicRequest } from "../protocols/anthropic/request.js";
 import { readChatRequest } from "../protocols/chat/request.js";
 import { readResponsesRequest } from "../protocols/responses/request.js";
 import type { Protocol } from "../protocols/wires.js";
+import { Refusal } from "../shared/errors.js";
 import { readBody } from "./body.js";
 import { forwardChat } from "./chat/forward.js";
-import { Refusal } from "./errors.js";
 import type { Exchange, Generation } from "./exchange.js";
 import { countInput, generate } from "./generate.js";
 import { listModels, showModel } from "./models-route.js";
@@ -35,9 +35,9 @@ const ROUTES: readonly Route[] = [
     methods: POST,
     protocol: "openai-chat",
     async answer(exchange) {
-      const body = await bodyOf(exchange);
+      const { body, text } = await bodyOf(exchange);
       if (exchange.settings.server === "chat") return forwardChat(body, exchange);
-      return generate("openai-chat", body, readChatRequest(body), exchange);
+      return generate("openai-chat", body, readChatRequest(body, text), exchange);
     },
   },
   {
@@ -46,7 +46,7 @@ const ROUTES: readonly Route[] = [
     methods: POST,
     protocol: "openai-responses",
     async answer(exchange) {
-      const body = await bodyOf(exchange);
+      const { body } = await bodyOf(exchange);
       return generate("openai-responses", body, readResponsesRequest(body), exchange);
     },
   },
@@ -56,8 +56,8 @@ const ROUTES: readonly Route[] = [
     methods: POST,
     protocol: "anthropic",
     async answer(exchange) {
-      const body = await bodyOf(exchange);
-      return generate("anthropic", body, readAnthropicRequest(body), exchange);
+      const { body, text } = await bodyOf(exchange);
+      return generate("anthropic", body, readAnthropicRequest(body, text), exchange);
     },
   },
   {
@@ -65,7 +65,10 @@ const ROUTES: readonly Route[] = [
     path: /^\/messages\/count_tokens$/,
     methods: POST,
     protocol: "anthropic",
-    answer: async (exchange) => countInput(readAnthropicRequest(await bodyOf(exchange)), exchange),
+    async answer(exchange) {
+      const { body, text } = await bodyOf(exchange);
+      return countInput(readAnthropicRequest(body, text), exchange);
+    },
   },
   {
     name: "stored_response",

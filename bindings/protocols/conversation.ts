@@ -1,41 +1,51 @@
 /**
- * What a client asks for, whichever protocol it speaks. Each protocol's `request.ts` reads its requests into this.
- * Messages keep the shape of Chat Completions, because chat templates and chat upstreams both take that shape.
+ * What a client asks for, whichever protocol it speaks. Each protocol's `request.ts` checks its requests and reads them
+ * into this, and everything after it, from limits to the prompt, works on this alone.
  */
 import type { JsonObject } from "../shared/json.js";
+import type { ListedTool } from "../tools/list.js";
 
-export type Part =
-  { type: "text"; text: string } | { type: "image_url"; image_url: { url: string; detail?: string | undefined } };
+/** An image or a file in a message. */
+export interface Attachment {
+  /** What stands in its place for a model that cannot see it. */
+  readonly note: string;
+  /** Absent for what no model is given, such as a PDF. */
+  readonly image?: { readonly url: string; readonly detail?: string | undefined } | undefined;
+}
 
-export type Content = string | Part[];
+export type Part = string | Attachment;
 
 export interface PastCall {
-  id: string;
-  type: "function";
-  function: { name: string; arguments: string };
+  readonly id: string;
+  readonly name: string;
+  /** Its arguments, with the client's spelling of numbers and order of keys. A cut call's are not valid JSON. */
+  readonly json: string;
 }
 
-export interface AssistantMessage {
-  role: "assistant";
-  content: string;
-  reasoning_content?: string | undefined;
-  tool_calls?: PastCall[] | undefined;
+export interface Message {
+  readonly role: "system" | "user" | "assistant" | "tool";
+  /** All that it says, with a note in the place of each attachment. */
+  readonly text: string;
+  /** Use `text`. */
+  readonly content?: unknown;
+  readonly reasoning: string;
+  readonly calls: readonly PastCall[];
+  /** For a tool's result: the id of the call that it answers. */
+  readonly callId?: string | undefined;
+  /** What `text` was joined from, if there is an attachment among it. */
+  readonly parts?: readonly Part[] | undefined;
+  /** A Chat message's other fields, such as `name`, which a template may read. */
+  readonly extra?: JsonObject | undefined;
+  /** Its index in the request's list, for error messages. */
+  readonly at?: number | undefined;
 }
-
-export type Message =
-  | { role: "system" | "user"; content: Content; name?: string | undefined }
-  | { role: "tool"; content: Content; tool_call_id: string; name?: string | undefined }
-  | AssistantMessage;
 
 /** A tool as the model sees it. */
-export interface Tool {
-  name: string;
-  description?: string | undefined;
-  parameters?: JsonObject | undefined;
+export interface Tool extends ListedTool {
   /** Its arguments must fit `parameters`. */
-  strict?: boolean | undefined;
+  strict: boolean;
   /** The message that loads it gives its definition, so that loading it leaves the prompt's head unchanged. */
-  deferred?: boolean | undefined;
+  deferred: boolean;
 }
 
 export interface ToolChoice {
@@ -70,6 +80,8 @@ export interface Conversation {
   /** The last message is the start of the reply, and the model goes on from it. */
   continues: boolean;
   tools: Tool[];
+  /** The same tools in the client's own shapes, by which a call is answered under its namespace and kind. */
+  declaredTools: JsonObject[];
   toolChoice: ToolChoice;
   parallelCalls: boolean;
   /** The JSON Schema that the answer's text must fit. */
@@ -77,6 +89,10 @@ export interface Conversation {
   stop: string[];
   /** Whether to think, or an effort such as `"low"`. Absent: the model's default. */
   thinking: Setting<boolean | string> | undefined;
+  /** `false` in a protocol whose replies have no reasoning unless it is asked for. It holds where a template has a switch. */
+  defaultThinking?: false | undefined;
+  /** `false` keeps the model's reasoning out of the reply. */
+  includeReasoning?: boolean | undefined;
   maxTokens: number | undefined;
   sampling: Sampling;
   templateVariables?: JsonObject | undefined;
@@ -86,7 +102,7 @@ export interface Conversation {
   ignored: string[];
 }
 
-/** A request that cannot be served as it stands. The message is written for the client. */
+/** Use `badRequest`. */
 export class RequestError extends Error {
   override readonly name = "RequestError";
 

@@ -1,75 +1,93 @@
-/** What the three request readers share: validation that names the field at fault, and the building of messages. */
-import * as z from "zod";
-import { describe } from "../shared/errors.js";
+/** Validation that names the field at fault, and the fields that the three protocols' requests have in common. */
+
+import * as v from "valibot";
+import { badRequest, describe, type Refusal } from "../shared/errors.js";
 import { isObject, type JsonObject } from "../shared/json.js";
-import {
-  type AssistantMessage,
-  type Content,
-  type Message,
-  type Part,
-  type PastCall,
-  RequestError,
-  type Sampling,
-} from "./conversation.js";
+import type { Sampling } from "./conversation.js";
+
+/** Checks `value`, which stands at the path `at` in the request, up to its first fault. */
+export function read<T extends v.GenericSchema>(schema: T, value: unknown, at = ""): v.InferOutput<T> {
+  const result = v.safeParse(schema, value, CONFIG);
+  if (result.success) return result.output;
+  const [{ path = [], message }] = result.issues;
+  const field = at + path.map(({ key }) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
+  throw badRequest(field.replace(/^\./, ""), path.at(-1)?.origin === "key" ? "is missing" : message);
+}
+
+const NOUNS: Readonly<Record<string, string>> = {
+  string: "a string",
+  number: "a number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object",
+  integer: "a whole number",
+  safe_integer: "a whole number",
+};
+
+/** The library's own messages quote the value, which may be long, and must stay out of logs. */
+const CONFIG: v.Config<v.BaseIssue<unknown>> = {
+  abortEarly: true,
+  message: ({ type, expected }) => `expected ${NOUNS[type] ?? expected}`,
+};
 
 /** A field that may be absent or `null`. Both read as `undefined`. */
-export const optional = <T extends z.ZodType>(schema: T) =>
-  schema
-    .nullish()
-    .transform((value) => value ?? undefined)
-    .optional();
+export const optional = <T extends v.GenericSchema>(schema: T) => v.nullish(schema, () => undefined);
+
+export const optionalString = optional(v.string());
+export const optionalFlag = optional(v.boolean());
 
 /** An object that is kept as given, so that the model reads a schema's keys in the client's order. */
-export const anyObject = z.custom<JsonObject>(isObject, "expected an object");
+export const anyObject = v.custom<JsonObject>(isObject, "expected an object");
 
 /** An object whose `type` says how to read the rest of it. */
-export const typed = z.looseObject({ type: z.string() });
+export type Typed = JsonObject & { readonly type: string };
 
-export const toolName = z.string().min(1).max(256);
-export const tokenLimit = optional(z.int().positive());
+const isTyped = (value: unknown) => isObject(value) && typeof value.type === "string";
 
-/** A list that is checked up to its first fault. Zod's own gathers them all, and overflows the stack on 200,000. */
-export const list = <T extends z.ZodType>(item: T, expected = "expected a list") =>
-  z.custom<unknown[]>(Array.isArray, expected).transform((values, { issues }) => {
-    const items: z.output<T>[] = [];
-    for (const [index, input] of values.entries()) {
-      const result = item.safeParse(input);
-      if (!result.success) {
-        const { path = [], message } = result.error.issues[0] ?? {};
-        issues.push({ code: "custom", input, message, path: [index, ...path] });
-        break;
-      }
-      items.push(result.data);
-    }
-    return items;
-  });
+export const typed = v.custom<Typed>(isTyped, "expected an object with a type");
+
+export const stringOrTyped = v.union([v.string(), typed], "expected a string, or an object with a type");
 
 /** A list, or a string that stands for the list of `wrap(string)`. */
-export const listOrString = <T extends z.ZodType>(item: T, wrap: (text: string) => unknown) =>
-  z.preprocess(
-    (value) => (typeof value === "string" ? [wrap(value)] : value),
-    list(item, "expected a string or a list"),
+export const listOrString = <T extends v.GenericSchema>(item: T, wrap: (text: string) => unknown) =>
+  v.pipe(
+    v.unknown(),
+    v.transform((value) => (typeof value === "string" ? [wrap(value)] : value)),
+    v.array(item, "expected a string or a list"),
   );
 
-export const messageList = <T extends z.ZodType>(message: T) =>
-  list(message).refine((messages) => messages.length > 0, "expected at least one message");
+/** A message's content. */
+export const typedParts = listOrString(typed, (text) => ({ type: "text", text }));
+export const withText = v.object({ text: v.string() });
 
-export const stopStrings = optional(listOrString(z.string(), (text) => text));
+export const messageList = <T extends v.GenericSchema>(message: T) =>
+  v.pipe(v.array(message), v.nonEmpty("expected at least one message"));
 
+const nameOf = (longest: number) => v.pipe(v.string(), v.maxLength(longest, `expected at most ${longest} characters`));
+
+/** A reply repeats it in every frame. */
+export const modelName = optional(nameOf(256));
+export const toolName = v.pipe(nameOf(256), v.nonEmpty("expected a name"));
+
+export const wholeNumber = (least: number) => v.pipe(v.number(), v.safeInteger(), v.minValue(least));
+
+export const stopStrings = optional(listOrString(v.string(), (text) => text));
+
+const fraction = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 const isBias = (value: unknown) =>
   isObject(value) && Object.entries(value).every(([id, bias]) => /^\d+$/.test(id) && typeof bias === "number");
 
 /** Servers of open models take more of these than the protocols define, and so do their clients. */
 export const samplingFields = {
-  temperature: optional(z.number().min(0)),
-  top_p: optional(z.number().min(0).max(1)),
-  top_k: optional(z.int()),
-  min_p: optional(z.number().min(0).max(1)),
-  seed: optional(z.number().refine(Number.isInteger, "expected a whole number")),
-  presence_penalty: optional(z.number()),
-  frequency_penalty: optional(z.number()),
-  repetition_penalty: optional(z.number()),
-  logit_bias: optional(z.custom<Record<string, number>>(isBias, "expected an object of token ids and numbers")),
+  temperature: optional(v.pipe(v.number(), v.finite("expected a number"), v.minValue(0))),
+  top_p: optional(fraction),
+  top_k: optional(v.pipe(v.number(), v.safeInteger())),
+  min_p: optional(fraction),
+  seed: optional(v.pipe(v.number(), v.integer())),
+  presence_penalty: optional(v.number()),
+  frequency_penalty: optional(v.number()),
+  repetition_penalty: optional(v.number()),
+  logit_bias: optional(v.custom<Record<string, number>>(isBias, "expected an object of token ids and numbers")),
 };
 
 export function samplingOf(request: Sampling): Sampling {
@@ -78,77 +96,30 @@ export function samplingOf(request: Sampling): Sampling {
   );
 }
 
-/** Checks `value`, which stands at the path `at` in the request. */
-export function read<T extends z.ZodType>(schema: T, value: unknown, at = ""): z.output<T> {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const { path = [], message = "is not valid" } = result.error.issues[0] ?? {};
-  const field = at + path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
-  throw new RequestError(field.replace(/^\./, ""), message.replace(/^Invalid input: /, ""));
-}
-
-export const unsupported = (field: string, kind: string): RequestError =>
-  new RequestError(field, `${describe(kind)} is not supported.`);
+export const unsupported = (field: string, kind: string): Refusal =>
+  badRequest(field, `${describe(kind)} is not supported.`);
 
 export interface FieldRules {
   /** Fields that do not bear on the reply, such as `user`. */
   harmless: readonly string[];
-  /** Fields whose wish cannot be met, each with the reason. `false`, `0` and `[]` wish for nothing. */
+  /** Unsupported fields, each with the reason. They are refused unless they are `false`, `0` or empty. */
   refused: Readonly<Record<string, string>>;
 }
+
+/** The fields of `value` that are set, and not among `known`. */
+export const otherFields = (value: unknown, known: readonly string[]): string[] =>
+  isObject(value) ? Object.keys(value).filter((name) => value[name] !== null && !known.includes(name)) : [];
 
 /**
  * Sorts out the fields that `schema` does not read. It throws for a refused one, and returns the unknown ones: agents
  * add fields with each release, so these are reported and do not fail the request.
  */
-export function unreadFields(body: unknown, schema: z.ZodObject, { harmless, refused }: FieldRules): string[] {
-  const unread = Object.entries(read(anyObject, body)).filter(
-    ([name, value]) => value !== null && !Object.hasOwn(schema.shape, name) && !harmless.includes(name),
-  );
-  for (const [name, value] of unread) {
-    const isWish = Array.isArray(value) ? value.length > 0 : Boolean(value);
-    if (isWish && Object.hasOwn(refused, name)) throw new RequestError(name, String(refused[name]));
+export function unreadFields(body: JsonObject, schema: { entries: object }, { harmless, refused }: FieldRules) {
+  for (const [name, reason] of Object.entries(refused)) {
+    const value = body[name];
+    if (Array.isArray(value) ? value.length > 0 : value) throw badRequest(name, reason);
   }
-  return unread.map(([name]) => name).filter((name) => !Object.hasOwn(refused, name));
-}
-
-export const textPart = (text: string): Part => ({ type: "text", text });
-
-/** One string, unless there is an image among the parts. */
-export function contentOf(parts: Part[]): Content {
-  return parts.every((part) => part.type === "text") ? parts.map((part) => part.text).join("\n") : parts;
-}
-
-export function textOf(parts: Part[], at: string): string {
-  const content = contentOf(parts);
-  if (typeof content !== "string") throw new RequestError(at, "only a user's or a tool's message can hold an image.");
-  return content;
-}
-
-/** Adds to the assistant's turn that ends `messages`, or starts one. Templates want one message for a whole turn. */
-export function addToTurn(messages: Message[], piece: { text?: string; reasoning?: string; call?: PastCall }): void {
-  const last = messages.at(-1);
-  const turn: AssistantMessage = last?.role === "assistant" ? last : { role: "assistant", content: "" };
-  if (turn !== last) messages.push(turn);
-  const joined = (before: string | undefined, next: string) => (before ? `${before}\n${next}` : next);
-  if (piece.text) turn.content = joined(turn.content, piece.text);
-  if (piece.reasoning) turn.reasoning_content = joined(turn.reasoning_content, piece.reasoning);
-  if (piece.call) {
-    turn.tool_calls ??= [];
-    turn.tool_calls.push(piece.call);
-  }
-}
-
-export const pastCall = (id: string, name: string, json: string): PastCall => ({
-  id,
-  type: "function",
-  function: { name, arguments: json },
-});
-
-/** Whether the last message is an assistant's that the model could go on from. One with calls awaits their results. */
-export function endsInPrefill(messages: readonly Message[]): boolean {
-  const last = messages.at(-1);
-  return last?.role === "assistant" && !last.tool_calls?.length;
+  return otherFields(body, [...Object.keys(schema.entries), ...harmless, ...Object.keys(refused)]);
 }
 
 /** What `json_object` asks for. */

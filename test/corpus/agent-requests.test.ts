@@ -24,7 +24,7 @@ function textsIn(value, key?) {
 
 /** What a refusal must name, for the two requests that a server cannot serve. */
 function refusalFor({ name }, kind) {
-  if (name === "claude-code-mcp.jsonl:4") return /image/;
+  if (name === "claude-code-web-search.jsonl:3") return /hosted/;
   return name === "codex-output-schema.jsonl:1" && kind === "ollama" ? /text\.format/ : undefined;
 }
 

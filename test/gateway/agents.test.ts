@@ -28,9 +28,9 @@ describe("Codex", () => {
   test("is shown every tool that it runs, and is told which were skipped", async () => {
     const { post, sent } = setUp();
     const reply = await post("/v1/responses", request());
-    expect(reply.headers.get("x-toolsift-ignored")).toBe("tools.tool_search, tools.web_search");
+    expect(reply.headers.get("x-toolsift-ignored")).toBe("tools.web_search");
     expect(sent[0].prompt).toMatch(/Be brief\..*Sandbox: on\..*mcp__crm__lookup.*mcp__post__lookup.*start: hunk\+/s);
-    expect(sent[0].prompt).not.toMatch(/web_search|tool_search/);
+    expect(sent[0].prompt).not.toMatch(/web_search/);
   });
 
   test("gets namespaced and custom calls in their own shapes, and can send them back", async () => {

@@ -1,5 +1,7 @@
 /** Turns a conversation into a request for a chat upstream, which renders the prompt and keeps constraints itself. */
-import type { Conversation, Message, Part } from "../../protocols/conversation.js";
+import { attachmentLeftOut } from "../../protocols/attachments.js";
+import { isWritten, writeChatMessages } from "../../protocols/chat/messages.js";
+import type { Conversation } from "../../protocols/conversation.js";
 import { ANY_OBJECT_SCHEMA } from "../../protocols/reading.js";
 import type { Exchange, Plan } from "../exchange.js";
 import { callableTools, chatTool } from "../tools.js";
@@ -8,12 +10,14 @@ export const CHAT_PATH = "/v1/chat/completions";
 
 export function planChat(conversation: Conversation, { settings, discovery, upstream, report }: Exchange): Plan {
   const model = settings.model ?? conversation.model;
-  const { thinking, answerSchema } = conversation;
+  const { messages, thinking, answerSchema } = conversation;
+  if (messages.some((message) => message.parts?.some((part) => !isWritten(part, message))))
+    report.warn(attachmentLeftOut);
   // Chat Completions can set an effort, but has no way to say "think as you see fit".
   if (thinking?.value === true) report.ignored.add(thinking.field);
   const request = upstream.request(CHAT_PATH, {
     model,
-    messages: withImagesFromUser(conversation.messages),
+    messages: writeChatMessages(messages, true),
     ...toolFields(conversation),
     response_format: answerSchema && responseFormat(answerSchema.value),
     reasoning_effort: thinking?.value === true ? undefined : thinking && (thinking.value || "none"),
@@ -48,19 +52,3 @@ const responseFormat = (schema: object) =>
   schema === ANY_OBJECT_SCHEMA
     ? { type: "json_object" }
     : { type: "json_schema", json_schema: { name: "answer", schema } };
-
-/** A tool's message can hold only text here, so its images follow the turn's results in a user's message. */
-function withImagesFromUser(messages: readonly Message[]): Message[] {
-  const moved: Message[] = [];
-  let images: Part[] = [];
-  for (const [index, message] of messages.entries()) {
-    if (message.role === "tool" && typeof message.content !== "string") {
-      const texts = message.content.map((part) => (part.type === "text" ? part.text : "[The image follows.]"));
-      moved.push({ ...message, content: texts.join("\n") });
-      images = images.concat(message.content.filter((part) => part.type !== "text"));
-    } else moved.push(message);
-    if (images.length > 0 && messages[index + 1]?.role !== "tool")
-      moved.push({ role: "user", content: images.splice(0) });
-  }
-  return moved;
-}

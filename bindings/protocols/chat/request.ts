@@ -1,76 +1,67 @@
 /** Reads an OpenAI Chat Completions request, with the extensions that vLLM's and llama.cpp's clients send. */
-import * as z from "zod";
-import type { Conversation, Message, Part, Tool, ToolChoice } from "../conversation.js";
-import { RequestError } from "../conversation.js";
+
+import * as v from "valibot";
+import { badRequest } from "../../shared/errors.js";
+import type { JsonObject } from "../../shared/json.js";
+import type { Conversation, ToolChoice } from "../conversation.js";
+import { endsInPrefill } from "../history.js";
 import {
   ANY_OBJECT_SCHEMA,
   anyObject,
-  contentOf,
-  endsInPrefill,
   type FieldRules,
-  list,
-  listOrString,
   messageList,
+  modelName,
   optional,
-  pastCall,
+  optionalFlag,
+  optionalString,
   read,
   samplingFields,
   samplingOf,
   stopStrings,
-  textOf,
-  textPart,
-  tokenLimit,
+  stringOrTyped,
+  type Typed,
   toolName,
   typed,
   unreadFields,
   unsupported,
+  wholeNumber,
 } from "../reading.js";
+import { customTool, functionTool, toolsOf } from "../tools.js";
+import { readChatMessages, withWireFields } from "./messages.js";
 
-const content = listOrString(typed, textPart);
-const name = optional(z.string());
-const named = z.object({ function: z.object({ name: toolName }) });
-
-const call = z.object({
-  id: z.string(),
-  function: z.object({ name: z.string(), arguments: optional(z.union([z.string(), anyObject])) }),
-});
-
-const message = z.discriminatedUnion(
-  "role",
-  [
-    z.object({ role: z.enum(["system", "developer", "user"]), content, name }),
-    z.object({ role: z.literal("tool"), content: optional(content), tool_call_id: z.string(), name }),
-    z.object({
-      role: z.literal("assistant"),
-      content: optional(content),
-      refusal: optional(z.string()),
-      reasoning_content: optional(z.string()),
-      reasoning: optional(z.string()),
-      tool_calls: optional(list(call)),
-      function_call: optional(z.never("is not supported. Use tool_calls.")),
-    }),
-  ],
-  "expected a message whose role is system, developer, user, assistant or tool",
+/** llama.cpp's clients send -1 for no limit. */
+const tokenLimit = optional(
+  v.pipe(
+    v.unknown(),
+    v.transform((limit) => (limit === -1 ? undefined : limit)),
+    optional(wholeNumber(1)),
+  ),
 );
 
-const request = z.object({
-  model: optional(z.string()),
-  messages: messageList(message),
-  stream: optional(z.boolean()),
-  stream_options: optional(z.object({ include_usage: optional(z.boolean()) })),
-  tools: optional(list(typed)),
-  tool_choice: optional(z.union([z.string(), typed])),
-  parallel_tool_calls: optional(z.boolean()),
-  response_format: optional(typed),
+/** The fields that matter even in a request that goes on whole to a chat upstream. */
+const common = {
+  model: modelName,
+  stream: optionalFlag,
+  tool_choice: optional(stringOrTyped),
+  parallel_tool_calls: optionalFlag,
   stop: stopStrings,
+  include_reasoning: optionalFlag,
+};
+
+const request = v.object({
+  ...common,
+  messages: v.unknown(),
+  stream_options: optional(v.object({ include_usage: optionalFlag })),
+  tools: optional(v.array(typed)),
+  response_format: optional(typed),
   max_tokens: tokenLimit,
   max_completion_tokens: tokenLimit,
-  n: optional(z.literal(1, "must be 1. Send one request for each choice.")),
-  modalities: optional(list(z.literal("text", "only text can be generated."))),
-  reasoning_effort: optional(z.string()),
+  n: optional(v.literal(1, "must be 1. Send one request for each choice.")),
+  modalities: optional(v.array(v.literal("text", "only text can be generated."))),
+  reasoning_effort: optionalString,
   chat_template_kwargs: optional(anyObject),
-  continue_final_message: optional(z.boolean()),
-  add_generation_prompt: optional(z.boolean()),
+  continue_final_message: optionalFlag,
+  add_generation_prompt: optionalFlag,
   ...samplingFields,
 });
 
@@ -95,25 +86,30 @@ const RULES: FieldRules = {
   },
 };
 
-export function readChatRequest(body: unknown): Conversation {
+/** `source` is the JSON text that `body` was parsed from. */
+export function readChatRequest(body: JsonObject, source?: string): Conversation {
   const ignored = unreadFields(body, request, RULES);
   const given = read(request, body);
-  const messages = given.messages.map((each, index) => readMessage(each, `messages[${index}].content`));
+  const messages = readChatMessages(given.messages, source);
   const continues = given.continue_final_message ?? (!given.add_generation_prompt && endsInPrefill(messages));
   if (continues && !endsInPrefill(messages))
-    throw new RequestError("continue_final_message", "the last message must be an assistant's, with no calls.");
+    throw badRequest("continue_final_message", "the last message must be an assistant's, with no calls.");
   if (!continues && given.add_generation_prompt === false) ignored.push("add_generation_prompt");
+  const declaredTools = given.tools ?? [];
+  for (const [index, tool] of declaredTools.entries()) checkTool(tool, `tools[${index}]`);
   return {
     model: given.model,
     stream: given.stream ?? false,
-    messages,
+    messages: withWireFields(messages),
     continues,
-    tools: (given.tools ?? []).map((tool, index) => readTool(tool, `tools[${index}]`)),
+    tools: toolsOf(declaredTools),
+    declaredTools,
     toolChoice: readToolChoice(given.tool_choice),
     parallelCalls: given.parallel_tool_calls ?? true,
     answerSchema: given.response_format && readAnswerSchema(given.response_format),
     stop: given.stop ?? [],
     thinking: given.reasoning_effort ? { field: "reasoning_effort", value: given.reasoning_effort } : undefined,
+    includeReasoning: given.include_reasoning,
     maxTokens: given.max_completion_tokens ?? given.max_tokens,
     sampling: samplingOf(given),
     templateVariables: given.chat_template_kwargs,
@@ -122,64 +118,32 @@ export function readChatRequest(body: unknown): Conversation {
   };
 }
 
-function readMessage(given: z.output<typeof message>, at: string): Message {
-  const parts = (given.content ?? []).map((part, index) => readPart(part, `${at}[${index}]`));
-  if (given.role === "tool") return { ...given, content: contentOf(parts) };
-  if (given.role !== "assistant")
-    return { ...given, role: given.role === "user" ? "user" : "system", content: contentOf(parts) };
-  const calls = (given.tool_calls ?? []).map(({ id, function: { name, arguments: json = "{}" } }) =>
-    pastCall(id, name, typeof json === "string" ? json : JSON.stringify(json)),
-  );
-  const reasoning = given.reasoning_content || given.reasoning;
-  return {
-    role: "assistant",
-    content: textOf(parts, at) || (given.refusal ?? ""),
-    ...(reasoning && { reasoning_content: reasoning }),
-    ...(calls.length > 0 && { tool_calls: calls }),
-  };
+function checkTool(tool: Typed, at: string): void {
+  if (tool.type === "function") read(functionTool, tool.function, `${at}.function`);
+  else if (tool.type === "custom") read(customTool, tool.custom, `${at}.custom`);
+  else throw unsupported(`${at}.type`, tool.type);
 }
 
-const text = z.object({ text: z.string() });
-const refusal = z.object({ refusal: z.string() });
-const image = z.object({ image_url: z.object({ url: z.string(), detail: optional(z.string()) }) });
+const named = v.object({ name: toolName });
+const allowedTools = v.object({ mode: v.picklist(["auto", "required"]), tools: v.array(anyObject) });
 
-function readPart(part: z.output<typeof typed>, at: string): Part {
-  if (part.type === "text") return textPart(read(text, part, at).text);
-  if (part.type === "refusal") return textPart(read(refusal, part, at).refusal);
-  if (part.type === "image_url") return { type: "image_url", ...read(image, part, at) };
-  throw unsupported(at, part.type);
+function nameIn(choice: JsonObject, at: string): string {
+  const kind = choice.type === "custom" ? "custom" : "function";
+  return read(named, choice[kind], `${at}.${kind}`).name;
 }
 
-const functionTool = z.object({
-  function: z.object({
-    name: toolName,
-    description: optional(z.string()),
-    parameters: optional(anyObject),
-    strict: optional(z.boolean()),
-  }),
-});
-
-function readTool(tool: z.output<typeof typed>, at: string): Tool {
-  if (tool.type !== "function") throw unsupported(`${at}.type`, tool.type);
-  return read(functionTool, tool, at).function;
-}
-
-const allowedTools = z.object({
-  allowed_tools: z.object({ mode: z.enum(["auto", "required"]), tools: list(named) }),
-});
-
-function readToolChoice(choice: z.output<typeof request>["tool_choice"] = "auto"): ToolChoice {
+function readToolChoice(choice: string | Typed = "auto"): ToolChoice {
   const at = "tool_choice";
-  if (typeof choice === "string") return { mode: read(z.enum(["auto", "none", "required"]), choice, at) };
-  if (choice.type === "function") return { mode: "required", only: [read(named, choice, at).function.name] };
+  if (typeof choice === "string") return { mode: read(v.picklist(["auto", "none", "required"]), choice, at) };
+  if (choice.type === "function" || choice.type === "custom") return { mode: "required", only: [nameIn(choice, at)] };
   if (choice.type !== "allowed_tools") throw unsupported(at, choice.type);
-  const { mode, tools } = read(allowedTools, choice, at).allowed_tools;
-  return { mode, only: tools.map((tool) => tool.function.name) };
+  const { mode, tools } = read(allowedTools, choice.allowed_tools, `${at}.allowed_tools`);
+  return { mode, only: tools.map((tool, index) => nameIn(tool, `${at}.allowed_tools.tools[${index}]`)) };
 }
 
-const schemaFormat = z.object({ json_schema: z.object({ schema: optional(anyObject) }) });
+const schemaFormat = v.object({ json_schema: v.object({ schema: optional(anyObject) }) });
 
-function readAnswerSchema(format: z.output<typeof typed>): Conversation["answerSchema"] {
+function readAnswerSchema(format: Typed): Conversation["answerSchema"] {
   const field = "response_format";
   if (format.type === "text") return undefined;
   if (format.type === "json_object") return { field, value: ANY_OBJECT_SCHEMA };
@@ -187,12 +151,12 @@ function readAnswerSchema(format: z.output<typeof typed>): Conversation["answerS
   return { field, value: read(schemaFormat, format, field).json_schema.schema ?? ANY_OBJECT_SCHEMA };
 }
 
-const forwarded = z.object({
-  ...request.pick({ model: true, stream: true, stop: true, parallel_tool_calls: true, tool_choice: true }).shape,
+const forwarded = v.object({
+  ...common,
   messages: messageList(anyObject),
-  tools: optional(list(anyObject)),
-  n: optional(z.int().positive()),
+  tools: optional(v.array(anyObject)),
+  n: optional(wholeNumber(1)),
 });
 
-/** The few fields that matter in a request that goes on whole to a chat upstream, which judges the rest. */
-export const readForwardedChatRequest = (body: unknown) => read(forwarded, body);
+/** A chat upstream judges the rest of the request. */
+export const readForwardedChatRequest = (body: JsonObject) => read(forwarded, body);

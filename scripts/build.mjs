@@ -1,12 +1,13 @@
 // Builds the package: the WASM core, one bundle per entry point, and the type declarations.
 // Usage: node scripts/build.mjs [--checked] [--out FOLDER] [--no-types]
-import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { compileCore } from "./compile-core.mjs";
+import { writeDeclarations } from "./declarations.mjs";
 import { formatLiterals } from "./format-literals.mjs";
+import { noticesFor, prebuiltDecoder } from "./libraries.mjs";
 import { writeLoaders } from "./loaders.mjs";
 import { withPureTopLevel } from "./pure-top-level.mjs";
 
@@ -25,11 +26,9 @@ const entryPoints = Object.values(manifest.exports)
     out: file.replace(/^\.\/dist\/(.*)\.js$/, "$1"),
   }));
 
-// The core that bundlers inline must be small. Elsewhere it is built for speed: 2 KB more, and a fifth quicker in calls.
 const wasm = await compileCore(flags.checked ? "checked" : "release");
-const smallWasm = flags.checked ? wasm : await compileCore("small");
 rmSync(dist, { recursive: true, force: true });
-await writeLoaders(wasm, smallWasm, join(dist, "wasm"));
+await writeLoaders(wasm, join(dist, "wasm"));
 const { metafile } = await build({
   bundle: true,
   format: "esm",
@@ -46,21 +45,16 @@ const { metafile } = await build({
   chunkNames: "chunks/[hash]",
   platform: "neutral",
   mainFields: ["module", "main"],
-  external: ["#wasm", "node:*", "toolsift", ...Object.keys(manifest.dependencies)],
-  plugins: [formatLiterals],
+  external: ["#wasm", "node:*", "toolsift", ...Object.keys(manifest.dependencies ?? {})],
+  plugins: [formatLiterals, prebuiltDecoder],
 });
 for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
   // No chunk has side effects, so these imports do nothing but draw a warning each from esbuild and Wrangler.
   const code = readFileSync(file, "utf8").replace(/^import "\.\/(chunks\/)?\w+\.js";\n/gm, "");
   writeFileSync(file, MAIN in inputs ? withPureTopLevel(code) : code);
 }
+writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), noticesFor(metafile));
 chmodSync(join(dist, "cli.js"), 0o755);
 if (flags.out !== ".") copyFileSync("package.json", join(flags.out, "package.json"));
-if (!flags["no-types"])
-  execFileSync(
-    process.execPath,
-    ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly", "--outDir", join(dist, "types")],
-    {
-      stdio: "inherit",
-    },
-  );
+const declarations = entryPoints.map((entry) => entry.in.replace(/\.ts$/, ".d.ts"));
+if (!flags["no-types"]) writeDeclarations(declarations, join(dist, "types"));

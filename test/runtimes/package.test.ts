@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { describe, expect, inject, test } from "vitest";
@@ -22,9 +22,9 @@ test("installs the command", async () => {
   expect(JSON.parse(printed).toolCalls).toMatchObject([{ name: "now", arguments: "{}" }]);
 });
 
-test("the command parses without loading the dependencies of templates and the gateway", async () => {
+test("the command parses without loading the template engine", async () => {
   const folder = join(scratch, "light");
-  const filter = (path) => !/node_modules.(zod|@huggingface)$/.test(path);
+  const filter = (path) => !(path.endsWith(".js") && readFileSync(path, "utf8").includes("Unknown statement type"));
   cpSync(join(consumer, "node_modules"), join(folder, "node_modules"), { recursive: true, filter });
   const command = (...args) => run(process.execPath, ["node_modules/toolsift/dist/cli.js", ...args], folder);
   const sample = "node_modules/toolsift/examples/sample.txt";

@@ -4,28 +4,24 @@ import { expect, inject, test } from "vitest";
 
 const { consumer } = inject("folders");
 
-/** A minified bundle, and its gzipped size, which is printed for the docs, and the other packages that it holds. */
+/** A minified bundle, and its gzipped size, which is printed for the docs. */
 async function bundle(contents, options = {}) {
-  const { outputFiles, metafile } = await build({
+  const { outputFiles } = await build({
     stdin: { contents, resolveDir: consumer },
     bundle: true,
     minify: true,
     format: "esm",
     write: false,
-    metafile: true,
     ...options,
   });
   const size = gzipSync(outputFiles[0].contents, { level: 9 }).length;
   console.log(`${(size / 1000).toFixed(1)} KB gzipped: ${contents}`);
-  const held = Object.entries(Object.values(metafile.outputs)[0].inputs).filter(([, input]) => input.bytesInOutput > 0);
-  const packages = new Set(held.flatMap(([path]) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []));
-  packages.delete("toolsift");
-  return { size, code: outputFiles[0].text, packages: [...packages].sort() };
+  return { size, code: outputFiles[0].text };
 }
 
 /** Text that only one part of the package holds. */
 const signs = {
-  core: /["'`]\)(\\x8[aA]|\x8a)/,
+  core: "AGFzbQ",
   differ: '"append"',
   parser: "callsInFences",
   hermes: "[Calling tool:",
@@ -40,6 +36,8 @@ const signs = {
   template: "add_generation_prompt",
   diagnose: "cut-before-name",
   gateway: "count_tokens",
+  jinja: "Unknown statement type",
+  sseReader: "invalid-retry",
 };
 
 const partsOf = ({ code }) =>
@@ -51,16 +49,14 @@ const partsOf = ({ code }) =>
 const parser = ["core", "differ", "parser"];
 const everyFormat = await bundle('export * from "toolsift";');
 
-test("the parser with every format is at most 60 KB gzipped", () => {
+test("the parser with every format is at most 70 KB gzipped", () => {
   expect(partsOf(everyFormat)).toEqual([...parser, "hermes", "otherFormats"]);
-  expect(everyFormat.packages).toEqual([]);
-  expect(everyFormat.size).toBeLessThanOrEqual(60_000);
+  expect(everyFormat.size).toBeLessThanOrEqual(70_000);
 });
 
 test("one format leaves the others out", async () => {
   const one = await bundle('export { createParser } from "toolsift/core"; export { hermes } from "toolsift/formats";');
   expect(partsOf(one)).toEqual([...parser, "hermes"]);
-  expect(one.packages).toEqual([]);
   expect(one.size).toBeLessThan(everyFormat.size);
 });
 
@@ -76,22 +72,20 @@ test.each([
   expect(partsOf(await bundle(`export { ${name} } from "toolsift/encoders";`))).toEqual([part]);
 });
 
-const optional = ["relay", "tokens", "grammar", "template", "diagnose", "gateway"];
-const templateEngine = ["@huggingface/jinja", "zod"];
+const optional = ["relay", "tokens", "grammar", "template", "diagnose", "gateway", "jinja", "sseReader"];
 
 // Each sign is found here, so its absence from the parser's bundle means something.
 test.each([
-  ["http", [], ["eventsource-parser"]],
-  ["node", ["relay"], ["eventsource-parser"]],
-  ["tokens", ["tokens"], []],
-  ["grammar", ["grammar"], []],
-  ["template", ["template"], templateEngine],
-  ["diagnose", ["diagnose"], []],
-  ["gateway", ["grammar", "template", "gateway"], [...templateEngine, "eventsource-parser"].sort()],
-])("toolsift/%s holds, of the optional parts, only %j", async (entry, parts, packages) => {
+  ["http", ["sseReader"]],
+  ["node", ["relay", "sseReader"]],
+  ["tokens", ["tokens"]],
+  ["grammar", ["grammar"]],
+  ["template", ["template", "jinja"]],
+  ["diagnose", ["diagnose"]],
+  ["gateway", ["grammar", "template", "gateway", "jinja", "sseReader"]],
+])("toolsift/%s holds, of the optional parts, only %j", async (entry, parts) => {
   const whole = await bundle(`export * from "toolsift/${entry}";`);
   expect(partsOf(whole).filter((part) => optional.includes(part))).toEqual(parts);
-  expect(whole.packages).toEqual(packages);
 });
 
 test("respond holds the parser, the encoders and the upstream readers", async () => {

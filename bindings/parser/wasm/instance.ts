@@ -5,9 +5,9 @@
  */
 
 import { instantiateSync } from "@assemblyscript/loader";
-import wasm from "#wasm";
+import core from "#wasm";
 import { Size } from "../../../assembly/abi/results.js";
-import { ToolsiftError } from "../../shared/errors.js";
+import { describe, ToolsiftError } from "../../shared/errors.js";
 import type { Program } from "../compiler/index.js";
 import type { Exports } from "./exports.js";
 
@@ -154,33 +154,36 @@ export class Instance {
 
 function instantiate(): Exports {
   try {
-    module ??= compiled(typeof wasm === "string" ? bytesOf(wasm) : wasm);
-    return instantiateSync(module).instance.exports as unknown as Exports;
-  } catch (error) {
-    throw module && error instanceof RangeError
-      ? new ToolsiftError("out-of-memory", "There is no memory for another parser instance.", { cause: error })
-      : new ToolsiftError("wasm-unavailable", `toolsift cannot load its core: ${whyUnavailable(error)}`, {
-          cause: error,
-        });
+    // An imported module may come from another realm, as in Next.js's edge sandbox. The loader would take it for bytes.
+    const instance =
+      typeof core === "function" ? fromBytes(core as () => BufferSource) : new WebAssembly.Instance(core);
+    return instance.exports as unknown as Exports;
+  } catch (cause) {
+    // By name, since the error may come from another realm too.
+    throw (cause as Error).name === "RangeError" && (module || typeof core !== "function")
+      ? new ToolsiftError("out-of-memory", "There is no memory for another parser instance.", { cause })
+      : new ToolsiftError("wasm-unavailable", `toolsift cannot load its core: ${whyUnavailable(cause)}`, { cause });
   }
 }
 
-const compiled = (core: Exclude<typeof wasm, string>): WebAssembly.Module =>
-  ArrayBuffer.isView(core) ? new WebAssembly.Module(core as BufferSource) : core;
-
-/** Undoes `asText` in scripts/loaders.mjs. */
-function bytesOf(text: string): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at) - 41;
-  return bytes;
+function fromBytes(bytes: () => BufferSource): WebAssembly.Instance {
+  module ??= new WebAssembly.Module(bytes());
+  return instantiateSync(module).instance;
 }
+
+/** A module with nothing but a function type that takes a vector. Only a runtime with SIMD finds it valid. */
+const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 1, 123, 0];
 
 function whyUnavailable(error: unknown): string {
   if (typeof WebAssembly === "undefined") return "this runtime has no WebAssembly. Turn it on, or use one that has it.";
-  const message = error instanceof Error ? error.message : String(error);
+  if (typeof core !== "function" && Object.prototype.toString.call(core) !== "[object WebAssembly.Module]")
+    return `importing core.wasm gave ${describe(core)}, and no compiled module. Have the bundler leave that file to the runtime, or bundle without the workerd and edge-light conditions.`;
+  const message = String(error);
   if (/content.security|CSP|unsafe-eval/i.test(message))
     return "the content security policy forbids WebAssembly. Add 'wasm-unsafe-eval' to its script-src.";
   if (/disallowed|embedder/i.test(message))
     return "this runtime does not compile WebAssembly from bytes. Bundle with the workerd or edge-light condition, or allow 'wasm-unsafe-eval'.";
-  return `it needs WebAssembly with SIMD (Node 20, Chrome 91, Firefox 89, Safari 16.4 or later). ${message}`;
+  if (!WebAssembly.validate(new Uint8Array(SIMD_PROBE)))
+    return `it needs WebAssembly with SIMD (Node 20, Chrome 91, Firefox 89, Safari 16.4 or later). ${message}`;
+  return message;
 }

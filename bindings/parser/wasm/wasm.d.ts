@@ -1,7 +1,7 @@
 /** What scripts/loaders.mjs writes for each runtime. */
 declare module "#wasm" {
-  /** The core: its bytes, or those as text, or a compiled module where the runtime refuses to compile bytes. */
-  const core: Uint8Array<ArrayBuffer> | string | WebAssembly.Module;
+  /** The core: a function that gives its bytes, or an imported module where the runtime refuses to compile bytes. */
+  const core: (() => Uint8Array<ArrayBuffer>) | WebAssembly.Module;
   export default core;
 
   /** A built-in format's program, with its words as a list, in a runtime that can read it from a file. */

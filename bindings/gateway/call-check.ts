@@ -1,37 +1,47 @@
-/** Checks a finished call against the request, on a server where no grammar could hold the model to it. */
-import * as z from "zod";
-import { RequestError, type Tool } from "../protocols/conversation.js";
+/** Checks what a model wrote against the request. No grammar is trusted for this: servers skip them, and they loosen. */
+import type { Conversation, Tool } from "../protocols/conversation.js";
 import { describe } from "../shared/errors.js";
 import type { ToolCall } from "../shared/events.js";
-import { isObject } from "../shared/json.js";
+import type { JsonObject } from "../shared/json.js";
+import type { Warning } from "../shared/warnings.js";
+import { findTool, type Tools } from "../tools/definitions.js";
+import { callableTools } from "./tools.js";
+import { fitsSchema } from "./validation/validate.js";
 
 /** Says what is wrong with a complete call, if anything is. */
 export type CallCheck = (call: ToolCall) => string | undefined;
 
-/** `isSubset`: the request declares further tools, which `tool_choice` does not allow. */
-export function callCheck(callable: readonly Tool[], isSubset: boolean): CallCheck | undefined {
-  const schemas = new Map(callable.map((tool) => [tool.name, tool.strict ? validatorOf(tool) : undefined]));
-  if (!isSubset && !callable.some((tool) => tool.strict)) return undefined;
-  return ({ name, arguments: json }) => {
-    if (isSubset && !schemas.has(name)) return "tool_choice does not allow this tool";
-    const fits = schemas.get(name)?.safeParse(JSON.parse(json)).success ?? true;
-    return fits ? undefined : "the arguments do not fit the strict tool's schema";
+type Warn = (warning: Warning<string>) => void;
+
+/** A text passes where the schema cannot be checked, with a warning that names `what` the schema is of. */
+export function passes(json: string, schema: JsonObject, what: string, warn: Warn): boolean {
+  const fits = fitsSchema(json, schema);
+  if (fits === undefined) warn({ code: "unchecked", message: `Part of the schema of ${what} could not be checked.` });
+  return fits !== false;
+}
+
+/** Finds the callable tool that a model means by a name. A tool in a namespace has several. */
+export function toolFinder(callable: readonly Tool[], declared: Tools): (name: string) => Tool | undefined {
+  const definitionOf = (name: string) => findTool(declared, name)?.definition;
+  return (name) => {
+    const definition = definitionOf(name);
+    return (
+      callable.find((tool) => tool.name === name) ??
+      (definition && callable.find((tool) => definitionOf(tool.name) === definition))
+    );
   };
 }
 
-function validatorOf({ name, parameters = {} }: Tool): z.ZodType {
-  const refuse = (reason: string) =>
-    new RequestError("tools", `strict cannot be kept for ${describe(name)} on a server with no grammars: ${reason}.`);
-  // A client's regular expression could take for ever, and stall every other stream.
-  if (holdsPattern(parameters)) throw refuse("its schema has a pattern");
-  try {
-    return z.fromJSONSchema(parameters);
-  } catch {
-    throw refuse("its schema cannot be checked");
-  }
-}
-
-function holdsPattern(schema: unknown): boolean {
-  if (isObject(schema) && (typeof schema.pattern === "string" || "patternProperties" in schema)) return true;
-  return typeof schema === "object" && schema !== null && Object.values(schema).some(holdsPattern);
+/** `undefined` where the request allows any call. */
+export function callCheck(conversation: Conversation, declared: Tools, warn: Warn): CallCheck | undefined {
+  const callable = callableTools(conversation);
+  const isChoice = conversation.toolChoice.mode !== "auto" || conversation.toolChoice.only !== undefined;
+  if (!isChoice && !callable.some((tool) => tool.strict)) return undefined;
+  const find = toolFinder(callable, declared);
+  return ({ name, arguments: json }) => {
+    const tool = find(name);
+    if (!tool) return isChoice ? "tool_choice does not allow this tool" : undefined;
+    const fits = !tool.strict || passes(json, tool.parameters ?? {}, describe(name), warn);
+    return fits ? undefined : "the arguments do not fit the strict tool's schema";
+  };
 }

@@ -30,7 +30,7 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
   const startInReasoning = goesOnInReasoning({ ...settings.parsing, format, prompt: rendered.prompt });
   const start = { ...settings.parsing, format, startInReasoning };
   const inReasoning = rendered.prefill ? goesOnInReasoning({ ...start, prefill: rendered.prefill }) : startInReasoning;
-  const { fields, opening, checkCall } = constrain({ conversation, callable, inReasoning }, model, report);
+  const { fields, opening } = constrain({ conversation, callable, inReasoning }, model, report);
   const { thinking } = conversation;
   if (thinking && !inReasoning && Object.keys(thinkingVariables(conversation, template)).length === 0)
     report.ignored.add(thinking.field);
@@ -51,7 +51,6 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
     model: model.name,
     request: upstream.request(path, { ...body, ...fields }),
     parsing: { ...start, prefill: prefill || undefined, toolCalls: callable.length > 0 },
-    checkCall,
   };
 }
 

@@ -7,7 +7,6 @@ import { spellings } from "../format/patterns.js";
 import { writeCallOpening } from "../prompt/grammar/write.js";
 import { type Conversation, RequestError, type Tool } from "../protocols/conversation.js";
 import { ToolsiftError } from "../shared/errors.js";
-import { type CallCheck, callCheck } from "./call-check.js";
 import type { Model } from "./model.js";
 import type { Report } from "./report.js";
 import { chatTool } from "./tools.js";
@@ -17,7 +16,6 @@ export interface Constraint {
   fields?: object | undefined;
   /** Text that goes after the prompt, as the start of the reply. */
   opening: string;
-  checkCall?: CallCheck | undefined;
 }
 
 export interface Demand {
@@ -66,16 +64,15 @@ export function constrain(demand: Demand, model: Model, report: Report): Constra
 }
 
 function withoutGrammar({ conversation, callable, inReasoning }: Demand, model: Model, closed: string): Constraint {
-  const { toolChoice, answerSchema, tools } = conversation;
-  const checkCall = callCheck(callable, callable.length < tools.length);
+  const { toolChoice, answerSchema } = conversation;
   if (toolChoice.mode === "required") {
     const name = callable.length === 1 ? callable[0]?.name : undefined;
     const opening = writeCallOpening({ format: model.format, name, startInReasoning: inReasoning });
     if (opening === "")
       throw new RequestError("tool_choice", `${model.server.name} can force this model to call only a named tool.`);
-    return { opening: closed + opening, checkCall };
+    return { opening: closed + opening };
   }
-  if (!answerSchema) return { opening: closed, checkCall };
+  if (!answerSchema) return { opening: closed };
   if (callable.length > 0 || model.format.messages || !model.server.constrainToJson)
     throw new RequestError(
       answerSchema.field,

@@ -6,6 +6,7 @@ import type { RespondOptions } from "../reply/options.js";
 import { respond } from "../reply/respond.js";
 import type { JsonObject } from "../shared/json.js";
 import type { Tools } from "../tools/definitions.js";
+import { callCheck } from "./call-check.js";
 import { passHeaders } from "./chat/headers.js";
 import { planChat } from "./chat/request.js";
 import { countPrompt, planCompletion } from "./completion.js";
@@ -39,7 +40,7 @@ export async function generate(
     request: protocol === "openai-responses" ? echoed : undefined,
     stop: conversation.stop,
     parallelCalls: conversation.parallelCalls,
-    checkCall: plan.checkCall,
+    checkCall: callCheck(conversation, parsing.tools, report.warn),
     holdCalls: settings.holdCalls,
     keepAlive: settings.keepAlive,
     contentFilter: "ending",

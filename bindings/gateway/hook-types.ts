@@ -21,6 +21,7 @@ export interface ReplyReport {
 
 /** A model's raw output, with all that is needed to parse it again. */
 export interface BrokenCallCase {
+  version: 2;
   input: string;
   options: Omit<ParserOptions, "generateId" | "onWarning">;
   finish: FinishReason | undefined;

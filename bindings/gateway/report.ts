@@ -112,6 +112,6 @@ export class Report {
     const [ignored, warnings] = [[...this.ignored], [...this.#warnings]];
     this.#settings.onReply?.({ route, model, outcome, milliseconds, usage, calls, ignored, warnings });
     if (outcome !== "aborted" && calls.some((call) => call.status !== "complete"))
-      this.#settings.onBrokenCall?.({ input: this.#output, options, finish });
+      this.#settings.onBrokenCall?.({ version: 2, input: this.#output, options, finish });
   };
 }

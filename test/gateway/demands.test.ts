@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { acceptor } from "../prompt/grammar/xgrammar.ts";
 import { bodyOf, clientOf, hermesCall, PATHS, PROTOCOLS, schema } from "./clients.ts";
-import { gemma3, qwen3, setUp } from "./upstreams.ts";
+import { gemma3, qwen3, RAW_KINDS, setUp } from "./upstreams.ts";
 
 const tools = ["weather", "time"];
 const call = (name, city = "Lima") =>
@@ -149,21 +149,33 @@ test("Chat's usage chunk is sent only when asked for", async () => {
   expect([await hasUsage(), await hasUsage({ include_usage: true })]).toEqual([false, true]);
 });
 
-describe("on Ollama, which takes no grammar", () => {
-  const allowed = { type: "allowed_tools", allowed_tools: { mode: "auto", tools: [{ function: { name: "time" } }] } };
+describe.each([...RAW_KINDS, "chat"])("on %s, a call that cannot run is one that breaks", (kind) => {
+  const unmarked = (name, city) => JSON.stringify({ tool: name, arguments: { city } });
+  const allowed = { type: "allowed_tools", mode: "auto", tools: [{ type: "function", name: "time" }] };
+  const patterned = {
+    type: "function",
+    name: "time",
+    strict: true,
+    parameters: { properties: { city: { pattern: "^L" } } },
+  };
 
   test.each([
     ["a strict tool's schema", { strict: true }, call("time", "Rome")],
+    ["that schema, with no marker", { strict: true }, unmarked("time", "Rome")],
+    ["a pattern", { raw: { tools: [patterned] } }, call("time", "Oslo")],
     ["the allowed tools", { tool_choice: allowed }, call("weather")],
-  ])("a call that breaks %s cannot run", async (_, request, broken) => {
-    const { post, replies } = setUp("ollama");
-    replies.push(call("time") + broken);
-    const { choices } = await (await post(PATHS.chat, bodyOf("chat", { tools, ...request }))).json();
-    const [first, second] = choices[0].message.tool_calls.map((each) => each.function.arguments);
-    expect(JSON.parse(first)).toEqual({ city: "Lima" });
-    expect(() => JSON.parse(second)).toThrow(SyntaxError);
+  ])("%s", async (_, { raw, ...request }, broken) => {
+    const { post, replies } = setUp(kind);
+    replies.push(...Array(3).fill(`${call("time")}\n${broken}`));
+    const { output } = await (
+      await post(PATHS.responses, { ...bodyOf("responses", { tools, ...request }), ...raw })
+    ).json();
+    const sent = output.filter((item) => item.type === "function_call" && item.status === "completed");
+    expect(sent.map((item) => JSON.parse(item.arguments))).toEqual([{ city: "Lima" }]);
   });
+});
 
+describe("on Ollama, which takes no grammar", () => {
   test("a JSON answer is its format, outside reasoning", async () => {
     const { gateway, replies, sent } = setUp("ollama", alwaysThinks);
     replies.push('{"city": "Oslo"}');
@@ -173,12 +185,6 @@ describe("on Ollama, which takes no grammar", () => {
 });
 
 const user = (content) => ({ history: [{ role: "user", content }] });
-const patterned = {
-  type: "function",
-  name: "f",
-  strict: true,
-  parameters: { properties: { a: { pattern: "(a+)+$" } } },
-};
 
 test.each(
   [
@@ -207,7 +213,6 @@ test.each(
     ["responses", user([{ type: "input_image", image_url: "data:," }]), /image/],
     ["responses", { tool_choice: { type: "web_search" } }, /^tool_choice: "web_search"/],
     ["responses", { raw: { tools: [{ type: "local_shell" }] } }, /^tools\[0\]: .*local_shell/],
-    ["responses", { raw: { tools: [patterned] } }, /^tools: strict .*pattern/, "ollama"],
     ["anthropic", user([{ type: "image", source: { type: "url", url: "https://example.com" } }]), /image/],
     ["anthropic", user([{ type: "document", source: { type: "base64" } }]), /source\.type: .*plain text/],
     ["anthropic", { mcp_servers: [{}] }, /^mcp_servers: /],

@@ -4,7 +4,8 @@ import type { Format } from "../format/types.js";
 import { parseWith } from "../parser/fold.js";
 import type { ParserOptions } from "../parser/options.js";
 import { createParser } from "../parser/registry/create-parser.js";
-import { type Conversation, RequestError } from "../protocols/conversation.js";
+import type { Conversation } from "../protocols/conversation.js";
+import { badRequest } from "../shared/errors.js";
 import { constrain } from "./constraint.js";
 import type { Exchange, Plan } from "./exchange.js";
 import type { Model } from "./model.js";
@@ -18,14 +19,14 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
   const model = await discovery.model(conversation.model);
   const { server, format, template } = model;
   if (callable.length > 0 && !format.calls?.length)
-    throw new RequestError(
+    throw badRequest(
       "tools",
       "the model's format has no calls. The gateway needs one that does, as format (--format).",
     );
   const lacking = server.lacks?.find((name) => Object.keys(conversation.sampling[name] ?? {}).length > 0);
-  if (lacking) throw new RequestError(lacking, `${server.name} has no such setting.`);
+  if (lacking) throw badRequest(lacking, `${server.name} has no such setting.`);
 
-  const rendered = renderPrompt(conversation, template, report);
+  const rendered = await renderPrompt(conversation, template, report);
   // The parser is told this and not given the prompt, which it would keep in memory for as long as the reply lasts.
   const startInReasoning = goesOnInReasoning({ ...settings.parsing, format, prompt: rendered.prompt });
   const start = { ...settings.parsing, format, startInReasoning };
@@ -56,7 +57,7 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
 
 export async function countPrompt(conversation: Conversation, exchange: Exchange): Promise<TokenCount> {
   const model = await exchange.discovery.model(conversation.model);
-  const rendered = renderPrompt(conversation, model.template, exchange.report);
+  const rendered = await renderPrompt(conversation, model.template, exchange.report);
   const { prompt, needsBos } = withOneBos(rendered.prompt + rendered.prefill, model);
   return countTokens(prompt, needsBos, model, exchange.upstream);
 }

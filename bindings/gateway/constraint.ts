@@ -5,8 +5,8 @@
  */
 import { spellings } from "../format/patterns.js";
 import { writeCallOpening } from "../prompt/grammar/write.js";
-import { type Conversation, RequestError, type Tool } from "../protocols/conversation.js";
-import { ToolsiftError } from "../shared/errors.js";
+import type { Conversation, Tool } from "../protocols/conversation.js";
+import { badRequest, ToolsiftError } from "../shared/errors.js";
 import type { Model } from "./model.js";
 import type { Report } from "./report.js";
 import { chatTool } from "./tools.js";
@@ -28,8 +28,7 @@ export interface Demand {
 export function constrain(demand: Demand, model: Model, report: Report): Constraint {
   const { conversation, callable } = demand;
   const { toolChoice, answerSchema, continues, thinking, tools } = conversation;
-  if (answerSchema && continues)
-    throw new RequestError(answerSchema.field, "cannot be used with a final assistant message.");
+  if (answerSchema && continues) throw badRequest(answerSchema.field, "cannot be used with a final assistant message.");
 
   // A template with no switch for thinking still lets the block that it opens be closed at once.
   const skipsReasoning = thinking?.value === false || thinking?.value === "none";
@@ -56,10 +55,7 @@ export function constrain(demand: Demand, model: Model, report: Report): Constra
   } catch (error) {
     // Some formats cannot write some names, and some cannot write calls at all.
     if (!(error instanceof ToolsiftError)) throw error;
-    throw new RequestError(
-      toolChoice.mode === "required" ? "tool_choice" : (answerSchema?.field ?? "tools"),
-      error.message,
-    );
+    throw badRequest(toolChoice.mode === "required" ? "tool_choice" : (answerSchema?.field ?? "tools"), error.message);
   }
 }
 
@@ -69,12 +65,12 @@ function withoutGrammar({ conversation, callable, inReasoning }: Demand, model: 
     const name = callable.length === 1 ? callable[0]?.name : undefined;
     const opening = writeCallOpening({ format: model.format, name, startInReasoning: inReasoning });
     if (opening === "")
-      throw new RequestError("tool_choice", `${model.server.name} can force this model to call only a named tool.`);
+      throw badRequest("tool_choice", `${model.server.name} can force this model to call only a named tool.`);
     return { opening: closed + opening };
   }
   if (!answerSchema) return { opening: closed };
   if (callable.length > 0 || model.format.messages || !model.server.constrainToJson)
-    throw new RequestError(
+    throw badRequest(
       answerSchema.field,
       `${model.server.name} can only make a whole reply JSON, which leaves no room for calls or message headers.`,
     );

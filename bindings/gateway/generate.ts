@@ -2,12 +2,12 @@
 
 import type { Conversation } from "../protocols/conversation.js";
 import type { Protocol } from "../protocols/wires.js";
-import type { RespondOptions } from "../reply/options.js";
+import type { ReplyOptions } from "../reply/options.js";
 import { respond } from "../reply/respond.js";
 import type { JsonObject } from "../shared/json.js";
 import type { Tools } from "../tools/definitions.js";
 import { callCheck } from "./call-check.js";
-import { passHeaders } from "./chat/headers.js";
+import { PROVIDER_HEADERS, passHeaders } from "./chat/headers.js";
 import { planChat } from "./chat/request.js";
 import { countPrompt, planCompletion } from "./completion.js";
 import type { Exchange, Generation } from "./exchange.js";
@@ -30,7 +30,7 @@ export async function generate(
   const parsing = { ...plan.parsing, tools: (body.tools ?? []) as Tools };
   // A response repeats its request's settings. The history is left out, so that a long stream does not hold it.
   const { input: _, ...echoed } = body;
-  const options: RespondOptions = {
+  const options: ReplyOptions = {
     ...parsing,
     ...report.hooks(),
     protocol,
@@ -41,6 +41,15 @@ export async function generate(
     stop: conversation.stop,
     parallelCalls: conversation.parallelCalls,
     checkCall: callCheck(conversation, parsing.tools, report.warn),
+    steering: plan.steering,
+    unescape: plan.unescape,
+    usedIds: new Set(
+      conversation.messages
+        .flatMap((message) => ("tool_calls" in message && message.tool_calls) || [])
+        .map(({ id }) => id),
+    ),
+    secret: settings.upstreamKey,
+    passedHeaders: isChat ? PROVIDER_HEADERS : undefined,
     holdCalls: settings.holdCalls,
     keepAlive: settings.keepAlive,
     contentFilter: "ending",

@@ -1,9 +1,7 @@
-/** The options that prefills and grammars share, and the check that no option is misspelt. */
+/** The options that prefills and grammars share. */
 import type { Format } from "../../format/types.js";
 import { formatWithReasoning } from "../../parser/registry/reasoning.js";
-import { flag, invalidOption, optionalString } from "../../shared/checks.js";
-import { ToolsiftError } from "../../shared/errors.js";
-import { isObject } from "../../shared/json.js";
+import { flag, optionalString } from "../../shared/checks.js";
 import { writingOf } from "../write/writing.js";
 
 export interface PromptOptions {
@@ -17,14 +15,7 @@ export interface PromptOptions {
   prompt?: string | undefined;
 }
 
-export function checkOptions(options: unknown, known: readonly string[]): void {
-  if (!isObject(options)) throw invalidOption("options", "an object", options);
-  const unknown = Object.keys(options).find((name) => options[name] !== undefined && !known.includes(name));
-  if (unknown !== undefined)
-    throw new ToolsiftError("invalid-option", `${unknown} is unknown; the options are ${known.join(", ")}`);
-}
-
-export const PROMPT_OPTIONS = ["format", "reasoningFormat", "startInReasoning", "prompt"] as const;
+export const PROMPT_OPTIONS = { format: true, reasoningFormat: true, startInReasoning: true, prompt: true };
 
 /** How the reply is written, and whether it starts inside reasoning, as a parser with these options has it. */
 export function startOf({ format, reasoningFormat, startInReasoning, prompt }: PromptOptions) {

@@ -1,5 +1,5 @@
 /** The options of a grammar, and their check. */
-import { callback, choice, flag, invalidOption } from "../../shared/checks.js";
+import { callback, checkOptionNames, choice, flag, invalidOption } from "../../shared/checks.js";
 import { describe, ToolsiftError } from "../../shared/errors.js";
 import { isObject, type JsonObject } from "../../shared/json.js";
 import { findTool, type Tools } from "../../tools/definitions.js";
@@ -8,7 +8,7 @@ import { type ListedTool, listTools } from "../../tools/list.js";
 import { mainLayout, type Writing } from "../write/writing.js";
 import type { CallableTool } from "./gbnf/calls.js";
 import { parametersOf } from "./gbnf/parameters.js";
-import { checkOptions, PROMPT_OPTIONS, type PromptOptions, startOf } from "./options.js";
+import { PROMPT_OPTIONS, type PromptOptions, startOf } from "./options.js";
 import { Budget, type GrammarWarning } from "./schema/budget.js";
 import { Schema } from "./schema/schema.js";
 import { ANY, type Value } from "./schema/shapes.js";
@@ -29,7 +29,16 @@ export interface GrammarOptions extends PromptOptions {
   onWarning?: ((warning: GrammarWarning) => void) | undefined;
 }
 
-const OPTIONS = ["tools", "toolChoice", "parallelCalls", "reasoning", "arguments", "answerSchema", "onWarning"];
+const OPTIONS = {
+  ...PROMPT_OPTIONS,
+  tools: true,
+  toolChoice: true,
+  parallelCalls: true,
+  reasoning: true,
+  arguments: true,
+  answerSchema: true,
+  onWarning: true,
+};
 
 /** A grammar must name every tool, so no loosening could bound its size. */
 const MOST_TOOLS = 2048;
@@ -82,7 +91,7 @@ function answerOf(given: unknown, budget: Budget): Value | undefined {
 }
 
 export function requestOf(options: GrammarOptions): Request {
-  checkOptions(options, [...PROMPT_OPTIONS, ...OPTIONS]);
+  checkOptionNames(options, OPTIONS);
   const { writing, startInReasoning } = startOf(options);
   const budget = new Budget();
   const needsCall = options.toolChoice === "required" || isObject(options.toolChoice);

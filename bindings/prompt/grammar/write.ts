@@ -1,13 +1,13 @@
 /** Writes calls as a model's template does, for prompts, prefills and training data. */
 import type { Format } from "../../format/types.js";
 import { formatFor } from "../../parser/registry/formats.js";
-import { invalidOption } from "../../shared/checks.js";
+import { checkOptionNames, invalidOption } from "../../shared/checks.js";
 import { describe, ToolsiftError } from "../../shared/errors.js";
 import { isObject, tryParse } from "../../shared/json.js";
 import { type Layout, type PlainCall, writeCall, writeInLayout } from "../write/layout.js";
 import { probeCall, readsBack, readsParallel } from "../write/read-back.js";
 import { endOfThought, mainLayout, writingOf } from "../write/writing.js";
-import { checkOptions, PROMPT_OPTIONS, type PromptOptions, startOf } from "./options.js";
+import { PROMPT_OPTIONS, type PromptOptions, startOf } from "./options.js";
 
 export interface CallToWrite {
   name: string;
@@ -65,7 +65,7 @@ function culprit(call: PlainCall, layout: Layout): string {
  * markup that would end it, or start another call. Such a call is refused.
  */
 export function writeCalls(calls: readonly CallToWrite[], options: WriteOptions): string {
-  checkOptions(options, ["format"]);
+  checkOptionNames(options, { format: true });
   const layout = mainLayout(writingOf(formatFor(options).format));
   if (!Array.isArray(calls)) throw invalidOption("calls", "a list", calls);
   const plain = Array.from(calls, plainCall);
@@ -82,7 +82,7 @@ export function writeCalls(calls: readonly CallToWrite[], options: WriteOptions)
  * prompt opened. Parse the reply with it as `prefill`.
  */
 export function writeCallOpening(options: OpeningOptions): string {
-  checkOptions(options, [...PROMPT_OPTIONS, "name"]);
+  checkOptionNames(options, { ...PROMPT_OPTIONS, name: true });
   const { writing, startInReasoning } = startOf(options);
   const layout = mainLayout(writing);
   const name = options.name ?? "";

@@ -11,12 +11,17 @@ export interface Notation extends Pick<CallLayout, "compact" | "indent" | "sortK
 
 const PYTHON_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\" };
 
+function codeEscape(code: number): string {
+  const [letter, digits] = code < 0x100 ? ["x", 2] : code < 0x10000 ? ["u", 4] : ["U", 8];
+  return `\\${letter}${code.toString(16).padStart(digits, "0")}`;
+}
+
 /** As Python's `repr` writes it: in single quotes, unless double ones save an escape. */
 export function pythonString(text: string): string {
   const quote = text.includes("'") && !text.includes('"') ? '"' : "'";
-  const escaped = text.replace(/[\p{Cc}\\'"]/gu, (character) => {
+  const escaped = text.replace(/[\p{C}\p{Zl}\p{Zp}\\'"]|(?! )\p{Zs}/gu, (character) => {
     if (character === "'" || character === '"') return character === quote ? `\\${quote}` : character;
-    return PYTHON_ESCAPES[character] ?? `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+    return PYTHON_ESCAPES[character] ?? codeEscape(character.codePointAt(0) as number);
   });
   return quote + escaped + quote;
 }

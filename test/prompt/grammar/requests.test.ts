@@ -78,7 +78,7 @@ test.each([
   [{ toolChoice: "required", tools: [] }, "there are no tools"],
   [{ toolChoice: "required", format: "glm47", tools: [{ name: "a<b" }] }, "can call none of the tools"],
   [{ tools: Array.from({ length: 2049 }, (_, at) => ({ name: `f${at}` })) }, "at most 2048 tools"],
-  [{ tool_choice: "required" }, "tool_choice is unknown"],
+  [{ tool_choice: "required" }, '"tool_choice" is unknown'],
   [{ answerSchema: "object" }, "answerSchema must be"],
   [{ format: {} }, "format.calls is empty"],
 ])("misuse %# is refused", (options, message) => {

@@ -7,6 +7,7 @@ import { respond } from "../reply/respond.js";
 export type { BrokenCallCase, ReplyReport } from "../gateway/hook-types.js";
 export { defaultGatewayLimits, type GatewayLimits } from "../gateway/limits.js";
 export type { GatewayOptions, ServerKind } from "../gateway/options.js";
+export type { Generate, GenerateRequest } from "../gateway/servers/engine.js";
 
 export interface Gateway {
   /**
@@ -21,7 +22,7 @@ export function createGateway(options: GatewayOptions): Gateway {
 
   const answer = (request: Request) =>
     handle(request, services, async (generation, headers) => {
-      const source = services.upstream.send(generation.request, request.signal);
+      const source = services.upstream.start(generation.request, request.signal);
       return withHeaders(await respond(source, generation.options), headers);
     });
 

@@ -1,6 +1,7 @@
 /** Finds out what kind of server the upstream is, and which models it has. */
+
+import { badSetup } from "../shared/errors.js";
 import { isObject, type JsonObject } from "../shared/json.js";
-import { SetupError } from "./errors.js";
 import type { ServerKind } from "./options.js";
 import { llamaCpp } from "./servers/llama-cpp.js";
 import { ollama } from "./servers/ollama.js";
@@ -30,7 +31,7 @@ export async function findCatalogue(upstream: Upstream, kind: ServerKind | undef
   if (kind) return { server: serverOf(kind), models };
   const server = SERVERS.find(({ owner }) => owner === models[0]?.owned_by) ?? (await findBySigns(upstream));
   if (server) return { server, models };
-  throw new SetupError(
+  throw badSetup(
     "The upstream does not answer as vLLM, SGLang, llama.cpp or Ollama does. Check its URL, or name its kind in " +
       'server (--server): "vllm", "sglang", "llama.cpp", "ollama", or "chat" for any Chat Completions API.',
   );

@@ -6,11 +6,11 @@ import type { Format } from "../format/types.js";
 import { createTemplate } from "../prompt/template/template.js";
 import type { Template } from "../prompt/template/types.js";
 import { UpstreamError } from "../reply/upstream/records.js";
-import { describe } from "../shared/errors.js";
+import { describe, Refusal } from "../shared/errors.js";
 import { type Catalogue, chooseModel, findCatalogue, serverOf } from "./catalogue.js";
-import { Refusal } from "./errors.js";
 import { buildModel, cluesOf, formatOf, type Model } from "./model.js";
 import type { Settings } from "./options.js";
+import { engine } from "./servers/engine.js";
 import type { Upstream } from "./upstream.js";
 
 const LIFETIME = 60_000;
@@ -53,7 +53,9 @@ export class Discovery {
     this.#settings = settings;
   }
 
-  catalogue(): Promise<Catalogue> {
+  async catalogue(): Promise<Catalogue> {
+    const { generate, model = "local" } = this.#settings;
+    if (generate) return { server: engine, models: [{ id: model }] };
     return this.#catalogue.get("", () => findCatalogue(this.#upstream, this.#settings.server));
   }
 

@@ -5,9 +5,8 @@ import { getFormat } from "../parser/registry/formats.js";
 import { formatWithReasoning } from "../parser/registry/reasoning.js";
 import { createTemplate } from "../prompt/template/template.js";
 import type { Template } from "../prompt/template/types.js";
-import { describe, ToolsiftError } from "../shared/errors.js";
+import { badSetup, describe, ToolsiftError } from "../shared/errors.js";
 import type { ListedModel } from "./catalogue.js";
-import { SetupError } from "./errors.js";
 import type { Settings } from "./options.js";
 import { type ModelFacts, type Server, stringOr } from "./servers/server.js";
 import type { Upstream } from "./upstream.js";
@@ -53,12 +52,12 @@ export async function buildModel(clues: ModelClues, server: Server, upstream: Up
 function templateOf({ template, bosToken, eosToken }: ModelClues, server: Server, settings: Settings): Template {
   const advice = "Give the model's tokenizer_config.json or chat_template.jinja as chatTemplate (--chat-template).";
   const source = settings.chatTemplate ?? template;
-  if (source === undefined) throw new SetupError(`The chat template is not known: ${server.noTemplate}. ${advice}`);
+  if (source === undefined) throw badSetup(`The chat template is not known: ${server.noTemplate}. ${advice}`);
   try {
     return createTemplate(source, { bosToken, eosToken, format: settings.format });
   } catch (error) {
     if (!(error instanceof ToolsiftError)) throw error;
-    throw new SetupError(`The upstream's chat template cannot be used: ${error.message} ${advice}`);
+    throw badSetup(`The upstream's chat template cannot be used: ${error.message} ${advice}`);
   }
 }
 
@@ -68,7 +67,7 @@ export function formatOf(names: (string | undefined)[], template: Template | und
   if (known) return known;
   const detected = names.map((model) => detectFormat({ model })).find(Boolean);
   if (detected) return getFormat(detected);
-  throw new SetupError(
+  throw badSetup(
     `The format of the model ${describe(names.at(-1) ?? "")} is not known. ${template ? `${template.formatReason} ` : ""}` +
       "Name one as format (--format); toolsift --list shows them.",
   );

@@ -4,13 +4,23 @@ import { createParser } from "../parser/registry/create-parser.js";
 import { getFormat } from "../parser/registry/formats.js";
 import { createTemplate } from "../prompt/template/template.js";
 import type { RespondOptions } from "../reply/options.js";
-import { callback, choice, flag, invalidOption } from "../shared/checks.js";
-import { describe, ToolsiftError } from "../shared/errors.js";
+import {
+  callback,
+  checkOptionNames,
+  choice,
+  flag,
+  invalidOption,
+  limitsOf,
+  safeHook,
+  wholeNumber,
+} from "../shared/checks.js";
+import { ToolsiftError } from "../shared/errors.js";
 import { isObject } from "../shared/json.js";
 import type { Warning } from "../shared/warnings.js";
 import { loggedError } from "./errors.js";
 import type { BrokenCallCase, ReplyReport } from "./hook-types.js";
 import { defaultGatewayLimits, type GatewayLimits } from "./limits.js";
+import type { Generate } from "./servers/engine.js";
 
 export const SERVER_KINDS = ["vllm", "sglang", "llama.cpp", "ollama", "chat"] as const;
 
@@ -33,7 +43,9 @@ export type ParsingOptions = Pick<RespondOptions, (typeof PARSER_OPTIONS)[number
 
 export interface GatewayOptions extends ParsingOptions {
   /** The server's root URL, such as `http://127.0.0.1:8000`. */
-  upstream: string | URL;
+  upstream?: string | URL | undefined;
+  /** An engine in this process, in the place of `upstream`. It needs `chatTemplate`. */
+  generate?: Generate | undefined;
   /** Default: found by asking. `"chat"` is any Chat Completions API that leaves markup in its text. */
   server?: ServerKind | undefined;
   /** Jinja source, or a parsed `tokenizer_config.json`. Default: the server's. */
@@ -51,8 +63,10 @@ export interface GatewayOptions extends ParsingOptions {
   limits?: { [Name in keyof GatewayLimits]?: number | undefined } | undefined;
   /** Milliseconds of silence after which a stream shows that it is alive. Default: 15,000. */
   keepAlive?: number | undefined;
-  /** Sends a call only once it is complete. */
+  /** Sends a call only once it is complete. Default: `true`. */
   holdCalls?: boolean | undefined;
+  /** Has the model write a broken call again. Default: `true`. */
+  retryCalls?: boolean | undefined;
   /** Reaches the upstream. */
   fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
   /** Hears how each generated reply ended. The report holds no text of the conversation. */
@@ -66,21 +80,19 @@ export interface GatewayOptions extends ParsingOptions {
   onError?: ((error: unknown) => void) | undefined;
 }
 
-/** Timers take a longer delay as none. */
-const MAX_NUMBER = 2_147_483_647;
-
 export type Settings = ReturnType<typeof settingsOf>;
 
 export function settingsOf(options: GatewayOptions) {
-  if (!isObject(options)) throw invalidOption("createGateway's argument", "{ upstream }", options);
+  if (!isObject(options as unknown)) throw invalidOption("createGateway's argument", "{ upstream }", options);
   const { chatTemplate, format, server } = options;
-  const onError = hook(
+  const onError = safeHook(
     "onError",
     options.onError ?? ((error) => console.error("toolsift:", loggedError(error))),
     () => {},
   );
   const own = {
-    upstream: upstreamUrl(options.upstream),
+    upstream: options.generate && !options.upstream ? undefined : upstreamUrl(options.upstream),
+    generate: callback("generate", options.generate),
     server: server === undefined || server === null ? undefined : choice("server", server, SERVER_KINDS),
     chatTemplate: chatTemplate ?? undefined,
     format: typeof format === "string" ? getFormat(format) : (format ?? undefined),
@@ -88,37 +100,31 @@ export function settingsOf(options: GatewayOptions) {
     apiKey: key("apiKey", options.apiKey),
     upstreamKey: key("upstreamKey", options.upstreamKey),
     allowedOrigins: origins(options.allowedOrigins ?? []),
-    limits: limitsOf(options.limits ?? {}),
+    limits: limitsOf(options.limits, defaultGatewayLimits),
     keepAlive: wholeNumber("keepAlive", options.keepAlive ?? 15_000, 0),
-    holdCalls: flag("holdCalls", options.holdCalls, false),
+    holdCalls: flag("holdCalls", options.holdCalls, true),
+    retryCalls: flag("retryCalls", options.retryCalls, true),
     // Workers refuse a `fetch` that is called as another object's method.
     fetch: callback("fetch", options.fetch)?.bind(undefined) ?? ((url: string, init: RequestInit) => fetch(url, init)),
-    onReply: hook("onReply", options.onReply, onError),
-    onPrompt: hook("onPrompt", options.onPrompt, onError),
-    onBrokenCall: hook("onBrokenCall", options.onBrokenCall, onError),
-    onWarning: hook("onWarning", options.onWarning, onError),
+    onReply: safeHook("onReply", options.onReply, onError),
+    onPrompt: safeHook("onPrompt", options.onPrompt, onError),
+    onBrokenCall: safeHook("onBrokenCall", options.onBrokenCall, onError),
+    onWarning: safeHook("onWarning", options.onWarning, onError),
     onError,
   };
-  // A misspelt `apiKey` must not leave the gateway open.
-  const known: readonly string[] = [...Object.keys(own), ...PARSER_OPTIONS];
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown !== undefined) throw invalidOption("An option's name", `one of ${known.join(", ")}`, unknown);
 
   const parsing: ParsingOptions = Object.fromEntries(PARSER_OPTIONS.map((name) => [name, options[name]]));
+  // A misspelt `apiKey` must not leave the gateway open.
+  checkOptionNames(options, { ...own, ...parsing });
+  if (own.generate && (own.upstream || own.server || own.chatTemplate === undefined))
+    throw new ToolsiftError(
+      "invalid-option",
+      "generate needs chatTemplate, and takes the place of upstream and server.",
+    );
   // These two throw for a faulty option now, and not at the first request.
   createParser({ ...parsing, format: own.format ?? "hermes" }).dispose();
   if (own.chatTemplate !== undefined) createTemplate(own.chatTemplate);
   return { ...own, parsing };
-}
-
-/** A hook that throws or rejects harms no reply. */
-function hook<T>(
-  name: string,
-  given: ((value: T) => void) | undefined,
-  onError: ((error: unknown) => void) | undefined,
-) {
-  const listener = callback(name, given);
-  return listener && ((value: T) => void new Promise((resolve) => resolve(listener(value))).catch(onError));
 }
 
 function upstreamUrl(given: unknown): URL {
@@ -149,20 +155,4 @@ function origins(given: unknown): string[] {
     if (!url?.host) throw invalidOption("An allowed origin", "like https://app.example.com", origin);
     return `${url.protocol}//${url.host}`;
   });
-}
-
-function wholeNumber(name: string, value: unknown, least: number): number {
-  if (typeof value === "number" && Number.isInteger(value) && value >= least && value <= MAX_NUMBER) return value;
-  throw invalidOption(name, `a whole number from ${least} to ${MAX_NUMBER}`, value);
-}
-
-function limitsOf(given: unknown): GatewayLimits {
-  if (!isObject(given)) throw invalidOption("limits", "an object", given);
-  const limits = { ...defaultGatewayLimits };
-  for (const [name, value] of Object.entries(given)) {
-    if (!Object.hasOwn(limits, name))
-      throw new ToolsiftError("invalid-option", `${describe(name)} is no limit. Use ${Object.keys(limits).join(", ")}`);
-    if (value !== undefined) limits[name as keyof GatewayLimits] = wholeNumber(`limits.${name}`, value, 1);
-  }
-  return limits;
 }

@@ -3,12 +3,11 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getSystemErrorMap } from "node:util";
-import { SetupError } from "../../gateway/errors.js";
 import type { Services } from "../../gateway/exchange.js";
 import { createServices } from "../../gateway/handler.js";
 import { UpstreamError } from "../../reply/upstream/records.js";
-import { ToolsiftError } from "../../shared/errors.js";
-import { FileError, UsageError } from "../errors.js";
+import { Refusal, ToolsiftError } from "../../shared/errors.js";
+import { fileError, usageError } from "../errors.js";
 import { print, report } from "../terminal.js";
 import { readServeFlags, type ServeFlags } from "./flags.js";
 import { serveHelp } from "./help.js";
@@ -41,8 +40,8 @@ export async function serve(args: string[]): Promise<void> {
 
 function blameFlag(error: unknown): never {
   if (!(error instanceof ToolsiftError)) throw error;
-  if (error.code === "invalid-template") throw new FileError("--chat-template", error.message);
-  throw new UsageError(error.message.replace("formatNames", "toolsift --list"));
+  if (error.code === "invalid-template") throw fileError("--chat-template", error.message);
+  throw usageError(error.message.replace("formatNames", "toolsift --list"));
 }
 
 /** Asks now what the first request would, so that a wrong set-up fails at the start. A server may still be loading. */
@@ -54,9 +53,9 @@ async function describeUpstream({ discovery, settings }: Services): Promise<stri
     const { name = "the model", format } = await discovery.model(undefined);
     return `${name.replace(/\p{Cc}/gu, "")} (format ${format.name ?? "from its template"}) from ${server?.name}`;
   } catch (error) {
-    if (error instanceof SetupError) throw new UsageError(error.message);
+    if (error instanceof Refusal) throw usageError(error.message);
     if (!(error instanceof UpstreamError)) throw error;
-    report(`${settings.upstream.origin}: ${error.message} It will be asked again at each request.`);
+    report(`${settings.upstream?.origin}: ${error.message} It will be asked again at each request.`);
     return "an upstream that has yet to answer";
   }
 }
@@ -68,6 +67,6 @@ async function listen(server: Server, { host, port }: ServeFlags): Promise<Addre
   } catch (error) {
     const { errno = 0, message } = error as NodeJS.ErrnoException;
     const cause = getSystemErrorMap().get(errno)?.[1] ?? message;
-    throw new FileError(`cannot listen on ${host}:${port}`, `${cause}; try another --port or --host`);
+    throw fileError(`cannot listen on ${host}:${port}`, `${cause}; try another --port or --host`);
   }
 }

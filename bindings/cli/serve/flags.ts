@@ -1,6 +1,6 @@
 /** Reads the command line of `toolsift serve`, and the files that it names. */
 import { type GatewayOptions, SERVER_KINDS } from "../../gateway/options.js";
-import { UsageError } from "../errors.js";
+import { usageError } from "../errors.js";
 import { limit, oneOf, split } from "../parse/flags.js";
 import { readChatTemplate, readFormatFlag } from "../parse/format-choice.js";
 
@@ -22,6 +22,7 @@ const declared = {
   "keep-alive": { ...text, default: "15" },
   drain: { ...text, default: "30" },
   "hold-calls": toggle,
+  "retry-calls": toggle,
   coerce: toggle,
   lenient: toggle,
   "reasoning-format": text,
@@ -43,18 +44,17 @@ const DAY_SECONDS = 86_400;
 
 function upTo(most: number, flag: string, value: string): number {
   if (/^\d+$/.test(value) && Number(value) <= most) return Number(value);
-  throw new UsageError(`--${flag} takes a whole number from 0 to ${most}, not "${value}"`);
+  throw usageError(`--${flag} takes a whole number from 0 to ${most}, not "${value}"`);
 }
 
 export async function readServeFlags(args: string[]): Promise<ServeFlags | "help"> {
   const { values, positionals } = split(args, declared);
   if (values.help) return "help";
-  if (positionals.length > 0)
-    throw new UsageError(`serve takes only flags; did you mean --upstream ${positionals[0]}?`);
+  if (positionals.length > 0) throw usageError(`serve takes only flags; did you mean --upstream ${positionals[0]}?`);
   const { upstream, format, "chat-template": template, host } = values;
-  if (upstream === undefined) throw new UsageError("serve needs --upstream URL, such as http://127.0.0.1:8080");
+  if (upstream === undefined) throw usageError("serve needs --upstream URL, such as http://127.0.0.1:8080");
   // Node would take an empty host for every address, which a variable that was left unset must not bring about.
-  if (host.trim() === "") throw new UsageError("--host is empty; to listen on every address, give 0.0.0.0");
+  if (host.trim() === "") throw usageError("--host is empty; to listen on every address, give 0.0.0.0");
   return {
     host,
     port: upTo(65_535, "port", values.port),
@@ -73,6 +73,7 @@ export async function readServeFlags(args: string[]): Promise<ServeFlags | "help
       limits: values.limit && Object.fromEntries(values.limit.map(limit)),
       keepAlive: upTo(DAY_SECONDS, "keep-alive", values["keep-alive"]) * 1000,
       holdCalls: values["hold-calls"],
+      retryCalls: values["retry-calls"],
       coerce: values.coerce,
       lenient: values.lenient,
       reasoningFormat: values["reasoning-format"],

@@ -23,7 +23,8 @@ Listening
       --drain SECONDS           Time for open replies to end after SIGTERM (30)
 
 Parsing
-      --hold-calls              Send a call only once it is complete
+      --no-hold-calls           Stream a call before it is complete
+      --no-retry-calls          Do not have a broken call written again
       --coerce                  Mend values whose type the schema does not allow
       --lenient                 Also read slips that have only a likely reading
       --reasoning-format NAME   Reasoning tags, named as vLLM or SGLang name them

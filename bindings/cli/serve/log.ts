@@ -5,7 +5,7 @@ import { loggedError } from "../../gateway/errors.js";
 import type { BrokenCallCase } from "../../gateway/hook-types.js";
 import type { GatewayOptions } from "../../gateway/options.js";
 import { randomId } from "../../shared/random.js";
-import { FileError } from "../errors.js";
+import { fileError } from "../errors.js";
 import { printableJson } from "../parse/escapes.js";
 import type { ServeFlags } from "./flags.js";
 
@@ -18,7 +18,7 @@ export async function logHooks({ logPrompts, saveBroken: folder }: ServeFlags): 
   process.stderr.on("error", () => {});
   if (folder !== undefined)
     await mkdir(folder, { recursive: true }).catch((error: Error) => {
-      throw new FileError(folder, `cannot be used as a folder: ${error.message}`);
+      throw fileError(folder, `cannot be used as a folder: ${error.message}`);
     });
   return {
     onReply: (report) => log("reply", report),

@@ -1,7 +1,8 @@
 /** Sends a request to the upstream with `node:http`, whose response `relay` reads with no web stream between. */
 import * as http from "node:http";
 import * as https from "node:https";
-import { accessError, connectionError, timeoutError, type UpstreamRequest } from "../../gateway/upstream.js";
+import type { UpstreamRequest } from "../../gateway/upstream.js";
+import { accessError, connectionError, timeoutError } from "../../gateway/upstream-errors.js";
 import { hitClosedConnection } from "../../reply/node/source.js";
 import { UpstreamError } from "../../reply/upstream/records.js";
 

@@ -5,11 +5,11 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
 import { pipeline } from "node:stream/promises";
-import { Refusal } from "../../gateway/errors.js";
 import type { Services } from "../../gateway/exchange.js";
 import { handle } from "../../gateway/handler.js";
 import { errorBody } from "../../protocols/wires.js";
 import { relay } from "../../reply/node/relay.js";
+import { Refusal } from "../../shared/errors.js";
 import { send } from "./send.js";
 
 export const isLoopback = (address: string): boolean => /^(::1$|(::ffff:)?127\.)/.test(address);

@@ -7,6 +7,7 @@ export const llamaCpp: Server = {
   owner: "llamacpp",
   signs: { "/props": "chat_template" },
   noTemplate: "llama.cpp's /props has none",
+  grammars: "whole",
   alwaysAddsBos: true,
   needsFittingLimit: false,
 
@@ -28,7 +29,7 @@ export const llamaCpp: Server = {
   tokenize: async (upstream, content, addBos, model) =>
     (await upstream.ask("/tokenize", { model, content, add_special: addBos, parse_special: true }))?.tokens,
   constrain: (request) => ({ grammar: toGbnf(request) }),
-  complete: ({ model, prompt, maxTokens, sampling: { repetition_penalty, ...sampling }, specialTokens }) => ({
+  complete: ({ model, prompt, maxTokens, sampling: { repetition_penalty, ...sampling }, specialTokens, grammar }) => ({
     path: "/completion",
     body: {
       model,
@@ -36,6 +37,7 @@ export const llamaCpp: Server = {
       n_predict: maxTokens,
       ...sampling,
       repeat_penalty: repetition_penalty,
+      grammar,
       stream: true,
       preserved_tokens: specialTokens,
     },

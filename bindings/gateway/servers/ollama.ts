@@ -6,6 +6,7 @@ export const ollama: Server = {
   owner: "library",
   signs: { "/api/version": "version", "/api/tags": "models" },
   noTemplate: "Ollama has only a Go template for this model, or lacks the model",
+  grammars: "json",
   alwaysAddsBos: true,
   needsFittingLimit: false,
   lacks: ["logit_bias"],
@@ -19,11 +20,12 @@ export const ollama: Server = {
     return { template: template?.includes("{%") ? template : undefined };
   },
   constrainToJson: (schema) => ({ format: schema }),
-  complete: ({ model, prompt, maxTokens, sampling: { repetition_penalty, ...sampling } }) => ({
+  complete: ({ model, prompt, maxTokens, sampling: { repetition_penalty, ...sampling }, jsonSchema }) => ({
     path: "/api/generate",
     body: {
       model,
       prompt,
+      format: jsonSchema,
       raw: true,
       think: false,
       stream: true,

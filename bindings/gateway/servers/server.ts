@@ -14,12 +14,18 @@ export interface ModelFacts {
 export interface Completion {
   model: string | undefined;
   prompt: string;
+  /** Base64, one for each of the server's marks in the prompt. */
+  images?: readonly string[] | undefined;
   /** The prompt lacks its BOS token, so the server should add it. */
   needsBos: boolean;
   maxTokens: number | undefined;
   sampling: Sampling;
   /** The markup that the server must not strip from its output. */
   specialTokens: readonly string[];
+  /** GBNF, whose rule `root` is what may follow the prompt. */
+  grammar?: string | undefined;
+  /** The schema of a reply that is all JSON, for a server that takes no grammar. */
+  jsonSchema?: object | undefined;
 }
 
 export interface Server {
@@ -34,6 +40,11 @@ export interface Server {
   readonly alwaysAddsBos: boolean;
   /** It needs a token limit, and refuses one that does not fit in the context beside the prompt. */
   readonly needsFittingLimit: boolean;
+  /**
+   * "whole": a grammar costs nothing to compile, and holds from the first token. "late": only small ones are quick,
+   * and a server that parses reasoning starts them after it. "json": it takes only a `jsonSchema`.
+   */
+  readonly grammars: "whole" | "late" | "json";
   /** Sampling settings that it lacks. */
   readonly lacks?: readonly (keyof Sampling)[];
   /** A fault of the server's that can lose calls, as a warning for the operator. */

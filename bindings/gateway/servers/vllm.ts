@@ -14,6 +14,8 @@ export const openAiCompletion = ({ model, prompt, maxTokens, sampling }: Complet
   skip_special_tokens: false,
 });
 
+export const structuralTag = (grammar: string) => ({ type: "structural_tag", format: { type: "grammar", grammar } });
+
 const tokenText = (token: unknown) => stringOr(isObject(token) ? token.content : token);
 
 export const vllm: Server = {
@@ -21,6 +23,7 @@ export const vllm: Server = {
   owner: "vllm",
   signs: { "/version": "version", "/tokenizer_info": "tokenizer_class" },
   noTemplate: "vLLM gives it only when started with --enable-tokenizer-info-endpoint",
+  grammars: "late",
   alwaysAddsBos: false,
   needsFittingLimit: true,
 
@@ -41,6 +44,7 @@ export const vllm: Server = {
       ...openAiCompletion(completion),
       spaces_between_special_tokens: false,
       add_special_tokens: completion.needsBos,
+      structured_outputs: completion.grammar && { structural_tag: JSON.stringify(structuralTag(completion.grammar)) },
     },
   }),
 };

@@ -1,0 +1,18 @@
+/** The ways in which an upstream can fail before it says anything itself. */
+import { UpstreamError } from "../reply/upstream/records.js";
+
+/** The statuses that must not reach a client as they are: it would doubt its own key, or follow the redirect. */
+export function accessError(status: number): UpstreamError | undefined {
+  if (status === 401)
+    return new UpstreamError("The upstream refused the gateway's key. Give it as upstreamKey (TOOLSIFT_UPSTREAM_KEY).");
+  if (status >= 300 && status < 400)
+    return new UpstreamError("The upstream answered with a redirect, which is not followed. Give its final URL.");
+  return undefined;
+}
+
+export const timeoutError = (milliseconds: number): UpstreamError =>
+  new UpstreamError(`The upstream was silent for ${milliseconds} ms.`, 504);
+
+/** The cause names addresses, so it is for the log alone. */
+export const connectionError = (cause: unknown): UpstreamError =>
+  Object.assign(new UpstreamError("The connection to the upstream failed."), { cause });

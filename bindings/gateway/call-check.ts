@@ -20,26 +20,20 @@ export function passes(json: string, schema: JsonObject, what: string, warn: War
   return fits !== false;
 }
 
-/** Finds the callable tool that a model means by a name. A tool in a namespace has several. */
-export function toolFinder(callable: readonly Tool[], declared: Tools): (name: string) => Tool | undefined {
-  const definitionOf = (name: string) => findTool(declared, name)?.definition;
-  return (name) => {
-    const definition = definitionOf(name);
-    return (
-      callable.find((tool) => tool.name === name) ??
-      (definition && callable.find((tool) => definitionOf(tool.name) === definition))
-    );
-  };
+/** The tool that a model means by `name`, among `tools`. A tool in a namespace has several names. */
+export function toolNamed(name: string, tools: readonly Tool[], declared: Tools): Tool | undefined {
+  const definition = findTool(declared, name)?.definition;
+  return tools.find((tool) => tool.name === name) ?? tools.find((tool) => tool.definition === definition);
 }
 
 /** `undefined` where the request allows any call. */
-export function callCheck(conversation: Conversation, declared: Tools, warn: Warn): CallCheck | undefined {
+export function callCheck(conversation: Conversation, warn: Warn): CallCheck | undefined {
   const callable = callableTools(conversation);
+  const { declaredTools } = conversation;
   const isChoice = conversation.toolChoice.mode !== "auto" || conversation.toolChoice.only !== undefined;
   if (!isChoice && !callable.some((tool) => tool.strict)) return undefined;
-  const find = toolFinder(callable, declared);
   return ({ name, arguments: json }) => {
-    const tool = find(name);
+    const tool = toolNamed(name, callable, declaredTools);
     if (!tool) return isChoice ? "tool_choice does not allow this tool" : undefined;
     const fits = !tool.strict || passes(json, tool.parameters ?? {}, describe(name), warn);
     return fits ? undefined : "the arguments do not fit the strict tool's schema";

@@ -5,7 +5,6 @@ import type { Protocol } from "../protocols/wires.js";
 import type { ReplyOptions } from "../reply/options.js";
 import { respond } from "../reply/respond.js";
 import type { JsonObject } from "../shared/json.js";
-import type { Tools } from "../tools/definitions.js";
 import { callCheck } from "./call-check.js";
 import { PROVIDER_HEADERS, passHeaders } from "./chat/headers.js";
 import { planChat } from "./chat/request.js";
@@ -27,7 +26,7 @@ export async function generate(
   const plan = isChat ? planChat(conversation, exchange) : await planCompletion(conversation, exchange);
 
   // The tools go as the client declared them, so that a call is answered under its own namespace and kind.
-  const parsing = { ...plan.parsing, tools: (body.tools ?? []) as Tools };
+  const parsing = { ...plan.parsing, tools: conversation.declaredTools };
   // A response repeats its request's settings. The history is left out, so that a long stream does not hold it.
   const { input: _, ...echoed } = body;
   const options: ReplyOptions = {
@@ -40,14 +39,11 @@ export async function generate(
     request: protocol === "openai-responses" ? echoed : undefined,
     stop: conversation.stop,
     parallelCalls: conversation.parallelCalls,
-    checkCall: callCheck(conversation, parsing.tools, report.warn),
+    checkCall: callCheck(conversation, report.warn),
     steering: plan.steering,
     unescape: plan.unescape,
-    usedIds: new Set(
-      conversation.messages
-        .flatMap((message) => ("tool_calls" in message && message.tool_calls) || [])
-        .map(({ id }) => id),
-    ),
+    usedIds: new Set(conversation.messages.flatMap(({ calls }) => calls.map(({ id }) => id))),
+    includeReasoning: conversation.includeReasoning,
     secret: settings.upstreamKey,
     passedHeaders: isChat ? PROVIDER_HEADERS : undefined,
     holdCalls: settings.holdCalls,

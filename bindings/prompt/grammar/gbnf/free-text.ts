@@ -29,6 +29,9 @@ const OTHER_ASCII = "\uFDD0";
 const OTHER_WIDE = "\uFDD1";
 const ASCII = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
 
+/** A step that takes more, such as any letter of a name, is a class and no spelling. */
+const MOST_LETTERS_A_STEP = 4;
+
 const isWide = (symbol: string): boolean => symbol > "\x7f" && symbol !== OTHER_ASCII;
 
 export const WORD = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
@@ -103,6 +106,8 @@ function classOf(symbols: ReadonlySet<string>, named: ReadonlySet<string>): Expr
 class Automaton {
   private readonly link = linker();
   private readonly anywhere: readonly Rest[];
+  /** The characters of which the bans are spelled. */
+  private readonly letters = new Set<string>();
   private readonly states = new Map<string, string>();
   private readonly unwritten: [name: string, rests: readonly Rest[]][] = [];
 
@@ -116,6 +121,9 @@ class Automaton {
 
   start(openingBans: readonly Ban[], nonEmpty: boolean): Expression {
     const rests = openingBans.flatMap(this.link);
+    for (const { among } of [...this.description.bans, ...openingBans].flat())
+      if (among.length <= MOST_LETTERS_A_STEP)
+        for (const letter of among) if (!isWide(letter)) this.letters.add(letter);
     const start = nonEmpty ? this.body(rests, false) : this.state(rests);
     for (let next = this.unwritten.pop(); next; next = this.unwritten.pop())
       this.rules.define(next[0], this.body(next[1], true));
@@ -147,9 +155,27 @@ class Automaton {
     }
     return choice([
       ...(mayEnd && !followers.some((follower) => completes(rests, follower)) ? [""] : []),
-      ...[...byTarget].map(([target, symbols]) => sequence(classOf(symbols, named), target)),
+      ...[...byTarget].map(([target, symbols]) =>
+        rests.length > 0 && symbols.has(OTHER_ASCII) && symbols.has(OTHER_WIDE)
+          ? this.nearlyAny(
+              [...named].filter((symbol) => !symbols.has(symbol)),
+              target,
+            )
+          : sequence(classOf(symbols, named), target),
+      ),
       ...(escaped ? [sequence(escaped, this.state([]))] : []),
     ]);
+  }
+
+  /**
+   * Any character but `excluded`, then `target`. xgrammar tries each token that a class can start, which for one class
+   * as wide as this takes about 70 ms. So the class is cut into parts that all states share, and each is tried once.
+   */
+  private nearlyAny(excluded: readonly string[], target: string): Expression {
+    const { rules, hint, letters } = this;
+    const apart = [...new Set([...letters, ...excluded])];
+    const classes = [characters(apart, true), ...apart.filter((each) => !excluded.includes(each)).map(text)];
+    return rules.named(hint, choice(classes.map((each) => rules.named(hint, sequence(each, target)))));
   }
 }
 

@@ -48,7 +48,9 @@ export async function startOllama(models, env = {}) {
   async function create(model, { file, ...fields }) {
     const bytes = readFileSync(file);
     const digest = `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
-    await fetch(`${url}/api/blobs/${digest}`, { method: "POST", body: bytes });
+    const blob = `${url}/api/blobs/${digest}`;
+    // Ollama breaks the connection that uploads a file which it has.
+    if (!(await fetch(blob, { method: "HEAD" })).ok) await fetch(blob, { method: "POST", body: bytes });
     const parameters = { num_thread: 1, ...fields.parameters };
     const reply = await post("/api/create", {
       model,

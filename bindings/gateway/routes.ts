@@ -10,6 +10,7 @@ import { forwardChat } from "./chat/forward.js";
 import type { Exchange, Generation } from "./exchange.js";
 import { countInput, generate } from "./generate.js";
 import { listModels, showModel } from "./models-route.js";
+import { compact, warmCache } from "./whole-replies.js";
 
 export interface Route {
   /** Its label in metrics and logs. */
@@ -51,13 +52,35 @@ const ROUTES: readonly Route[] = [
     },
   },
   {
+    name: "compact",
+    path: /^\/responses\/compact$/,
+    methods: POST,
+    protocol: "openai-responses",
+    async answer(exchange) {
+      const { body } = await bodyOf(exchange);
+      return compact(body, readResponsesRequest(body), exchange);
+    },
+  },
+  {
+    name: "input_tokens",
+    path: /^\/responses\/input_tokens$/,
+    methods: POST,
+    protocol: "openai-responses",
+    async answer(exchange) {
+      const counted = await countInput(readResponsesRequest((await bodyOf(exchange)).body), exchange);
+      return Response.json({ object: "response.input_tokens", ...((await counted.json()) as object) });
+    },
+  },
+  {
     name: "messages",
     path: /^\/messages$/,
     methods: POST,
     protocol: "anthropic",
     async answer(exchange) {
       const { body, text } = await bodyOf(exchange);
-      return generate("anthropic", body, readAnthropicRequest(body, text), exchange);
+      const conversation = readAnthropicRequest(body, text);
+      if (body.max_tokens === 0 && !conversation.stream) return warmCache(body, conversation, exchange);
+      return generate("anthropic", body, conversation, exchange);
     },
   },
   {

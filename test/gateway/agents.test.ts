@@ -56,6 +56,30 @@ describe("Codex", () => {
     expect(turn).toMatch(/^<think>\nBoth\..*On it\..*"mcp__post__lookup".*"apply_patch".*"input": ?"\*\*\* Begin"/s);
   });
 
+  test("searches for its MCP tools, and calls what it found beside apply_patch", async () => {
+    const { post, replies, sent } = setUp();
+    const [crm, , ...tools] = request().tools;
+    replies.push(hermesCall("tool_search", { query: "zip" }), hermesCall("lookup", { zip: "10115" }));
+    const [search] = (await (await post("/v1/responses", { ...request(), tools })).json()).output;
+    expect(search).toMatchObject({ type: "tool_search_call", execution: "client", arguments: { query: "zip" } });
+
+    const found = { type: "tool_search_output", execution: "client", call_id: search.call_id, tools: [crm] };
+    const reply = await post("/v1/responses", { ...request(search, found, search, found), tools });
+    expect((await reply.json()).output).toMatchObject([{ namespace: "mcp__crm", name: "lookup" }]);
+    expect(sent[1].prompt.slice(0, sent[0].prompt.length)).toBe(sent[0].prompt);
+    expect(sent[1].prompt.match(/"name":"lookup".*"zip"/g)).toHaveLength(1);
+  });
+
+  test("can give its tools as an item of the input", async () => {
+    const { post, replies, sent } = setUp();
+    const { tools, input } = request();
+    await post("/v1/responses", request());
+    replies.push(hermesCall("mcp__crm__lookup", { zip: "1" }));
+    const reply = await post("/v1/responses", { input: [{ type: "additional_tools", role: "developer", tools }, ...input] });
+    expect(sent[1].prompt).toBe(sent[0].prompt);
+    expect((await reply.json()).output).toMatchObject([{ namespace: "mcp__crm", name: "lookup" }]);
+  });
+
   test("starts a new turn after a message that was finished", async () => {
     const { post, sent } = setUp();
     await post("/v1/responses", request({ ...message("assistant", "So far."), status: "completed" }));
@@ -101,6 +125,15 @@ describe("Claude Code", () => {
     const search = { type: "tool_search_tool_regex_20251119", name: "tool_search_tool_regex" };
     await post("/v1/messages", request("1", [], [search, tool("lookup", true)]));
     expect(sent[0].prompt).toContain('"lookup"');
+  });
+
+  test("is refused a web search, whose results the model could only guess", async () => {
+    const { post, sent } = setUp();
+    const search = { type: "web_search_20250305", name: "web_search" };
+    const reply = await post("/v1/messages", { ...request("1"), tools: [search] });
+    expect([reply.status, await reply.text(), sent]).toEqual([400, expect.stringMatching(/web_search.* hosted/), []]);
+    expect((await post("/v1/responses", { input: "Hi", tools: [{ type: "web_search" }] })).status).toBe(400);
+    expect((await post("/v1/messages", request("1", [], [search]))).status).toBe(200);
   });
 
   test("tells the model that a tool failed", async () => {

@@ -76,6 +76,7 @@ describe("web pages", () => {
 describe("limits", () => {
   const nested = (depth) => `${"[".repeat(depth)}${"]".repeat(depth)}`;
   const call = (json) => ({ role: "assistant", tool_calls: [{ id: "a", function: { name: "f", arguments: json } }] });
+  const twice = JSON.stringify;
   const names = (count) => Array.from({ length: count }, (_, index) => `tool${index}`);
   const namespace = { type: "namespace", name: "n", tools: names(2049).map((name) => ({ type: "function", name })) };
 
@@ -90,6 +91,14 @@ describe("limits", () => {
       /arguments.*values/,
     ],
     [
+      "values in arguments that are encoded twice",
+      PATHS.responses,
+      { input: [{ type: "function_call", call_id: "a", name: "f", arguments: twice(`{"a":[${"1,".repeat(300_000)}1]}`) }] },
+      /arguments.*values/,
+    ],
+    ["nesting in such arguments", PATHS.chat, { messages: [call(twice(`{"a":${nested(200)}}`))] }, /arguments.*nesting/],
+    ["a model's name", PATHS.anthropic, bodyOf("anthropic", { model: "m".repeat(257) }), /^model: .*256/],
+    [
       "past calls",
       PATHS.chat,
       { messages: [{ role: "assistant", tool_calls: Array(20_001).fill(call("{}").tool_calls[0]) }] },
@@ -103,6 +112,9 @@ describe("limits", () => {
     ],
     ["tools", PATHS.anthropic, bodyOf("anthropic", { tools: names(2049) }), /2049 tools, and the limit is 2048/],
     ["tools in a namespace", PATHS.responses, { input: "Hi", tools: [namespace] }, /2049 tools/],
+    // These have no names, so the message shows that they are counted before they are read.
+    ["unread tools", PATHS.responses, { tools: [{ ...namespace, tools: Array(90_000).fill({}) }] }, /90000 tools/],
+    ["added tools", PATHS.responses, { input: [{ type: "additional_tools", tools: Array(3000).fill({}) }] }, /3000 tools/],
     ["messages", PATHS.responses, { input: Array(20_001).fill({}) }, /20001 messages/],
     ["stop strings", PATHS.chat, { ...body, stop: names(65) }, /65 stop strings/],
     ["a stop string", PATHS.chat, { ...body, stop: "x".repeat(1025) }, /1025 characters/],

@@ -75,7 +75,9 @@ describe("Codex", () => {
     const { tools, input } = request();
     await post("/v1/responses", request());
     replies.push(hermesCall("mcp__crm__lookup", { zip: "1" }));
-    const reply = await post("/v1/responses", { input: [{ type: "additional_tools", role: "developer", tools }, ...input] });
+    const reply = await post("/v1/responses", {
+      input: [{ type: "additional_tools", role: "developer", tools }, ...input],
+    });
     expect(sent[1].prompt).toBe(sent[0].prompt);
     expect((await reply.json()).output).toMatchObject([{ namespace: "mcp__crm", name: "lookup" }]);
   });

@@ -54,16 +54,19 @@ describe("attachments", () => {
     });
   });
 
-  test.each(["responses", "anthropic"])("a chat upstream gets %s's images, and a note for its PDF", async (protocol) => {
-    const { post, sent } = setUp("chat");
-    const history = withResult[protocol]([images[protocol], pdfs[protocol]]);
-    const reply = await post(PATHS[protocol], bodyOf(protocol, { history }));
-    expect(reply.headers.get("x-toolsift-warnings")).toBe("attachment-left-out");
-    expect(sent[0].messages.slice(2)).toEqual([
-      { role: "tool", tool_call_id: "a", content: expect.stringMatching(/image follows.*\n.*cannot see it/) },
-      { role: "user", content: [images.chat] },
-    ]);
-  });
+  test.each(["responses", "anthropic"])(
+    "a chat upstream gets %s's images, and a note for its PDF",
+    async (protocol) => {
+      const { post, sent } = setUp("chat");
+      const history = withResult[protocol]([images[protocol], pdfs[protocol]]);
+      const reply = await post(PATHS[protocol], bodyOf(protocol, { history }));
+      expect(reply.headers.get("x-toolsift-warnings")).toBe("attachment-left-out");
+      expect(sent[0].messages.slice(2)).toEqual([
+        { role: "tool", tool_call_id: "a", content: expect.stringMatching(/image follows.*\n.*cannot see it/) },
+        { role: "user", content: [images.chat] },
+      ]);
+    },
+  );
 
   test.each(["responses", "anthropic"])("an unknown part of a result in %s is a note too", async (protocol) => {
     const { post, sent } = setUp();
@@ -90,7 +93,9 @@ describe("past arguments that come as an object", () => {
   /** The request as text, with `json` as it stands. */
   const bodyWith = (json, indent) => {
     const use = (input) => ({ type: "tool_use", id: "a", name: "f", input });
-    const history = [{ role: "assistant", content: [{ type: "text", text: '"input": {' }, use({ n: 1 }), use("HERE")] }];
+    const history = [
+      { role: "assistant", content: [{ type: "text", text: '"input": {' }, use({ n: 1 }), use("HERE")] },
+    ];
     return JSON.stringify(bodyOf("anthropic", { history }), null, indent).replace('"HERE"', () => json);
   };
 
@@ -195,14 +200,21 @@ describe("Anthropic Messages", () => {
 
   test("turns thinking off unless it is asked for", async () => {
     const { post, sent } = setUp();
-    for (const thinking of [undefined, { type: "adaptive" }]) await post(PATHS.anthropic, bodyOf("anthropic", { thinking }));
+    for (const thinking of [undefined, { type: "adaptive" }])
+      await post(PATHS.anthropic, bodyOf("anthropic", { thinking }));
     expect(sent.map(({ prompt }) => prompt.includes("</think>"))).toEqual([true, false]);
   });
 
   test("puts a compaction block in the place of the turns before it", async () => {
     const { post, sent } = setUp();
-    const blocks = [{ type: "compaction", content: "Asked of Lima." }, { type: "text", text: "Sunny." }];
-    const history = [{ role: "assistant", content: blocks }, { role: "user", content: "Thanks." }];
+    const blocks = [
+      { type: "compaction", content: "Asked of Lima." },
+      { type: "text", text: "Sunny." },
+    ];
+    const history = [
+      { role: "assistant", content: blocks },
+      { role: "user", content: "Thanks." },
+    ];
     await post(PATHS.anthropic, bodyOf("anthropic", { history, system: "Be brief." }));
     expect(sent[0].prompt).toMatch(/Be brief\..*Asked of Lima\..*Sunny\..*Thanks\./s);
     expect(sent[0].prompt).not.toContain("How is the weather?");

@@ -35,7 +35,7 @@ describe("keys", () => {
     [{ server: "tgi" }, /server must be/],
     [{ format: "hermez" }, /Did you mean hermes/],
     [{ chatTemplate: {} }, /chat_template/],
-    [{ limits: { tool: 1 } }, /"tool" is no limit/],
+    [{ limits: { tool: 1 } }, /"limits.tool" is unknown/],
     [{ allowedOrigins: ["*"] }, /origin/],
   ])("%j is refused at the start", (options, message) => {
     expect(() => createGateway({ upstream: "http://upstream.test", ...options })).toThrow(message);
@@ -93,10 +93,19 @@ describe("limits", () => {
     [
       "values in arguments that are encoded twice",
       PATHS.responses,
-      { input: [{ type: "function_call", call_id: "a", name: "f", arguments: twice(`{"a":[${"1,".repeat(300_000)}1]}`) }] },
+      {
+        input: [
+          { type: "function_call", call_id: "a", name: "f", arguments: twice(`{"a":[${"1,".repeat(300_000)}1]}`) },
+        ],
+      },
       /arguments.*values/,
     ],
-    ["nesting in such arguments", PATHS.chat, { messages: [call(twice(`{"a":${nested(200)}}`))] }, /arguments.*nesting/],
+    [
+      "nesting in such arguments",
+      PATHS.chat,
+      { messages: [call(twice(`{"a":${nested(200)}}`))] },
+      /arguments.*nesting/,
+    ],
     ["a model's name", PATHS.anthropic, bodyOf("anthropic", { model: "m".repeat(257) }), /^model: .*256/],
     [
       "past calls",
@@ -114,7 +123,12 @@ describe("limits", () => {
     ["tools in a namespace", PATHS.responses, { input: "Hi", tools: [namespace] }, /2049 tools/],
     // These have no names, so the message shows that they are counted before they are read.
     ["unread tools", PATHS.responses, { tools: [{ ...namespace, tools: Array(90_000).fill({}) }] }, /90000 tools/],
-    ["added tools", PATHS.responses, { input: [{ type: "additional_tools", tools: Array(3000).fill({}) }] }, /3000 tools/],
+    [
+      "added tools",
+      PATHS.responses,
+      { input: [{ type: "additional_tools", tools: Array(3000).fill({}) }] },
+      /3000 tools/,
+    ],
     ["messages", PATHS.responses, { input: Array(20_001).fill({}) }, /20001 messages/],
     ["stop strings", PATHS.chat, { ...body, stop: names(65) }, /65 stop strings/],
     ["a stop string", PATHS.chat, { ...body, stop: "x".repeat(1025) }, /1025 characters/],

@@ -11,7 +11,10 @@ import { codexConfig, type Target } from "./agents.js";
 
 /** The instructions for models that call tools directly. Those of newer ones have them write a script that does. */
 async function instructions(): Promise<unknown> {
-  const asking = promisify(execFile)("codex", ["debug", "models", "--bundled"], { timeout: 20_000, maxBuffer: 2 ** 26 });
+  const asking = promisify(execFile)("codex", ["debug", "models", "--bundled"], {
+    timeout: 20_000,
+    maxBuffer: 2 ** 26,
+  });
   asking.child.stdin?.end();
   const catalogue = tryParse((await asking.catch(() => undefined))?.stdout ?? "");
   const models: unknown[] = isObject(catalogue) && Array.isArray(catalogue.models) ? catalogue.models : [];

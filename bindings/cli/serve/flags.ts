@@ -7,7 +7,7 @@ import { readChatTemplate, readFormatFlag } from "../parse/format-choice.js";
 const text = { type: "string" } as const;
 const toggle = { type: "boolean" } as const;
 
-const declared = {
+export const serveOptions = {
   upstream: text,
   server: text,
   "chat-template": text,
@@ -48,7 +48,7 @@ function upTo(most: number, flag: string, value: string): number {
 }
 
 export async function readServeFlags(args: string[]): Promise<ServeFlags | "help"> {
-  const { values, positionals } = split(args, declared);
+  const { values, positionals } = split(args, serveOptions);
   if (values.help) return "help";
   if (positionals.length > 0) throw usageError(`serve takes only flags; did you mean --upstream ${positionals[0]}?`);
   const { upstream, format, "chat-template": template, host } = values;

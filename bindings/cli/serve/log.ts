@@ -9,13 +9,13 @@ import { fileError } from "../errors.js";
 import { printableJson } from "../parse/escapes.js";
 import type { ServeFlags } from "./flags.js";
 
-function log(event: string, fields: object): void {
-  process.stderr.write(printableJson({ time: new Date().toISOString(), event, ...fields }));
-}
+type Log = (event: string, fields: object) => void;
 
-export async function logHooks({ logPrompts, saveBroken: folder }: ServeFlags): Promise<Partial<GatewayOptions>> {
-  // A log that has lost its reader must not stop the replies.
-  process.stderr.on("error", () => {});
+export async function logHooks(
+  { logPrompts, saveBroken: folder }: ServeFlags,
+  write: (line: string) => void,
+): Promise<Partial<GatewayOptions>> {
+  const log: Log = (event, fields) => write(printableJson({ time: new Date().toISOString(), event, ...fields }));
   if (folder !== undefined)
     await mkdir(folder, { recursive: true }).catch((error: Error) => {
       throw fileError(folder, `cannot be used as a folder: ${error.message}`);
@@ -26,11 +26,11 @@ export async function logHooks({ logPrompts, saveBroken: folder }: ServeFlags): 
     // Other warnings may quote the conversation. Their codes are in the reply's line.
     onWarning: (warning) => (logPrompts || warning.code === "server-caveat") && log("warning", warning),
     onPrompt: logPrompts ? (prompt) => log("prompt", { prompt }) : undefined,
-    onBrokenCall: folder === undefined ? undefined : (saved) => save(folder, saved),
+    onBrokenCall: folder === undefined ? undefined : (saved) => save(folder, saved, log),
   };
 }
 
-async function save(folder: string, saved: BrokenCallCase): Promise<void> {
+async function save(folder: string, saved: BrokenCallCase, log: Log): Promise<void> {
   const file = join(folder, `${new Date().toISOString().replace(/[:.]/g, "-")}-${randomId("", 6)}.json`);
   await writeFile(file, printableJson(saved, 2), { mode: 0o600 });
   log("saved", { file });

@@ -1,60 +1,97 @@
-/** Keeps the state in the address's fragment, which browsers send to no server. */
+/**
+ * Keeps the page's state for a reload and for Back, and makes links. Pasted text enters the address, and with it the
+ * browser's history, only when the visitor asks for a link. Otherwise a history entry holds an id, and the state of
+ * that id stays in memory, and in the tab's session storage while the page is away.
+ */
 import { byId, showMessage } from "./dom.js";
 import { fromFragment, toFragment, toolsForLink } from "./link.js";
 import { FROM_TEMPLATE, type State } from "./state.js";
 
-/** Safari throws when history is changed more than 100 times in 30 seconds. */
-const SAVE_INTERVAL_MS = 350;
 /** Chromium opens no longer address. */
 const LONGEST_ADDRESS = 2 * 1024 * 1024;
+const ID_PREFIX = "toolsift-2:";
 
 const linkProblem = byId("link-problem", HTMLElement);
 const shareStatus = byId("share-status", HTMLElement);
-let unsaved: State | undefined;
-let waiting = false;
+const states = new Map<string, State>();
+let currentId = "";
+
+const newId = () => `${ID_PREFIX}${Date.now()}-${Math.random()}`;
+const bareAddress = () => location.href.replace(/#.*/s, "");
+
+function stored(id: string): State | undefined {
+  try {
+    const state: State | null = JSON.parse(sessionStorage.getItem(id) ?? "null");
+    // JSON has no Infinity.
+    return state ? { ...state, at: state.at ?? Infinity } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Returns whether the state was stored. Storage may be full, or turned off. */
+function store(id: string): boolean {
+  try {
+    sessionStorage.removeItem(id);
+    sessionStorage.setItem(id, JSON.stringify(states.get(id) ?? null));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The current state comes first. Earlier ones get the room that is left. */
+function storeAll(): boolean {
+  const others = [...states.keys()].filter((id) => id !== currentId).reverse();
+  const isStored = store(currentId) || (clearStored() && store(currentId));
+  for (const id of others) store(id);
+  return isStored;
+}
+
+function clearStored(): boolean {
+  try {
+    for (const key of Object.keys(sessionStorage)) if (key.startsWith(ID_PREFIX)) sessionStorage.removeItem(key);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+// A phone may discard a hidden page without unloading it, and a page that is leaving may still be typed in.
+document.addEventListener("visibilitychange", () => document.hidden && storeAll());
+window.addEventListener("pagehide", storeAll);
+// The browser then asks before the fields are lost.
+window.addEventListener("beforeunload", (event) => storeAll() || event.preventDefault());
 
 /** `bare` is the state of an address with no fragment. A faulty link gives `undefined`, and a message. */
 export function readAddress(bare: State): State | undefined {
-  unsaved = undefined;
   shareStatus.textContent = "";
   showMessage(linkProblem, undefined);
+  currentId = typeof history.state === "string" ? history.state : newId();
+  history.replaceState(currentId, "");
   try {
-    // What a link leaves out is kept with the history's entry, so that a reload or Back loses nothing.
-    return { ...(location.hash ? fromFragment(location.hash) : bare), ...history.state };
+    return states.get(currentId) ?? stored(currentId) ?? (location.hash ? fromFragment(location.hash) : bare);
   } catch (error) {
     showMessage(linkProblem, `This link cannot be opened: ${(error as Error).message}.`);
     return undefined;
   }
 }
 
-/** Returns whether the state fits in an address. */
-function save(state: State, method: "replaceState" | "pushState" = "replaceState"): boolean {
-  unsaved = undefined;
-  const page = location.href.replace(/#.*/s, "");
-  const address = page + toFragment(state);
-  const fits = address.length <= LONGEST_ADDRESS;
-  const { tools, template } = state;
-  history[method](fits ? { tools, template } : state, "", fits ? address : page);
-  showMessage(linkProblem, undefined);
-  return fits;
+export function remember(state: State): void {
+  states.set(currentId, state);
 }
 
-/** Saves within a fixed time of the first change, so that a stream of changes such as Play's cannot put it off. */
-export function saveSoon(state: State): void {
+/** The input has changed, so a link in the address no longer shows it. */
+export function leaveLink(): void {
   shareStatus.textContent = "";
-  unsaved = state;
-  if (waiting) return;
-  waiting = true;
-  setTimeout(() => {
-    waiting = false;
-    if (unsaved) save(unsaved);
-  }, SAVE_INTERVAL_MS);
+  showMessage(linkProblem, undefined);
+  if (location.hash) history.replaceState(currentId, "", bareAddress());
 }
 
-/** Leaves `before` in the history, for the browser's Back to return to. */
-export function saveAsNewEntry(before: State, after: State): void {
-  save(before);
-  save(after, "pushState");
+/** Leaves the current state in the history, for the browser's Back to return to. */
+export function startEntry(): void {
+  currentId = newId();
+  history.pushState(currentId, "", bareAddress());
 }
 
 function contents({ tools, format }: State): string {
@@ -64,12 +101,14 @@ function contents({ tools, format }: State): string {
 }
 
 export async function copyLink(state: State): Promise<void> {
-  if (!save(state)) {
+  const address = bareAddress() + toFragment(state);
+  if (address.length > LONGEST_ADDRESS) {
     shareStatus.textContent = "Too long for a link";
     return;
   }
+  history.replaceState(currentId, "", address);
   try {
-    await navigator.clipboard.writeText(location.href);
+    await navigator.clipboard.writeText(address);
     shareStatus.textContent = `Copied, with ${contents(state)}`;
   } catch {
     shareStatus.textContent = "Copy it from the address bar";

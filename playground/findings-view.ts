@@ -10,9 +10,9 @@ const MOST_WARNINGS = 5;
 const box = byId("findings", HTMLElement);
 
 /** Such as "Use glm45", or "Unescape it, and set lenient: true". */
-function labelOf({ output, options: { format, tools, ...others } }: Fix): string {
+function labelOf({ output, options: { format, tools, ...others } }: Fix, code: Finding["code"]): string {
   const steps = [
-    output !== undefined && "unescape it",
+    output !== undefined && (code === "captured-stream" ? "join it" : "unescape it"),
     format !== undefined && `use ${format}`,
     tools && "add it to the tools",
     ...Object.entries(others).map(([name, value]) => `set ${name}: ${value}`),
@@ -23,9 +23,9 @@ function labelOf({ output, options: { format, tools, ...others } }: Fix): string
     .replace(/^./, (letter) => letter.toUpperCase());
 }
 
-function showFinding({ message, fixes }: Finding, apply: (fix: Fix) => void): HTMLElement {
+function showFinding({ code, message, fixes }: Finding, apply: (fix: Fix) => void): HTMLElement {
   const buttons = fixes.slice(0, MOST_FIXES).map((fix, rank) => {
-    const made = button(labelOf(fix), () => apply(fix), rank === 0 ? "primary" : "");
+    const made = button(labelOf(fix, code), () => apply(fix), rank === 0 ? "primary" : "");
     if (fix.options.format) made.title = modelsOf(fix.options.format);
     return made;
   });

@@ -3,7 +3,7 @@ import { formatNames, getFormat } from "toolsift";
 import { byId, element } from "./dom.js";
 import { createModelSearch } from "./model-search.js";
 import { optionHints } from "./option-hints.js";
-import { inputSetAside, pickSample, sampleShown, takeBack, withOutput } from "./own-input.js";
+import { inputSetAside, noteEdit, pickSample, sampleShown, takeBack, withOutput } from "./own-input.js";
 import { formatSamples, type Sample, samples, situations } from "./samples.js";
 import { readTemplate } from "./settings.js";
 import { changedOptions, FROM_TEMPLATE, type Input, optionNames, optionValues } from "./state.js";
@@ -58,7 +58,7 @@ export function showInput(input: Input): void {
   fill(toolsField, input.tools);
   fill(templateField, template);
   fill(prefillField, prefill);
-  showTemplate(template);
+  showTemplate(input);
   for (const name of optionNames) optionField(name).value = options[name] ?? optionValues[name][0];
   sampleField.value = sampleShown(input)?.title ?? "";
   backButton.hidden = ownOutput.disabled = !inputSetAside();
@@ -92,6 +92,18 @@ export function createInputForm({ current, edit, replace }: InputOwner): void {
     if (sample) replace(pickSample(current(), sample));
     else goBack();
   });
+
+  for (const [name, field] of [
+    ["output", outputField],
+    ["tools", toolsField],
+    ["template", templateField],
+    ["prefill", prefillField],
+  ] as const) {
+    field.addEventListener("input", (event) => {
+      const pasted = event instanceof InputEvent && event.inputType.startsWith("insertFrom");
+      noteEdit(current()[name], field.value, pasted);
+    });
+  }
 
   let allSelected = false;
   outputField.addEventListener("beforeinput", () => {

@@ -1,5 +1,5 @@
 /** Joins the page's parts: every control changes the state, and the page is drawn from the state. */
-import { copyLink, readAddress, saveAsNewEntry, saveSoon } from "./address.js";
+import { copyLink, leaveLink, readAddress, remember, startEntry } from "./address.js";
 import { Clock } from "./clock.js";
 import { byId, element, setChildren, showMessage } from "./dom.js";
 import { showFindings } from "./findings-view.js";
@@ -10,7 +10,7 @@ import { noteOpened } from "./own-input.js";
 import { offsetAfter, type Recording, record, stepsWithin, unparsed } from "./recording.js";
 import { showResult } from "./result-view.js";
 import { firstSample } from "./samples.js";
-import { withFix } from "./settings.js";
+import { ToolsError, withFix } from "./settings.js";
 import { defaults, type Input, inputOf, type State } from "./state.js";
 import { createTabs } from "./tabs.js";
 import { showTape } from "./tape-view.js";
@@ -39,14 +39,17 @@ const markTab = createTabs((view) => {
 });
 
 function parseAgain(): void {
-  let problem: string | undefined;
+  let problem: Error | undefined;
   try {
     recording = record(state, state.chunk);
   } catch (error) {
-    problem = (error as Error).message;
-    recording = unparsed(state.output);
+    problem = error as Error;
+    recording = unparsed(state.output, problem.message);
   }
-  showMessage(byId("problem", HTMLElement), problem);
+  // On a phone the tools are a screen below the result, so their error stands beside them.
+  const inTools = problem instanceof ToolsError;
+  showMessage(byId("tools-problem", HTMLElement), inTools ? problem?.message : undefined);
+  showMessage(byId("problem", HTMLElement), inTools ? undefined : problem?.message);
   showInput(state);
   showFindings(recording, (fix) => {
     replaceInput(withFix(inputOf(state), fix));
@@ -62,7 +65,7 @@ function progress(): string {
 }
 
 function emptyView(): HTMLElement {
-  if (recording.steps.length === 0) return element("p", "hint", "Nothing was parsed: see the message above.");
+  if (recording.problem) return element("p", "hint", `Nothing was parsed. ${recording.problem}`);
   return element("p", "hint", atEnd() ? "The output has no text, reasoning or calls." : "Nothing has come out yet.");
 }
 
@@ -88,7 +91,7 @@ function showLatest(): void {
 function update(change: Partial<State>): void {
   state = { ...state, ...change };
   draw();
-  saveSoon(state);
+  remember(state);
 }
 
 function moveTo(at: number): void {
@@ -106,6 +109,7 @@ function pauseAt(at: number): void {
 /** A changed input shows its whole result at once. */
 function changeInput(input: Input): void {
   clock.stop();
+  leaveLink();
   state = { ...state, ...input };
   parseAgain();
   update({ at: Infinity });
@@ -113,7 +117,7 @@ function changeInput(input: Input): void {
 
 /** As `changeInput`, with an entry in the browser's history, so that Back undoes it. */
 function replaceInput(input: Input): void {
-  saveAsNewEntry(state, { ...state, ...input, at: Infinity });
+  startEntry();
   changeInput(input);
 }
 
@@ -128,6 +132,7 @@ function changeChunk(chunk: number): void {
 function openAddress(): void {
   clock.stop();
   state = readAddress(firstState) ?? state;
+  remember(state);
   noteOpened(state);
   chunkField.valueAsNumber = state.chunk;
   paceField.valueAsNumber = state.pace;

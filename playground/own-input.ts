@@ -46,6 +46,11 @@ function keepsLittle(before: string, after: string): boolean {
   return kept < before.length / 2;
 }
 
+/** Text that is pasted, or that replaces a field's, is newer than what was set aside. The browser's Back still has that. */
+export function noteEdit(before: string, after: string, pasted: boolean): void {
+  if (after && (pasted || !before || keepsLittle(before, after))) setAside = undefined;
+}
+
 /** An edit of a sample keeps its tools and options. An output that replaces it keeps only what the visitor set. */
 export function withOutput(current: Input, output: string, allSelected: boolean): Input {
   if (!allSelected && !keepsLittle(current.output, output)) return { ...current, output };

@@ -14,6 +14,8 @@ export interface Step {
 
 export interface Recording {
   output: string;
+  /** Why nothing was parsed. */
+  problem?: string;
   steps: Step[];
   warnings: Warning[];
   findings: Finding[];
@@ -24,8 +26,9 @@ export interface Recording {
 }
 
 /** Stands in when the settings are faulty. */
-export const unparsed = (output: string): Recording => ({
+export const unparsed = (output: string, problem: string): Recording => ({
   output,
+  problem,
   steps: [],
   warnings: [],
   findings: [],

@@ -1,10 +1,12 @@
 /** Turns the text in the page's fields into the parser's options, and a suggested fix back into such text. */
 import { createParser, type FinishReason, type Format, type ParserOptions, type Tools } from "toolsift";
-import { type Fix, findTools } from "toolsift/diagnose";
-import { createTemplate } from "toolsift/template";
-import { changedOptions, FROM_TEMPLATE, type Input } from "./state.js";
+import { type Fix, findTools, reasoningStartOf } from "toolsift/diagnose";
+import { createTemplate, type Template } from "toolsift/template";
+import { changedOptions, FROM_TEMPLATE, type Input, type Options } from "./state.js";
 
-/** Throws an error that says what is wrong with them. */
+export class ToolsError extends Error {}
+
+/** Throws a `ToolsError` that says what is wrong with them. */
 export function readTools(text: string): Tools | undefined {
   if (!text.trim()) return undefined;
   try {
@@ -12,12 +14,13 @@ export function readTools(text: string): Tools | undefined {
     createParser({ format: "hermes", tools }).dispose();
     return tools;
   } catch (error) {
-    if (error instanceof SyntaxError) throw new Error(`The tools are not valid JSON: ${error.message}`);
-    throw error;
+    const fault = error instanceof SyntaxError ? "are not valid JSON" : "cannot be read";
+    throw new ToolsError(`The tools ${fault}: ${(error as Error).message}`);
   }
 }
 
 export interface TemplateReading {
+  template?: Template;
   format: Format | undefined;
   /** How the format was found, or why there is none. */
   reason: string;
@@ -28,8 +31,8 @@ let lastTemplate: { source: string; reading: TemplateReading } | undefined;
 
 function inspect(source: string): TemplateReading {
   try {
-    const { format, formatReason } = createTemplate(source);
-    return { format, reason: formatReason };
+    const template = createTemplate(source);
+    return { template, format: template.format, reason: template.formatReason };
   } catch (error) {
     return { format: undefined, reason: (error as Error).message };
   }
@@ -47,8 +50,23 @@ function formatOf({ format, template }: Input): string | Format {
   return chosen;
 }
 
+/** What the template says of `startInReasoning`, unless the visitor has set that. */
+export function startFromTemplate(input: Input): "true" | "false" | "unknown" | undefined {
+  const { template, format: inferred } = readTemplate(input.template) ?? {};
+  const format = input.format === FROM_TEMPLATE ? inferred : input.format;
+  if (!template || !format || input.options.startInReasoning) return undefined;
+  const start = reasoningStartOf(template, format);
+  return start === undefined ? undefined : `${start}`;
+}
+
+/** The options that the visitor set, and those that the template implies. */
+export function optionsInForce(input: Input): Options {
+  const startInReasoning = startFromTemplate(input);
+  return { ...input.options, ...(startInReasoning && { startInReasoning }) };
+}
+
 export function parserOptions(input: Input): ParserOptions {
-  const { finishReason: _, ...given } = input.options;
+  const { finishReason: _, ...given } = optionsInForce(input);
   const typed = Object.entries(given).map(([name, value]) => [name, value === "true" || (value !== "false" && value)]);
   return {
     ...Object.fromEntries(typed),
@@ -63,7 +81,11 @@ export const finishReasonOf = ({ options: { finishReason } }: Input): FinishReas
 
 export function withFix(input: Input, fix: Fix): Input {
   const { format = input.format, tools, ...changed } = fix.options;
-  const options: Record<string, unknown> = { ...input.options, ...changed };
+  const options: Record<string, unknown> = {
+    ...input.options,
+    ...changed,
+    ...(fix.reason && { finishReason: fix.reason }),
+  };
   return {
     ...input,
     format,

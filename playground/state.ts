@@ -6,7 +6,7 @@ export const optionValues = {
   finishReason: ["unknown", "stop", "length"],
   lenient: ["false", "true"],
   reasoningFormat: ["per format", ...reasoningFormatNames],
-  startInReasoning: ["false", "true"],
+  startInReasoning: ["per format", "true", "false", "unknown"],
   reasoning: ["true", "false"],
   toolCalls: ["true", "false"],
   callsInReasoning: ["per format", "true", "false"],
@@ -14,7 +14,7 @@ export const optionValues = {
   textAfterCalls: ["keep", "drop"],
   unknownTools: ["call", "text"],
   bareCalls: ["line", "segment"],
-  coerce: ["false", "true"],
+  coerce: ["true", "false"],
   closeTruncated: ["false", "true"],
 } as const;
 

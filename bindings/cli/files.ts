@@ -2,7 +2,7 @@
 import { createReadStream, fstatSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { FileError } from "./errors.js";
-import { NotTextError, savedText, verbatimText } from "./saved-text.js";
+import { savedText, verbatimText } from "./saved-text.js";
 
 export const STANDARD_INPUT = "-";
 
@@ -11,7 +11,6 @@ export function labelOf(path: string): string {
 }
 
 function causeOf(error: unknown): string | undefined {
-  if (error instanceof NotTextError) return error.message;
   const { code, errno } = error as NodeJS.ErrnoException;
   if (code === "EISDIR") return "is a directory, not a file";
   return errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
@@ -35,7 +34,9 @@ async function* read(
   }
 }
 
-const INVALID = "U+FFFD, the sign of bytes that are not valid UTF-8 (it may be cut short, or saved as ANSI or Latin-1)";
+/** What decoding leaves of bytes that are not text in the expected encoding. */
+const UNDECODED = /[\0\ufffd]/;
+const NOT_TEXT = "has bytes that are not UTF-8 text (U+FFFD or NUL)";
 
 /** A model's output, as it arrives. It is parsed whatever it holds, so doubts about it are only warnings. */
 export async function* readOutput(
@@ -46,9 +47,9 @@ export async function* readOutput(
   let empty = true;
   let doubted = verbatim;
   for await (const text of read(path, verbatim ? verbatimText : savedText)) {
-    if (!doubted && text.includes("\ufffd")) {
+    if (!doubted && UNDECODED.test(text)) {
       doubted = true;
-      warn(`${labelOf(path)}: has ${INVALID}`);
+      warn(`${labelOf(path)}: ${NOT_TEXT}, so the result may be wrong; save it as plain text in UTF-8`);
     }
     empty &&= !text;
     if (text) yield text;
@@ -62,12 +63,9 @@ export async function readText(path: string): Promise<string> {
   let text = "";
   for await (const piece of read(path, savedText)) text += piece;
   if (!text.trim()) throw new FileError(labelOf(path), "is empty");
-  const invalid = text.indexOf("\ufffd");
+  const invalid = text.search(UNDECODED);
   if (invalid < 0) return text;
-  throw new FileError(
-    labelOf(path),
-    `line ${lineAt(text, invalid)} has ${INVALID}; save it as UTF-8, and write a U+FFFD that is meant as \\ufffd`,
-  );
+  throw new FileError(labelOf(path), `line ${lineAt(text, invalid)} ${NOT_TEXT}; save it as plain text in UTF-8`);
 }
 
 export async function readJson(path: string): Promise<unknown> {

@@ -2,33 +2,16 @@
 import { pipeline } from "node:stream";
 import { DecodeStream } from "encoding-sniffer";
 
-/** Thrown for a file that does not hold plain text. */
-export class NotTextError extends Error {}
-
 /** Given only the three bytes of a byte-order mark to look at, the library reads nothing else as a sign of an encoding. */
 const decode = (bytes: AsyncIterable<Buffer>): AsyncIterable<string> =>
   // A failure to read reaches the caller through the stream.
   pipeline(bytes, new DecodeStream({ defaultEncoding: "utf-8", maxBytes: 3 }), () => {});
 
-const CHECKED_LENGTH = 10;
-
-/** Such a file would parse without complaint, as nonsense. */
-function refuseUnlessText(start: string): void {
-  if (start.startsWith("{\\rtf")) throw new NotTextError("is rich text (RTF); save it as plain text");
-  if (!start.includes("\0")) return;
-  throw new NotTextError(
-    "has NUL characters, as does UTF-16 with no byte-order mark, UTF-32, a gzip or zip archive, or an office document; save it as plain text in UTF-8",
-  );
-}
-
 /** UTF-8, or UTF-16 after a byte-order mark. The mark is dropped, CRLF becomes a line feed, and invalid bytes U+FFFD. */
 export async function* savedText(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  let start = "";
   // A piece's last CR waits to see whether a line feed follows.
   let heldReturn = "";
   for await (const piece of decode(bytes)) {
-    start += piece.slice(0, CHECKED_LENGTH - start.length);
-    refuseUnlessText(start);
     const text = (heldReturn + piece).replaceAll("\r\n", "\n");
     heldReturn = text.endsWith("\r") ? "\r" : "";
     yield heldReturn ? text.slice(0, -1) : text;

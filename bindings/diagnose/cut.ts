@@ -1,9 +1,8 @@
 /** Notices an output that ended in a call's opening. No call exists before its name is read, so no status tells of it. */
 import type { ParserOptions } from "../parser/options.js";
 import { createParser } from "../parser/registry/create-parser.js";
-import { getFormat } from "../parser/registry/formats.js";
 import type { Finding } from "./findings.js";
-import type { Trial } from "./trial.js";
+import { formatOf, type Trial } from "./trial.js";
 
 /** A bracket and a little more: a lone `<` or `[` at the end of prose is held too. */
 const OPENING = /[<[{].{3}/s;
@@ -21,9 +20,8 @@ function endOf({ output, options }: Trial, change: Partial<ParserOptions>): { he
 export function cutBeforeName(trial: Trial): Finding[] {
   const { held, released } = endOf(trial, { unknownTools: "call", textAfterCalls: "keep" });
   if (!OPENING.test(held)) return [];
-  const { format } = trial.options;
   // A message's header is markup even when it is cut: `<|channel|>commentary to=functions.get_`.
-  const inHeader = (typeof format === "string" ? getFormat(format) : format).messages && />./s.test(held);
+  const inHeader = formatOf(trial).messages && />./s.test(held);
   // What is also held when calls are off, such as `<|im_e`, is the start of other markup.
   if (!inHeader && (!released || endOf(trial, { toolCalls: false }).held === held)) return [];
   const quoted = JSON.stringify(held.length > MOST_QUOTED ? `${held.slice(0, MOST_QUOTED)}…` : held);

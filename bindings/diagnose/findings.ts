@@ -1,14 +1,19 @@
 /** What a diagnosis reports. */
 import type { ParserOptions } from "../parser/options.js";
+import type { FinishReason } from "../shared/events.js";
 
 export type FindingCode =
+  | "captured-stream"
   | "escaped-output"
   | "other-options"
   | "unlisted-tool"
   | "other-format"
+  | "after-prose"
+  | "unopened-reasoning"
   | "cut-before-name"
   | "no-schema"
-  | "guessed-types";
+  | "guessed-types"
+  | "unclear-schema";
 
 /** A change under which the output gives a call that it did not give. */
 export interface Fix {
@@ -16,6 +21,8 @@ export interface Fix {
   options: Partial<ParserOptions<string>>;
   /** To parse in place of the output that was given. */
   output?: string;
+  /** Why that output ended, if what was given says so. */
+  reason?: FinishReason;
 }
 
 export interface Finding {

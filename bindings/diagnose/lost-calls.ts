@@ -1,9 +1,9 @@
 /** Finds the options, tools and formats under which an output gives a call that it did not give. */
 import type { ParseResult } from "../shared/events.js";
 import { findTool, type Tools } from "../tools/definitions.js";
-import { type Finding, type Fix, inWords } from "./findings.js";
+import type { Finding, Fix } from "./findings.js";
 import { betterFormats } from "./formats.js";
-import { convincingCalls, leftOver, type Reading, readingOf, readsMore, resultOf, type Trial } from "./trial.js";
+import { callsInWords, leftOver, type Reading, readingOf, readsMore, resultOf, type Trial } from "./trial.js";
 
 /** Each change that can bring a call out, with what its doing so says about the output. */
 const CHANGES: readonly (readonly [Fix["options"], string])[] = [
@@ -22,20 +22,11 @@ const AFTER_KEY = /(?:name|function|tool|tool_call)["']?\s?[:=]\s?["']?([\w.-]{1
 const BEFORE_BRACKET = /(?:^[ [`]{0,8}(?:\w{1,16}:)?|\),\s?)([\w.-]{1,64})(?=[({[]|:\d)/gm;
 const MOST_NAMES_TRIED = 64;
 
-/** "a call to f", or "calls to f and g": those of `result` that `current` lacks. */
-export function gainedCalls(result: ParseResult, current: ParseResult): string {
-  const had = new Set(current.toolCalls.map((call) => call.name + call.arguments));
-  const calls = convincingCalls(result);
-  const gained = calls.filter((call) => !had.has(call.name + call.arguments));
-  const names = (gained.length > 0 ? gained : calls).map(({ name }) => name);
-  return `${names.length > 1 ? "calls" : "a call"} to ${inWords(names)}`;
-}
-
 function otherOptions(trial: Trial, current: ParseResult): Finding[] {
   return CHANGES.flatMap(([options, cause]): Finding[] => {
     const result = resultOf(trial, options);
     if (!readsMore(result, current)) return [];
-    const message = `The output holds ${gainedCalls(result, current)}, but ${cause}.`;
+    const message = `The output holds ${callsInWords(result, current)}, but ${cause}.`;
     return [{ code: "other-options", message, fixes: [{ options }] }];
   });
 }
@@ -72,16 +63,33 @@ function loosenings(trial: Trial, current: ParseResult, rival: ParseResult | und
   const causes = [
     options.lenient && "it has a slip whose reading is likely and not certain",
     options.tools &&
-      `it counts only if the tools list its name, and ${trial.options.tools ? "they do not" : "none were given"}`,
+      `${options.lenient ? "it" : "a call with no marker, such as a Python call after prose,"} counts only if the tools list its name, and ${trial.options.tools ? "they do not" : "none were given"}`,
   ].filter(Boolean);
-  const message = `The output holds ${gainedCalls(result, current)}, but ${causes.join("; ")}.`;
+  const message = `The output holds ${callsInWords(result, current)}, but ${causes.join("; ")}.`;
   return [{ code: options.tools ? "unlisted-tool" : "other-options", message, fixes: [{ options }] }];
+}
+
+/** Where the last call with no marker may start: `[f(`, `f(` at a line's start, or `{"name"`. */
+const BARE_START = /\[\s?[\w.-]{1,64}\(|^[\w.-]{1,64}\(|\[?\{\s?"name"/gm;
+const MOST_STARTS_TRIED = 8;
+
+/** The output ends in what would be a call with no marker, had no prose come first. No option reads it. */
+function afterProse(trial: Trial, current: ParseResult): Finding[] {
+  if (current.toolCalls.length > 0) return [];
+  for (const { index } of [...trial.output.matchAll(BARE_START)].slice(-MOST_STARTS_TRIED)) {
+    const alone = { ...trial, output: trial.output.slice(index) };
+    const { result } = withUnlistedTools(alone, {}) ?? readingOf(alone, {});
+    if (index === 0 || !readsMore(result, current) || leftOver(result) > 0) continue;
+    const message = `The output ends in what looks like ${callsInWords(result)}, with no marker. After prose, that counts only if the tools list its name and it starts a line outside a code fence; a Python call also needs its square brackets.`;
+    return [{ code: "after-prose", message, fixes: [] }];
+  }
+  return [];
 }
 
 function otherFormats(readings: readonly Reading[], current: ParseResult): Finding[] {
   const [best] = readings;
   if (!best) return [];
-  const message = `In another format, the output holds ${gainedCalls(best.result, current)}.`;
+  const message = `In another format, the output holds ${callsInWords(best.result, current)}.`;
   return [{ code: "other-format", message, fixes: readings.map(({ options }) => ({ options })) }];
 }
 
@@ -92,5 +100,6 @@ export function lostCalls(trial: Trial, current: ParseResult): Finding[] {
   const findings = [...otherFormats(readings, current), ...loosenings(trial, current, readings[0]?.result)];
   if (findings.length > 0) return findings;
   // The format may be wrong, and the call inside reasoning too.
-  return otherFormats(betterFormats(trial, current, { callsInReasoning: true }), current);
+  const inReasoning = otherFormats(betterFormats(trial, current, { callsInReasoning: true }), current);
+  return inReasoning.length > 0 ? inReasoning : afterProse(trial, current);
 }

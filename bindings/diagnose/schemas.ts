@@ -1,7 +1,9 @@
-/** Says which calls were read with no schema, and which of their values had their types guessed for lack of one. */
+/** Says which calls were read with no schema or an unclear one, and which values had their types guessed for that. */
+import { Type } from "../../assembly/abi/value-types.js";
 import type { ParseResult, ToolCall } from "../shared/events.js";
-import { isObject, tryParse } from "../shared/json.js";
+import { isObject, type JsonObject, tryParse } from "../shared/json.js";
 import { findTool, schemaOf, type Tools } from "../tools/definitions.js";
+import { SchemaReader } from "../tools/reader.js";
 import { type Finding, inWords } from "./findings.js";
 import { resultOf, type Trial } from "./trial.js";
 
@@ -31,5 +33,48 @@ export function missingSchemas(trial: Trial, { toolCalls }: ParseResult): Findin
     const guess = keys.length > 0 ? ` The type of ${inWords(keys)} was guessed from how the value looks.` : "";
     const message = `No schema applied to ${call.name}: ${causes[index]}.${guess}`;
     return [{ code: guess ? "guessed-types" : "no-schema", message, fixes: [], call: index }];
+  });
+}
+
+/** These keywords hold values, and not schemas. */
+const HOLDS_VALUES = /^(?:default|const|enum|examples?)$/;
+const DEEPEST = 32;
+
+/** What stands for a type in a schema and is none: `"type": "str"`, or `"city": "string"` among the properties. */
+function unknownTypes(schema: unknown, reader: SchemaReader, depth = 0): string[] {
+  if (typeof schema !== "object" || !schema || depth > DEEPEST) return [];
+  const written = (key: string, value: unknown) => `${JSON.stringify(key)}: ${JSON.stringify(value)}`;
+  const within = (part: unknown) => unknownTypes(part, reader, depth + 1);
+  return Object.entries(schema).flatMap(([keyword, value]) => {
+    if (keyword === "properties" && isObject(value))
+      return Object.entries(value).flatMap(([key, part]) =>
+        typeof part === "string" ? written(key, part) : within(part),
+      );
+    if (keyword !== "type" || isObject(value)) return HOLDS_VALUES.test(keyword) ? [] : within(value);
+    return [value].flat().flatMap((type) => (reader.types({ type }) === Type.Any ? written(keyword, type) : []));
+  });
+}
+
+function whyUnclear(schema: JsonObject, call: ToolCall): string | undefined {
+  const reader = new SchemaReader(schema, DEEPEST);
+  const unknown = unknownTypes(schema, reader);
+  if (unknown.length > 0)
+    return `${inWords(unknown)}, which is not understood, so any value fits there. Write "type" with string, integer, number, boolean, array, object or null`;
+  const given = tryParse(call.arguments);
+  const keys = isObject(given) ? Object.keys(given) : [];
+  const outside = keys.filter(
+    (key) =>
+      key !== "properties" && Object.hasOwn(schema, key) && isObject(schema[key]) && !reader.declares(schema, key),
+  );
+  return outside.length > 0 ? `${inWords(outside)} outside "properties", where it is not understood` : undefined;
+}
+
+export function unclearSchemas({ options: { tools } }: Trial, { toolCalls }: ParseResult): Finding[] {
+  return toolCalls.flatMap((call, index): Finding[] => {
+    const tool = tools ? findTool(tools, call.name) : undefined;
+    const schema = tool && schemaOf(tool);
+    const cause = schema && whyUnclear(schema, call);
+    if (!cause) return [];
+    return [{ code: "unclear-schema", message: `The schema of ${call.name} has ${cause}.`, fixes: [], call: index }];
   });
 }

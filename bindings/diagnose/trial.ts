@@ -1,9 +1,12 @@
 /** Parses an output under other options, and judges whether that reads more of its calls. */
+
+import type { Format } from "../format/types.js";
 import { parseWith } from "../parser/fold.js";
 import type { ParserOptions } from "../parser/options.js";
 import { createParser } from "../parser/registry/create-parser.js";
+import { getFormat } from "../parser/registry/formats.js";
 import type { FinishReason, ParseResult, ToolCall } from "../shared/events.js";
-import type { Fix } from "./findings.js";
+import { type Fix, inWords } from "./findings.js";
 
 /** An output, and how it is parsed. */
 export interface Trial {
@@ -14,6 +17,9 @@ export interface Trial {
 
 export const resultOf = ({ output, options, reason }: Trial, change: Partial<ParserOptions> = {}): ParseResult =>
   parseWith(createParser({ ...options, ...change }), output, reason);
+
+export const formatOf = ({ options: { format } }: Trial): Format =>
+  typeof format === "string" ? getFormat(format) : format;
 
 /** A change of options, with what it reads. */
 export interface Reading {
@@ -36,6 +42,15 @@ function isConvincing({ name, status, arguments: json, raw }: ToolCall): boolean
 }
 
 export const convincingCalls = (result: ParseResult): ToolCall[] => result.toolCalls.filter(isConvincing);
+
+/** "a call to f", or "calls to f and g". With `current`, those that it lacks. */
+export function callsInWords(result: ParseResult, current?: ParseResult): string {
+  const had = new Set(current?.toolCalls.map((call) => call.name + call.arguments));
+  const calls = convincingCalls(result);
+  const gained = calls.filter((call) => !had.has(call.name + call.arguments));
+  const names = (gained.length > 0 ? gained : calls).map(({ name }) => name);
+  return `${names.length > 1 ? "calls" : "a call"} to ${inWords(names)}`;
+}
 
 /** A complete call is worth two broken ones. */
 export const worth = (calls: readonly ToolCall[]): number =>

@@ -1,30 +1,33 @@
 /** `toolsift/diagnose`: finds why an output did not give the call that it seems to hold. */
 
 import { cutBeforeName } from "../diagnose/cut.js";
-import { escapedOutput } from "../diagnose/escaped.js";
 import type { Finding } from "../diagnose/findings.js";
 import { lostCalls } from "../diagnose/lost-calls.js";
-import { missingSchemas } from "../diagnose/schemas.js";
+import { unopenedReasoning } from "../diagnose/reasoning-start.js";
+import { missingSchemas, unclearSchemas } from "../diagnose/schemas.js";
 import { resultOf, type Trial } from "../diagnose/trial.js";
+import { wrappedOutput } from "../diagnose/wrapped.js";
 import type { ParserOptions } from "../parser/options.js";
 import { invalidOption } from "../shared/checks.js";
 import type { FinishReason, ParseResult } from "../shared/events.js";
 import { isObject } from "../shared/json.js";
 
 export type { Finding, FindingCode, Fix } from "../diagnose/findings.js";
+export { reasoningStartOf } from "../diagnose/reasoning-start.js";
 export { repairDescriptions } from "../diagnose/repairs.js";
+export { readCase, type SavedCase } from "../diagnose/saved-case.js";
 export { findTools } from "../diagnose/saved-tools.js";
 
 /** Every format writes a call with some bracket, so plain prose is spared a trial of them all. */
 const mayHideCall = ({ content, reasoning, toolCalls }: ParseResult): boolean =>
-  /[<[{(\\]/.test(content + reasoning) ||
+  /[<[{(]/.test(content + reasoning) ||
   toolCalls.some(({ status }) => status !== "complete") ||
   (toolCalls.length === 0 && !content.trim());
 
 function losses(trial: Trial, current: ParseResult): Finding[] {
-  if (!mayHideCall(current)) return [];
-  const escaped = escapedOutput(trial, current);
-  return escaped ? [escaped] : lostCalls(trial, current);
+  const lost = mayHideCall(current) ? lostCalls(trial, current) : [];
+  const isTold = lost.some(({ fixes }) => fixes[0]?.options.startInReasoning);
+  return [...lost, ...(isTold ? [] : unopenedReasoning(trial, current)), ...cutBeforeName(trial)];
 }
 
 /**
@@ -37,5 +40,8 @@ export function diagnose(output: string, options: ParserOptions, reason?: Finish
   // The caller's functions must not hear of the trials.
   const trial = { output, reason, options: { ...options, generateId: () => "id", onWarning: undefined } };
   const current = resultOf(trial);
-  return [...losses(trial, current), ...cutBeforeName(trial), ...missingSchemas(trial, current)];
+  // All else that could be said would be about the wrapping.
+  const wrapped = wrappedOutput(trial, current);
+  if (wrapped) return [wrapped];
+  return [...losses(trial, current), ...missingSchemas(trial, current), ...unclearSchemas(trial, current)];
 }

@@ -1,10 +1,11 @@
 /** The command's main job: parses an output, prints the result, and says what may have cost it a call. */
 import { createRequire } from "node:module";
 import { createParser, type Event, formatNames, getFormat, parse } from "toolsift";
+import { diagnose } from "toolsift/diagnose";
 import { describeGraph } from "../../parser/compiler/describe.js";
 import { formatWithReasoning } from "../../parser/registry/reasoning.js";
 import { print, report, wantsColour } from "../terminal.js";
-import { adviceOn, LONGEST_DIAGNOSED } from "./advice.js";
+import { adviceOn, isWrapping, LONGEST_DIAGNOSED } from "./advice.js";
 import { inChunks } from "./chunks.js";
 import { escapeText, printableJson } from "./escapes.js";
 import { type Flags, readFlags } from "./flags.js";
@@ -12,8 +13,8 @@ import { help } from "./help.js";
 import { type Job, readJob } from "./job.js";
 import { View } from "./view.js";
 
-/** Returns the output, or `undefined` if it is too long to keep for a diagnosis. */
-async function stream(job: Job, size: number | undefined, show: (event: Event) => string): Promise<string | undefined> {
+/** Returns the output, or its start if it is too long to diagnose. */
+async function stream(job: Job, size: number | undefined, show: (event: Event) => string): Promise<string> {
   const parser = createParser(job.options);
   let kept = "";
   for await (const chunks of inChunks(job.read(), size)) {
@@ -21,16 +22,30 @@ async function stream(job: Job, size: number | undefined, show: (event: Event) =
     await print(chunks.map((chunk) => parser.push(chunk).map(show).join("")).join(""));
   }
   await print(parser.finish(job.reason).map(show).join(""));
-  return kept.length <= LONGEST_DIAGNOSED ? kept : undefined;
+  return kept;
 }
 
-async function printResult({ action, chunk }: Flags, job: Job): Promise<string | undefined> {
+async function readAll(job: Job): Promise<string> {
+  let input = "";
+  for await (const text of job.read()) input += text;
+  return input;
+}
+
+/** The job of parsing the output that the input holds. */
+async function extracted(job: Job): Promise<Job> {
+  const input = await readAll(job);
+  const finding = diagnose(input, job.options, job.reason).find(isWrapping);
+  report(finding?.message ?? "--extract found no stream or log that holds an output, so the input is parsed as it is");
+  const { output = finding ? "" : input, reason } = finding?.fixes[0] ?? {};
+  return { ...job, read: () => [output], reason: job.reason ?? reason };
+}
+
+async function printResult({ action, chunk }: Flags, job: Job): Promise<string> {
   if (action === "events") return stream(job, chunk, (event) => printableJson(event));
   if (action === "json") {
-    let output = "";
-    for await (const text of job.read()) output += text;
+    const output = await readAll(job);
     await print(printableJson(parse(output, job.options, job.reason), 2));
-    return output.length <= LONGEST_DIAGNOSED ? output : undefined;
+    return output;
   }
   const view = new View(wantsColour());
   const output = await stream(job, chunk, (event) => view.show(event));
@@ -38,10 +53,10 @@ async function printResult({ action, chunk }: Flags, job: Job): Promise<string |
   return output;
 }
 
-export async function parseOutput(flags: Flags, job: Job): Promise<void> {
+async function parseOutput(flags: Flags, job: Job): Promise<void> {
   const options: Job["options"] = { ...job.options, onWarning: ({ message }) => report(`warning: ${message}`) };
   const output = await printResult(flags, { ...job, options });
-  if (output !== undefined) for (const line of adviceOn(output, flags, job)) report(line);
+  for (const line of adviceOn(output, flags, job)) report(line);
 }
 
 function version(): string {
@@ -73,5 +88,5 @@ export async function runParse(args: string[]): Promise<void> {
   const job = await readJob(flags);
   if (flags.action === "print-format") return print(printableJson({ version: 1, ...job.options.format }, 2));
   if (flags.action === "print-graph") return print(graphOf(job.options));
-  return parseOutput(flags, job);
+  return parseOutput(flags, flags.extract ? await extracted(job) : job);
 }

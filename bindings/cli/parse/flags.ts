@@ -16,6 +16,7 @@ const declared = {
   chunk: text,
   "finish-reason": text,
   verbatim: toggle,
+  extract: toggle,
   events: toggle,
   json: toggle,
   "start-in-reasoning": toggle,
@@ -55,6 +56,8 @@ export interface Flags {
   chunk: number | undefined;
   finishReason: FinishReason | undefined;
   verbatim: boolean;
+  /** The input is a captured stream or a log, which holds the output. */
+  extract: boolean;
   /** Only those that were given. */
   options: Omit<ParserOptions, "format" | "tools">;
 }
@@ -108,8 +111,14 @@ function idGenerator(pattern: string): (request: IdRequest) => string {
 const given = (options: Flags["options"]): Flags["options"] =>
   Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 
+/** `parseArgs` has no flag whose value is optional. */
+const UNKNOWN_START = "--start-in-reasoning=unknown";
+
 export function readFlags(args: string[]): Flags {
-  const { values, positionals } = split(args, declared);
+  const { values, positionals } = split(
+    args.filter((arg) => arg !== UNKNOWN_START),
+    declared,
+  );
   const [action = "view", rival] = actions.filter((name) => values[name]);
   if (rival && action !== "help") throw new UsageError(`--${action} and --${rival} cannot be used together`);
   if (positionals.length > 1) throw new UsageError(`expected one file, but got ${positionals.join(", ")}`);
@@ -138,8 +147,9 @@ export function readFlags(args: string[]): Flags {
     chunk: values.chunk === undefined ? undefined : count("chunk", values.chunk),
     finishReason: oneOf("finish-reason", values["finish-reason"], ["stop", "length"]),
     verbatim: values.verbatim ?? false,
+    extract: values.extract ?? false,
     options: given({
-      startInReasoning: values["start-in-reasoning"],
+      startInReasoning: args.includes(UNKNOWN_START) ? ("unknown" as never) : values["start-in-reasoning"],
       prompt: values.prompt,
       prefill: values.prefill,
       reasoningFormat: reasoningName(values["reasoning-format"]),

@@ -1,5 +1,7 @@
 /** Turns `--format`, `--chat-template` and `--model` into a format. */
-import { detectFormat, type Format, getFormat, ToolsiftError } from "toolsift";
+import { detectFormat, type Format, getFormat, type ParserOptions, ToolsiftError } from "toolsift";
+import { reasoningStartOf } from "toolsift/diagnose";
+import type { Template } from "toolsift/template";
 import { isObject, type JsonObject } from "../../shared/json.js";
 import { FileError, UsageError } from "../errors.js";
 import { labelOf, readJson, readText } from "../files.js";
@@ -36,48 +38,51 @@ function sourcesIn(template: string | JsonObject): string {
   return sources.filter((source) => typeof source === "string").join("\n");
 }
 
-/** The format that reads the template's own turns back, if any, and how it was found or why there is none. */
-async function provenFormat(template: string | JsonObject): Promise<{ format: Format | undefined; reason: string }> {
+/** The template, if it can be read; the format that reads its own turns back, if any; and how that was found or why not. */
+async function inspect(source: string | JsonObject): Promise<{ template?: Template; format?: Format; reason: string }> {
   // Loaded here, because Jinja would slow every other run's start.
   const { createTemplate } = await import("toolsift/template");
   try {
-    const { format, formatReason } = createTemplate(template);
-    return { format, reason: formatReason };
+    const template = createTemplate(source);
+    return { template, format: template.format, reason: template.formatReason };
   } catch (error) {
-    if (error instanceof ToolsiftError) return { format: undefined, reason: error.message.replace(/\.?$/, ".") };
+    if (error instanceof ToolsiftError) return { reason: error.message.replace(/\.?$/, ".") };
     throw error;
   }
 }
+
+type Choice = Pick<ParserOptions<Format>, "format" | "startInReasoning">;
 
 const noFit = (clues: string, reason = "") =>
   new UsageError(
     `no known format fits ${clues}; pick one from --list and give it as --format${reason && `. ${reason}`}`,
   );
 
-async function formatOfTemplate(path: string, { model, action }: Flags): Promise<Format> {
-  const template = await readChatTemplate(path);
-  const { format, reason } = await provenFormat(template);
+async function formatOfTemplate(path: string, { model, action }: Flags): Promise<Choice> {
+  const source = await readChatTemplate(path);
+  const { template, format, reason } = await inspect(source);
+  const choose = (format: Format) => ({ format, startInReasoning: template && reasoningStartOf(template, format) });
   if (format) {
     if (action === "print-format" || format.name === undefined) report(`${labelOf(path)}: ${reason}`);
-    return format;
+    return choose(format);
   }
-  const guess = detectFormat({ model, chatTemplate: sourcesIn(template) });
+  const guess = detectFormat({ model, chatTemplate: sourcesIn(source) });
   const named = model === undefined ? "" : `the model "${model}" or `;
   if (guess === undefined) throw noFit(`${named}the template in ${labelOf(path)}`, reason);
   report(`${labelOf(path)}: ${reason} Using ${guess}, a guess from ${named}the template's markers.`);
-  return getFormat(guess);
+  return choose(getFormat(guess));
 }
 
 /** `undefined` if none of the three flags was given. */
-export async function chooseFormat(flags: Flags): Promise<Format | undefined> {
+export async function chooseFormat(flags: Flags): Promise<Choice | undefined> {
   const { format, model, chatTemplate } = flags;
   if (format !== undefined) {
-    if (model === undefined && chatTemplate === undefined) return readFormatFlag(format);
+    if (model === undefined && chatTemplate === undefined) return { format: await readFormatFlag(format) };
     throw new UsageError("--format names the format, so it cannot be used with --model or --chat-template");
   }
   if (chatTemplate !== undefined) return formatOfTemplate(chatTemplate, flags);
   if (model === undefined) return undefined;
   const name = detectFormat({ model });
   if (name === undefined) throw noFit(`the model "${model}"`);
-  return getFormat(name);
+  return { format: getFormat(name) };
 }

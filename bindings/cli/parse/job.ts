@@ -1,6 +1,6 @@
 /** Gathers what to parse, and how, from the flags and the files that they name. */
 import { createParser, type FinishReason, type Format, getFormat, type ParserOptions, ToolsiftError } from "toolsift";
-import { findTools } from "toolsift/diagnose";
+import { findTools, readCase, type SavedCase } from "toolsift/diagnose";
 import { isObject } from "../../shared/json.js";
 import { FileError, UsageError } from "../errors.js";
 import { labelOf, readJson, readOutput, STANDARD_INPUT } from "../files.js";
@@ -15,22 +15,13 @@ export interface Job {
   reason: FinishReason | undefined;
 }
 
-/** As the gateway's `--save-broken` writes it, and as the project's own tests are written. */
-interface SavedCase {
-  input: string;
-  options?: Partial<ParserOptions>;
-  finish?: FinishReason;
-}
-
-async function readCase(path: string): Promise<SavedCase> {
+async function readCaseFile(path: string): Promise<SavedCase> {
   const saved = await readJson(path);
-  const { input, options = {}, finish } = isObject(saved) ? saved : ({} as Record<string, unknown>);
-  if (typeof input !== "string" || !isObject(options)) {
-    throw new FileError(labelOf(path), 'expected a case, such as {"input": "…", "options": {"format": "hermes"}}');
+  try {
+    return readCase(saved);
+  } catch (error) {
+    throw error instanceof ToolsiftError ? new FileError(labelOf(path), error.message) : error;
   }
-  if (finish === "stop" || finish === "length") return { input, options, finish };
-  if (finish === undefined || finish === null) return { input, options };
-  throw new FileError(labelOf(path), 'its "finish" must be "stop" or "length"');
 }
 
 /** Names the file or the flag at fault for what the library refused. */
@@ -43,16 +34,20 @@ function blame({ code, message }: ToolsiftError, flags: Flags): Error {
 }
 
 async function optionsOf(flags: Flags, saved: Partial<ParserOptions>): Promise<Job["options"]> {
-  const named = (await chooseFormat(flags)) ?? saved.format;
+  const chosen = await chooseFormat(flags);
+  const named = chosen?.format ?? saved.format;
   if (named === undefined) throw new UsageError("no format given: use --format, --model or --chat-template");
   const format = typeof named === "string" ? getFormat(named) : named;
   const tools = flags.tools === undefined ? saved.tools : findTools(await readJson(flags.tools));
-  return { ...saved, ...flags.options, format, tools };
+  const options = { ...saved, ...flags.options, format, tools };
+  // A template only tells what its prompts usually do.
+  if (options.prompt === undefined) options.startInReasoning ??= chosen?.startInReasoning;
+  return options;
 }
 
 /** The library checks the options here, so that a mistake is reported before any input is awaited. */
 export async function readJob(flags: Flags): Promise<Job> {
-  const saved = flags.case === undefined ? undefined : await readCase(flags.case);
+  const saved = flags.case === undefined ? undefined : await readCaseFile(flags.case);
   const read = () => {
     if (saved) return [saved.input];
     if (flags.input === STANDARD_INPUT && process.stdin.isTTY)

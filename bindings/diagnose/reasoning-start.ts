@@ -1,0 +1,46 @@
+/** Whether an output starts inside a reasoning block that its prompt opened. */
+import { spellings } from "../format/patterns.js";
+import type { Format } from "../format/types.js";
+import type { ParserOptions } from "../parser/options.js";
+import type { Template } from "../prompt/template/types.js";
+import { ToolsiftError } from "../shared/errors.js";
+import type { ParseResult } from "../shared/events.js";
+import type { Finding } from "./findings.js";
+import { formatOf, resultOf, type Trial } from "./trial.js";
+
+/** Whether the options say for sure that it does. */
+export const startsInReasoning = (options: ParserOptions): boolean =>
+  resultOf({ output: "?", options, reason: undefined }).reasoning !== "";
+
+/**
+ * The option `startInReasoning` for a reply to a prompt that is not at hand, but whose chat template is. It is
+ * `"unknown"` where a request can turn thinking on or off, and `undefined` if the template cannot be rendered.
+ */
+export function reasoningStartOf(template: Template, format: string | Format): ParserOptions["startInReasoning"] {
+  const messages = [{ role: "user", content: "Hi" }];
+  try {
+    const [usual, ...others] = [{}, template.thinkingVariables(true), template.thinkingVariables(false)].map(
+      (variables) => startsInReasoning({ format, prompt: template.render({ messages, ...variables }) }),
+    );
+    return others.every((opens) => opens === usual) ? usual : ("unknown" as never);
+  } catch (error) {
+    if (error instanceof ToolsiftError) return undefined;
+    throw error;
+  }
+}
+
+/** Reasoning whose opener was in the prompt comes out as text, with its closer. */
+export function unopenedReasoning(trial: Trial, current: ParseResult): Finding[] {
+  const [first] = current.segments;
+  if (first?.type !== "text") return [];
+  const tags = formatOf(trial).reasoning ?? [];
+  const has = (tag: string) => first.text.includes(tag);
+  const closer = tags.flatMap(({ close }) => spellings(close)).find(has);
+  if (!closer || tags.flatMap(({ open }) => spellings(open)).some(has)) return [];
+  const options = { startInReasoning: true };
+  // The parser knows whether the closer is only quoted.
+  const { reasoning } = resultOf(trial, options);
+  if (!reasoning || reasoning.includes(closer)) return [];
+  const message = `The text has ${closer} with no opener, so the prompt probably opened the reasoning.`;
+  return [{ code: "unopened-reasoning", message, fixes: [{ options }] }];
+}

@@ -1,7 +1,7 @@
 /** Reads the command's files. Every failure names the file and the cause. */
 import { createReadStream, fstatSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
-import { FileError } from "./errors.js";
+import { fileError } from "./errors.js";
 import { savedText, verbatimText } from "./saved-text.js";
 
 export const STANDARD_INPUT = "-";
@@ -30,7 +30,7 @@ async function* read(
     yield* decode(open(path));
   } catch (error) {
     const cause = causeOf(error);
-    throw cause ? new FileError(labelOf(path), cause) : error;
+    throw cause ? fileError(labelOf(path), cause) : error;
   }
 }
 
@@ -62,10 +62,10 @@ const lineAt = (text: string, offset: number): number => text.slice(0, offset).s
 export async function readText(path: string): Promise<string> {
   let text = "";
   for await (const piece of read(path, savedText)) text += piece;
-  if (!text.trim()) throw new FileError(labelOf(path), "is empty");
+  if (!text.trim()) throw fileError(labelOf(path), "is empty");
   const invalid = text.search(UNDECODED);
   if (invalid < 0) return text;
-  throw new FileError(labelOf(path), `line ${lineAt(text, invalid)} ${NOT_TEXT}; save it as plain text in UTF-8`);
+  throw fileError(labelOf(path), `line ${lineAt(text, invalid)} ${NOT_TEXT}; save it as plain text in UTF-8`);
 }
 
 export async function readJson(path: string): Promise<unknown> {
@@ -78,7 +78,7 @@ export async function readJson(path: string): Promise<unknown> {
       /(?: in JSON)? at position (\d+).*$/,
       (_, offset: string) => ` on line ${lineAt(text, Number(offset))}`,
     );
-    throw new FileError(
+    throw fileError(
       labelOf(path),
       `is not valid JSON: ${cause.replace(/ is not valid JSON$/, "").replace(/\s+/g, " ")}`,
     );

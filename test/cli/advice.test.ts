@@ -1,6 +1,7 @@
 import { getFormat } from "toolsift";
 import { describe, expect, it } from "vitest";
-import { call, hermes, run, save, tool } from "./command.js";
+import { captures } from "../diagnose/captures.js";
+import { call, cut, hermes, run, save, tool } from "./command.js";
 
 const glm = getFormat("glm47").sample;
 const coder = "<tool_call><function=g><parameter=zip>10115</parameter></function></tool_call>";
@@ -24,7 +25,7 @@ describe("a call that is left in text", () => {
   });
 
   it.each([
-    [JSON.stringify(`Hi.\n${call()}`), /copied from a JSON log.*a call to f\. Try the string's own text/],
+    [JSON.stringify(`Hi.\n${call()}`), /copied from a log.*a call to f\. Try --extract/],
     ['{"name": "f", "arguments": {}}', /Try --tools/],
     ['<tool_call>{"name": "a\u202e', /a\\u202e.*cut before its name/],
   ])("as in %j is explained", async (output, advice) => {
@@ -44,4 +45,25 @@ it.each([
   ["neither", [], call(), /^$/],
 ])("the view tells of a missing schema when %s", async (_, flags, output, advice) => {
   expect((await run([...hermes, ...flags], output)).stderr).toMatch(advice);
+});
+
+describe("--extract", () => {
+  const output = `One moment.${call()}${cut}`;
+
+  it.each([
+    ["a Chat stream", captures["Chat Completions"](output), "malformed"],
+    ["an Anthropic stream", captures.Anthropic(output), "malformed"],
+    ["an Ollama stream", captures.Ollama(output), "malformed"],
+    ["a stream too long to diagnose", captures.Ollama(output.replace("One", "One ".repeat(30_000))), "malformed"],
+    ["a log", `12:00:01 ${JSON.stringify({ content: output })}\n`, "truncated"],
+  ])("is suggested for %s, and gives its calls under its finish reason", async (_, input, status) => {
+    expect((await run(hermes, input)).stderr).toMatch(/^toolsift: This is .* Try --extract\.\n$/);
+    const { stdout } = await run([...hermes, "--extract", "--json"], input);
+    expect(JSON.parse(stdout).toolCalls).toMatchObject([{ arguments: '{"n":1}' }, { status }]);
+  });
+
+  it("parses raw output as it is, and says so", async () => {
+    const { stdout, stderr } = await run([...hermes, "--extract"], "Hi");
+    expect([stdout, stderr]).toEqual(["text\n│ Hi\n", expect.stringContaining("found no stream or log")]);
+  });
 });

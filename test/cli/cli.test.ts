@@ -4,6 +4,7 @@ import { formatNames } from "toolsift";
 import { createTemplate } from "toolsift/template";
 import { describe, expect, it } from "vitest";
 import { inChunks } from "../../bindings/cli/parse/chunks.js";
+import { thinkingTemplate, thoughtAndCall } from "../diagnose/thinking-template.js";
 import { novelCall, novelTemplate } from "../support/novel-template.js";
 import { call, cut, events, hermes, parsed, run, save, start, tool } from "./command.js";
 
@@ -121,6 +122,7 @@ describe("parsing flags", () => {
   const calls = (...toolCalls) => ({ toolCalls });
   it.each([
     ["--start-in-reasoning", "a</think>b", { reasoning: "a", content: "b" }],
+    ["--start-in-reasoning=unknown", "a</think>b", { reasoning: "a", content: "b" }],
     ["--prompt <think>", "a</think>b", { reasoning: "a", content: "b" }],
     ["--prefill <think>", "a</think>b", { reasoning: "a", content: "b" }],
     ["--reasoning-format mistral", "[THINK]a[/THINK]b", { reasoning: "a", content: "b" }],
@@ -132,7 +134,7 @@ describe("parsing flags", () => {
     ["--no-calls-in-fences", `\`\`\`\n${call()}\n\`\`\``, calls()],
     ["--text-after-calls drop", `a${call()}b`, { content: "a" }],
     ["--unknown-tools text", call("{}", "g"), { content: call("{}", "g") }],
-    ["--coerce", call('{"n":"20"}'), calls({ arguments: '{"n":20}' })],
+    ["--no-coerce", call('{"n":"20"}'), calls({ arguments: '{"n":"20"}' })],
     ["--close-truncated", cut, calls({ arguments: '{"n":"ab"}' })],
     ["--finish-reason stop", cut, calls({ status: "malformed" })],
     ["--generate-id c{index}", call() + call(), calls({ id: "c0" }, { id: "c1" })],
@@ -142,6 +144,12 @@ describe("parsing flags", () => {
     const [changed, plain] = await Promise.all([result(flags.split(" ")), result([])]);
     expect(changed).toMatchObject(expected);
     expect(plain).not.toMatchObject(expected);
+  });
+
+  it("--coerce, which is the default, is still taken", async () => {
+    expect(await parsed([...hermes, ...tools, "--coerce"], call('{"n":"20"}'))).toMatchObject(
+      calls({ arguments: '{"n":20}' }),
+    );
   });
 
   it("a warning goes to standard error, once", async () => {
@@ -172,6 +180,12 @@ describe("choosing the format", () => {
     expect(await parsed(["--format", save(stdout)], novelCall)).toMatchObject({
       toolCalls: [{ name: "f", arguments: '{"n":1}', status: "complete" }],
     });
+  });
+
+  it("by a template that opens the reasoning, which flags overrule", async () => {
+    const args = ["--chat-template", save(thinkingTemplate, "jinja")];
+    expect(await parsed(args, thoughtAndCall)).toMatchObject({ reasoning: "I should read it.\n", content: "" });
+    expect((await parsed([...args, "--no-start-in-reasoning"], thoughtAndCall)).reasoning).toBe("");
   });
 
   it("says why a template has none, and when the format is then a guess", async () => {
@@ -227,6 +241,13 @@ describe("a faulty command line", () => {
 describe("information", () => {
   it("--version is the package's", async () => {
     expect((await run(["--version"])).stdout).toBe(`${manifest.version}\n`);
+  });
+
+  it("--print-graph gives the graph of the format under the options, and reads no input", async () => {
+    const graph = async (...flags) => (await start(["-f", "granite4", "--print-graph", ...flags]).ended).stdout;
+    expect(await graph()).toMatch(/^0 reads prose\n.*"<tool_call>".*reads call object/s);
+    expect(await graph("--no-tool-calls")).not.toContain("reads call object");
+    expect(await graph("--reasoning-format", "mistral")).toContain("[THINK]");
   });
 
   it("--help and the manual name the same flags", async () => {

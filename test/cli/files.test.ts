@@ -33,7 +33,7 @@ describe("saved output", () => {
   });
 
   it("is not decoded by a charset that its HTML names", async () => {
-    const html = '<meta charset="koi8-r">Zürich\0';
+    const html = '<meta charset="koi8-r">Zürich';
     expect((await parsed(hermes, html)).content).toBe(html);
   });
 
@@ -42,8 +42,9 @@ describe("saved output", () => {
   });
 
   it.each([
-    ["Latin-1", Buffer.from("Zürich", "latin1"), "Z\ufffdrich", /not valid UTF-8.*Latin-1/],
-    ["cut in a character", Buffer.from("abcdü").subarray(0, 5), "abcd\ufffd", /not valid UTF-8.*cut short/],
+    ["Latin-1", Buffer.from("Zürich", "latin1"), "Z\ufffdrich", /not UTF-8 text/],
+    ["cut in a character", Buffer.from("abcdü").subarray(0, 5), "abcd\ufffd", /not UTF-8 text/],
+    ["UTF-16 with no mark", utf16le("Hi"), "H\0i\0", /not UTF-8 text/],
     ["empty", "", "", /standard input: is empty/],
   ])("that is %s is parsed, with a warning", async (_, input, content, warning) => {
     const { stdout, stderr, code } = await run([...hermes, "--json"], input);
@@ -87,6 +88,12 @@ describe("a saved case", () => {
     });
   });
 
+  it("with no version keeps the defaults that it was saved with", async () => {
+    const saved = { input: call('{"n":"2"}'), options: { format: "hermes", tools: [tool] } };
+    const replayed = async (each) => (await parsed(["--case", save(each)])).toolCalls[0].arguments;
+    expect([await replayed(saved), await replayed({ ...saved, version: 2 })]).toEqual(['{"n":"2"}', '{"n":2}']);
+  });
+
   it("gives way to flags", async () => {
     expect(await parsed(["--case", path, "--no-coerce", "--finish-reason", "length"])).toMatchObject({
       toolCalls: [{ arguments: '{"n":"2"}' }, { status: "truncated" }],
@@ -98,21 +105,19 @@ describe("a faulty file", () => {
   it.each([
     ["a missing file", [], join(folder, "absent.txt"), /no such file/],
     ["a directory", [], folder, /is a directory/],
-    ["gzip", [], save(gzipSync("Hello"), "gz"), /gzip/],
-    ["UTF-16 LE with no mark", [], save(utf16le("Hello"), "txt"), /UTF-16 with no byte-order mark/],
-    ["UTF-16 BE with no mark", ["--tools"], save(utf16be("[]")), /UTF-16 with no byte-order mark/],
-    ["rich text", [], save("{\\rtf1\\ansi Hello}", "rtf"), /rich text/],
+    ["gzip", ["--tools"], save(gzipSync("[]"), "gz"), /not UTF-8 text/],
+    ["UTF-16 BE with no mark", ["--tools"], save(utf16be("[]")), /not UTF-8 text/],
+    ["rich text", ["--tools"], save("{\\rtf1\\ansi []}", "rtf"), /not valid JSON/],
     ["a case with no input", ["--case"], save({ options: {} }), /expected a case/],
     ["a case with a faulty option", ["--case"], save({ input: "", options: { coerce: 1 } }), /coerce/],
     ["a case with a faulty finish", ["--case"], save({ input: "", finish: "done" }), /"stop" or "length"/],
-    ["UTF-32", [], save(Buffer.from("fffe000041000000", "hex"), "txt"), /UTF-32/],
     ["empty tools", ["--tools"], save("\n"), /is empty/],
     ["tools that are not JSON", ["--tools"], save('[\n{"name": "f",\n}]'), /not valid JSON.*line 3/],
     [
       "tools in Latin-1",
       ["--tools"],
       save(Buffer.from('[{"name":"ü"}]', "latin1")),
-      /line 1 .*Latin-1.*save it as UTF-8/,
+      /line 1 has bytes that are not UTF-8 text.*save it as/,
     ],
     ["a request with no tools", ["--tools"], save({ model: "m", messages: [] }), /no "tools" list/],
     ["a manifest in place of tools", ["--tools"], "package.json", /no "tools" list/],

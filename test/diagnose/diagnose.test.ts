@@ -1,7 +1,9 @@
 import { formatNames, getFormat, parse } from "toolsift";
-import { diagnose, findTools } from "toolsift/diagnose";
+import { diagnose, findTools, readCase, reasoningStartOf } from "toolsift/diagnose";
+import { createTemplate } from "toolsift/template";
 import { describe, expect, test } from "vitest";
 import { coderCall, hermesCall, parameter } from "../support/calls.ts";
+import { templateEndingIn, thinkingTemplate, thoughtAndCall } from "./thinking-template.ts";
 
 const hermes = { format: "hermes" };
 const tools = [{ name: "f", parameters: { type: "object", properties: { a: { type: "string" } } } }];
@@ -181,7 +183,7 @@ test("a malformed call is not traded for a cut one", () => {
 });
 
 test("the caller's functions hear nothing of the trials", () => {
-  const options = { ...hermes, generateId: expect.unreachable, onWarning: expect.unreachable, misspelt: true };
+  const options = { ...hermes, generateId: expect.unreachable, onWarning: expect.unreachable };
   expect(losses(glm, options)).toHaveLength(1);
 });
 
@@ -194,4 +196,78 @@ test("misuse gets the parser's errors", () => {
 test("findTools takes a logged request for a request, and not for a tool", () => {
   expect(findTools({ request: { messages: [], tools } })).toBe(tools);
   expect(() => findTools({ request: { messages: [] } })).toThrow(/no "tools" list/);
+});
+
+describe("a Python call after prose", () => {
+  const pythonic = { format: "pythonic" };
+
+  test("is said to need tools", () => {
+    const message = expect.stringMatching(/after prose, counts only if the tools list its name, and none were given/);
+    expect(losses("One moment.\n[f(a=1)]", pythonic)).toMatchObject([{ code: "unlisted-tool", message }]);
+  });
+
+  test.each(["One moment. [f(a=1), f(a=2)]", "One moment.\nf(a=1)"])(
+    "that tools would not bring out, %j, is told",
+    (output) => {
+      for (const options of [pythonic, { ...pythonic, tools }])
+        expect(losses(output, options)).toMatchObject([{ code: "after-prose", fixes: [] }]);
+    },
+  );
+});
+
+test.each([
+  [{ properties: { a: { type: "str" } } }, '"type": "str"'],
+  [{ properties: { a: { items: { anyOf: [{ type: ["int", "null"] }] } } } }, '"type": "int"'],
+  [{ properties: { a: "string" } }, '"a": "string"'],
+  [{ a: { type: "string" } }, 'a outside "properties"'],
+  [{ properties: { type: { type: "STRING", default: { type: "x" } } } }, undefined],
+])("of the schema %j, what is not understood is %s", (parameters, cause) => {
+  const findings = diagnose(hermesCall('{"a": 1}'), { ...hermes, tools: [{ name: "f", parameters }] });
+  expect(findings).toMatchObject(
+    cause ? [{ code: "unclear-schema", call: 0, message: expect.stringContaining(cause) }] : [],
+  );
+});
+
+describe("reasoning that the prompt opened", () => {
+  test("is noticed by its closer, unless that is quoted", () => {
+    const fixes = [{ options: { startInReasoning: true } }];
+    expect(losses(thoughtAndCall, { format: "qwen3_coder" })).toMatchObject([{ code: "unopened-reasoning", fixes }]);
+    expect(losses("It ends with `</think>`.", hermes)).toEqual([]);
+    expect(losses("So <think>a</think> is reasoning.", hermes)).toEqual([]);
+  });
+
+  test.each([
+    ["always", templateEndingIn("<think>\n"), true],
+    ["unless thinking is off", thinkingTemplate, "unknown"],
+    ["never", templateEndingIn(""), false],
+    ["or fails", "{{ raise_exception('no') }}", undefined],
+  ])("is told from a template that opens it %s", (_, source, start) => {
+    expect(reasoningStartOf(createTemplate(source), "qwen3_coder")).toBe(start);
+  });
+});
+
+describe("a saved case", () => {
+  const replay = (saved) => {
+    const { input, options, finish } = readCase(saved);
+    return parse(input, options, finish);
+  };
+  const typed = { input: hermesCall('{"a":1}'), options: { ...hermes, tools } };
+  const thought = { input: "a</think>b", options: { format: "deepseek_r1" } };
+
+  test("with no version is read under the defaults that it was saved with", () => {
+    expect(replay(typed).toolCalls[0].arguments).toBe('{"a":1}');
+    expect(replay({ ...typed, options: { ...typed.options, coerce: true } }).toolCalls[0].arguments).toBe('{"a":"1"}');
+    expect(replay(thought).content).toBe("a</think>b");
+    for (const option of [{ reasoningFormat: "deepseek_r1" }, { prompt: "<think>" }, { startInReasoning: true }])
+      expect(replay({ ...thought, options: { ...thought.options, ...option } }).content).toBe("b");
+  });
+
+  test("of version 2 is read under today's", () => {
+    expect(replay({ ...typed, version: 2 }).toolCalls[0].arguments).toBe('{"a":"1"}');
+    expect(replay({ ...thought, version: 2 }).content).toBe("b");
+  });
+
+  test("of a later version is refused", () => {
+    expect(() => readCase({ ...typed, version: 3 })).toThrow(/version must be 1 or 2/);
+  });
 });

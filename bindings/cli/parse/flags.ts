@@ -1,7 +1,7 @@
 /** Reads and checks the command line. */
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { type FinishReason, formatNames, type IdRequest, type ParserOptions, reasoningFormatNames } from "toolsift";
-import { UsageError } from "../errors.js";
+import { usageError } from "../errors.js";
 import { STANDARD_INPUT } from "../files.js";
 
 const text = { type: "string" } as const;
@@ -72,7 +72,7 @@ export function split<Options extends ParseArgsConfig["options"]>(
     return parseArgs({ args, options, allowPositionals: true, allowNegative: true });
   } catch (error) {
     const message = (error as Error).message.replace(/\. To specify a positional argument.*/s, "");
-    throw new UsageError(message.replaceAll("\n", " "));
+    throw usageError(message.replaceAll("\n", " "));
   }
 }
 
@@ -82,29 +82,29 @@ export function oneOf<const T extends string>(
   allowed: readonly T[],
 ): T | undefined {
   const found = allowed.find((choice) => choice === value);
-  if (value !== undefined && !found) throw new UsageError(`--${flag} takes ${allowed.join(" or ")}, not "${value}"`);
+  if (value !== undefined && !found) throw usageError(`--${flag} takes ${allowed.join(" or ")}, not "${value}"`);
   return found;
 }
 
 export function count(flag: string, value: string): number {
-  if (!/^[1-9]\d*$/.test(value)) throw new UsageError(`--${flag} takes a whole number from 1, not "${value}"`);
+  if (!/^[1-9]\d*$/.test(value)) throw usageError(`--${flag} takes a whole number from 1, not "${value}"`);
   return Number(value);
 }
 
 export function limit(setting: string): [string, number] {
   const [, name, value] = /^(\w+)=(.*)$/s.exec(setting) ?? [];
-  if (name === undefined || value === undefined) throw new UsageError(`--limit takes NAME=N, not "${setting}"`);
+  if (name === undefined || value === undefined) throw usageError(`--limit takes NAME=N, not "${setting}"`);
   return [name, count(`limit ${name}`, value)];
 }
 
 function reasoningName(value: string | undefined): string | undefined {
   if (value === undefined || reasoningFormatNames.includes(value)) return value;
   const others = reasoningFormatNames.filter((name) => !formatNames.includes(name)).join(", ");
-  throw new UsageError(`--reasoning-format cannot be "${value}"; it takes a name from --list, or one of ${others}`);
+  throw usageError(`--reasoning-format cannot be "${value}"; it takes a name from --list, or one of ${others}`);
 }
 
 function idGenerator(pattern: string): (request: IdRequest) => string {
-  if (!pattern.includes("{index}")) throw new UsageError("--generate-id needs {index}, so that each call's id differs");
+  if (!pattern.includes("{index}")) throw usageError("--generate-id needs {index}, so that each call's id differs");
   return ({ index }) => pattern.replaceAll("{index}", String(index));
 }
 
@@ -120,11 +120,11 @@ export function readFlags(args: string[]): Flags {
     declared,
   );
   const [action = "view", rival] = actions.filter((name) => values[name]);
-  if (rival && action !== "help") throw new UsageError(`--${action} and --${rival} cannot be used together`);
-  if (positionals.length > 1) throw new UsageError(`expected one file, but got ${positionals.join(", ")}`);
+  if (rival && action !== "help") throw usageError(`--${action} and --${rival} cannot be used together`);
+  if (positionals.length > 1) throw usageError(`expected one file, but got ${positionals.join(", ")}`);
 
   if (values.case !== undefined && positionals.length > 0) {
-    throw new UsageError(`--case holds the output, so ${positionals[0]} cannot be read too`);
+    throw usageError(`--case holds the output, so ${positionals[0]} cannot be read too`);
   }
 
   const [input = STANDARD_INPUT] = positionals;
@@ -134,7 +134,7 @@ export function readFlags(args: string[]): Flags {
     values["chat-template"],
   ];
   if (paths.filter((path) => path === STANDARD_INPUT).length > 1) {
-    throw new UsageError("standard input can stand for only one file");
+    throw usageError("standard input can stand for only one file");
   }
   return {
     action,

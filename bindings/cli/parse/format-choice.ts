@@ -3,7 +3,7 @@ import { detectFormat, type Format, getFormat, type ParserOptions, ToolsiftError
 import { reasoningStartOf } from "toolsift/diagnose";
 import type { Template } from "toolsift/template";
 import { isObject, type JsonObject } from "../../shared/json.js";
-import { FileError, UsageError } from "../errors.js";
+import { fileError, usageError } from "../errors.js";
 import { labelOf, readJson, readText } from "../files.js";
 import { report } from "../terminal.js";
 import type { Flags } from "./flags.js";
@@ -12,11 +12,11 @@ import type { Flags } from "./flags.js";
 export async function readFormatFlag(value: string): Promise<Format> {
   if (/\.json$/i.test(value)) {
     const saved = await readJson(value);
-    if (!isObject(saved)) throw new FileError(value, "expected a format definition, which is a JSON object");
+    if (!isObject(saved)) throw fileError(value, "expected a format definition, which is a JSON object");
     return saved;
   }
   if (value.includes("/")) {
-    throw new UsageError(`--format takes a name or a .json file, not "${value}"; for a model's id, use --model`);
+    throw usageError(`--format takes a name or a .json file, not "${value}"; for a model's id, use --model`);
   }
   return getFormat(value);
 }
@@ -26,7 +26,7 @@ export async function readChatTemplate(path: string): Promise<string | JsonObjec
   if (!/\.json$/i.test(path)) return readText(path);
   const config = await readJson(path);
   if (isObject(config) && sourcesIn(config)) return config;
-  throw new FileError(path, 'has no "chat_template"; the model may keep it in chat_template.jinja');
+  throw fileError(path, 'has no "chat_template"; the model may keep it in chat_template.jinja');
 }
 
 /** A config may list several named templates, of which only one writes calls. */
@@ -54,9 +54,7 @@ async function inspect(source: string | JsonObject): Promise<{ template?: Templa
 type Choice = Pick<ParserOptions<Format>, "format" | "startInReasoning">;
 
 const noFit = (clues: string, reason = "") =>
-  new UsageError(
-    `no known format fits ${clues}; pick one from --list and give it as --format${reason && `. ${reason}`}`,
-  );
+  usageError(`no known format fits ${clues}; pick one from --list and give it as --format${reason && `. ${reason}`}`);
 
 async function formatOfTemplate(path: string, { model, action }: Flags): Promise<Choice> {
   const source = await readChatTemplate(path);
@@ -78,7 +76,7 @@ export async function chooseFormat(flags: Flags): Promise<Choice | undefined> {
   const { format, model, chatTemplate } = flags;
   if (format !== undefined) {
     if (model === undefined && chatTemplate === undefined) return { format: await readFormatFlag(format) };
-    throw new UsageError("--format names the format, so it cannot be used with --model or --chat-template");
+    throw usageError("--format names the format, so it cannot be used with --model or --chat-template");
   }
   if (chatTemplate !== undefined) return formatOfTemplate(chatTemplate, flags);
   if (model === undefined) return undefined;

@@ -1,8 +1,7 @@
 /** Gathers what to parse, and how, from the flags and the files that they name. */
 import { createParser, type FinishReason, type Format, getFormat, type ParserOptions, ToolsiftError } from "toolsift";
 import { findTools, readCase, type SavedCase } from "toolsift/diagnose";
-import { isObject } from "../../shared/json.js";
-import { FileError, UsageError } from "../errors.js";
+import { fileError, usageError } from "../errors.js";
 import { labelOf, readJson, readOutput, STANDARD_INPUT } from "../files.js";
 import { report } from "../terminal.js";
 import type { Flags } from "./flags.js";
@@ -20,7 +19,7 @@ async function readCaseFile(path: string): Promise<SavedCase> {
   try {
     return readCase(saved);
   } catch (error) {
-    throw error instanceof ToolsiftError ? new FileError(labelOf(path), error.message) : error;
+    throw error instanceof ToolsiftError ? fileError(labelOf(path), error.message) : error;
   }
 }
 
@@ -30,13 +29,13 @@ function blame({ code, message }: ToolsiftError, flags: Flags): Error {
   const typed = code === "unknown-format" && flags.format !== undefined;
   const file = flag ?? (typed ? undefined : flags.case);
   const cause = message.replace("formatNames", "--list");
-  return file === undefined ? new UsageError(cause) : new FileError(labelOf(file), cause);
+  return file === undefined ? usageError(cause) : fileError(labelOf(file), cause);
 }
 
 async function optionsOf(flags: Flags, saved: Partial<ParserOptions>): Promise<Job["options"]> {
   const chosen = await chooseFormat(flags);
   const named = chosen?.format ?? saved.format;
-  if (named === undefined) throw new UsageError("no format given: use --format, --model or --chat-template");
+  if (named === undefined) throw usageError("no format given: use --format, --model or --chat-template");
   const format = typeof named === "string" ? getFormat(named) : named;
   const tools = flags.tools === undefined ? saved.tools : findTools(await readJson(flags.tools));
   const options = { ...saved, ...flags.options, format, tools };

@@ -1,15 +1,7 @@
 import { getFormat, parse } from "toolsift";
 import { describe, expect, it } from "vitest";
 import { novelCall, novelTemplate } from "../support/novel-template.js";
-import { call, clipboard, copiedLink, field, link, open, press, site, texts } from "./playground-page.js";
-
-const value = (page, selector) => page.locator(selector).inputValue();
-
-async function paste(output, address = site) {
-  const page = await open(address);
-  await field(page, "Model output").fill(output);
-  return page;
-}
+import { call, clipboard, copiedLink, field, link, open, paste, press, texts, value } from "./playground-page.js";
 
 describe("a call that was lost", () => {
   it.each(["glm45", "kimi_k2"])("in the output of %s is found, and a button brings it out", async (name) => {
@@ -149,10 +141,10 @@ describe("a sample", () => {
     const page = await open();
     await field(page, "Sample").selectOption("Reasoning opened by the prompt");
     await page.getByText("Options").click();
-    await field(page, "coerce").selectOption("true");
+    await field(page, "coerce").selectOption("false");
     await page.locator("#tools").fill("[]");
     await field(page, "Model output").fill("Hello");
-    expect(await texts(page, "#changed-options, .kind")).toEqual(["coerce: true", "text"]);
+    expect(await texts(page, "#changed-options, .kind")).toEqual(["coerce: false", "text"]);
     expect(await value(page, "#tools")).toBe("[]");
   });
 

@@ -1,5 +1,7 @@
+import { writeCalls } from "toolsift/grammar";
 import { describe, expect, it } from "vitest";
-import { call, clipboard, copiedLink, field, link, open, press, site, texts } from "./playground-page.js";
+import { thinkingTemplate } from "../diagnose/thinking-template.js";
+import { call, clipboard, copiedLink, field, link, open, paste, press, site, texts, value } from "./playground-page.js";
 
 describe("the playground's address", () => {
   it("copies a link that opens on the same moment", async () => {
@@ -18,12 +20,83 @@ describe("the playground's address", () => {
     expect(await texts(copy, ".cause")).toEqual(["a+", "b ", "& ", "c=", "d "]);
   });
 
-  it("keeps an edit across a reload", async () => {
-    const page = await open();
-    await field(page, "Model output").fill("Kept");
-    await page.waitForURL(/output=Kept/);
+  it("holds pasted text only while a link was asked for", async () => {
+    const page = await open(site, clipboard);
+    await page.clock.install();
+    const visited = [];
+    page.on("framenavigated", (frame) => visited.push(frame.url()));
+    await field(page, "Model output").fill("Mine");
+    await press(page, "Play");
+    await field(page, "Sample").selectOption("openai");
+    await press(page, "Back to yours");
+    await page.clock.runFor(2000);
     await page.reload();
+    expect(new Set(visited)).toEqual(new Set([site]));
+    expect(await copiedLink(page)).toBe(page.url());
+    expect(page.url()).toContain("output=Mine");
+    await field(page, "Model output").fill("Newer");
+    await page.waitForURL(site);
+  });
+
+  it("keeps a paste across a reload that follows at once", async () => {
+    const page = await open();
+    const reloaded = page.waitForEvent("load");
+    await field(page, "Model output").evaluate((output) => {
+      output.value = "Kept";
+      output.dispatchEvent(new Event("input"));
+      location.reload();
+    });
+    await reloaded;
     expect(await texts(page, ".body")).toEqual(["Kept"]);
+  });
+
+  it("keeps every field when a slow server is reloaded during Play", async () => {
+    const page = await paste("x".repeat(5000));
+    await page.locator("summary", { hasText: "Chat template" }).click();
+    await field(page, "Chat template").fill(thinkingTemplate);
+    await page.locator("#tools").fill(JSON.stringify(request));
+    const fields = () => Promise.all(["#output", "#template", "#tools", "#format"].map((one) => value(page, one)));
+    const before = await fields();
+    await page.route(site, (route) => setTimeout(() => route.continue(), 400));
+    await press(page, "Play");
+    await page.reload();
+    expect(await fields()).toEqual(before);
+  });
+
+  it("asks before a reload loses what storage cannot hold", async () => {
+    const page = await paste("Mine");
+    await press(page, "Step");
+    await page.evaluate(() => {
+      Storage.prototype.setItem = () => {
+        throw new DOMException("Full", "QuotaExceededError");
+      };
+      setTimeout(() => location.reload(), 500);
+    });
+    const dialog = await page.waitForEvent("dialog");
+    expect(dialog.type()).toBe("beforeunload");
+    await dialog.dismiss();
+  });
+
+  it.each([
+    [{}, ["text", "call"], '{"n":"20"}'],
+    [{ coerce: "true" }, ["text", "call"], '{"n":20}'],
+    [{ reasoningFormat: "deepseek_r1", startInReasoning: "false" }, ["reasoning", "call"], '{"n":"20"}'],
+  ])(
+    "gives a link of version 1 with %j the defaults that it had, also once copied again",
+    async (fields, kinds, json) => {
+      const tools = '[{"name": "f", "parameters": {"properties": {"n": {"type": "integer"}}}}]';
+      const output = `a</think>${writeCalls([{ name: "f", arguments: { n: "20" } }], { format: "deepseek_r1" })}`;
+      const page = await open(link({ v: "1", format: "deepseek_r1", output, tools, ...fields }), clipboard);
+      for (const shown of [page, await open(await copiedLink(page))])
+        expect(await texts(shown, ".kind, .call .body")).toEqual([...kinds, json]);
+    },
+  );
+
+  it("gives a new link the parser's own defaults", async () => {
+    const page = await open(link({ format: "deepseek_r1", output: "a</think>b" }));
+    expect(await texts(page, "#changed-options, .kind")).toEqual(["", "reasoning", "text"]);
+    await page.goto(link({ output: "a</think>c", startInReasoning: "unknown" }));
+    await expect.poll(() => texts(page, ".body")).toEqual(["a", "c"]);
   });
 
   it("reads a link of version 1", async () => {
@@ -35,7 +108,7 @@ describe("the playground's address", () => {
   it("says why it cannot open a link", async () => {
     const page = await open();
     for (const [fields, cause] of [
-      [{ v: "2", output: "a" }, "version 2"],
+      [{ v: "3", output: "a" }, "version 3"],
       [{ format: "nope", output: "a" }, 'format cannot be "nope"'],
       [{ chunk: "0", output: "a" }, 'chunk cannot be "0"'],
       [{ coerce: "maybe", output: "a" }, 'coerce cannot be "maybe"'],
@@ -50,9 +123,9 @@ describe("the playground's address", () => {
 
   it("keeps a link's tools and options, whatever its output", async () => {
     const tools = '[{"name": "f", "parameters": {"properties": {"n": {"type": "integer"}}}}]';
-    const page = await open(link({ output: call('{"n":"20"}'), tools, coerce: "true" }));
+    const page = await open(link({ output: call('{"n":"20"}'), tools, coerce: "false" }));
     expect(await page.locator("#tools").inputValue()).toBe(tools);
-    expect(await texts(page, ".body")).toEqual(['{"n":20}']);
+    expect(await texts(page, ".body")).toEqual(['{"n":"20"}']);
   });
 
   it("goes back from a link to the page as it opened", async () => {
@@ -67,7 +140,7 @@ describe("the playground's address", () => {
   it("follows Play, so that a reload keeps the place", async () => {
     const page = await open(link({ output: "x".repeat(5000), chunk: "1", pace: "30" }));
     await press(page, "Play");
-    await page.waitForURL(/at=[1-9]\d/, { timeout: 20_000 });
+    await page.getByText(/^Chunk [1-9]\d+ of/).waitFor();
     await page.reload();
     expect(await texts(page, "#progress")).toEqual([expect.stringMatching(/^Chunk [1-9]\d+ of 5000$/)]);
   });

@@ -43,11 +43,19 @@ export async function open(address = site, settings = {}) {
   return page;
 }
 
-export const link = (fields) => `${site}#${new URLSearchParams({ v: "1", format: "hermes", ...fields })}`;
+export const link = (fields) => `${site}#${new URLSearchParams({ v: "2", format: "hermes", ...fields })}`;
 export const call = (args) => `<tool_call>{"name":"f","arguments":${args}}</tool_call>`;
 export const press = (page, name, role = "button") => page.getByRole(role, { name, exact: true }).click();
 export const texts = (page, selector) => page.locator(selector).allTextContents();
 export const field = (page, label) => page.getByLabel(label, { exact: true });
+
+export const value = (page, selector) => page.locator(selector).inputValue();
+
+export async function paste(output, address = site, settings = {}) {
+  const page = await open(address, settings);
+  await field(page, "Model output").fill(output);
+  return page;
+}
 
 /** The settings of a page on which `copiedLink` works. */
 export const clipboard = { permissions: ["clipboard-read", "clipboard-write"] };

@@ -86,10 +86,10 @@ describe("the playground", { timeout: 60_000 }, () => {
     const parameters = { type: "object", properties: { n: { type: "integer" } } };
     await tools.fill(JSON.stringify({ model: "m", tools: [{ name: "f", parameters }] }));
     expect(await page.getByRole("alert").count()).toBe(0);
-    expect(await texts(page, ".body")).toEqual(['{"n":"20"}']);
-    await page.getByText("Options").click();
-    await field(page, "coerce").selectOption("true");
     expect(await texts(page, ".body")).toEqual(['{"n":20}']);
+    await page.getByText("Options").click();
+    await field(page, "coerce").selectOption("false");
+    expect(await texts(page, ".body")).toEqual(['{"n":"20"}']);
     await field(page, "toolCalls").selectOption("false");
     expect(await texts(page, ".kind")).toEqual(["text"]);
   });

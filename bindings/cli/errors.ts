@@ -16,17 +16,3 @@ export const usageError = (message: string): CommandError => new CommandError(me
 
 /** A file cannot be read, or does not hold what it should. */
 export const fileError = (label: string, problem: string): CommandError => new CommandError(`${label}: ${problem}`);
-
-/** Use `fileError`. */
-export class FileError extends CommandError {
-  constructor(label: string, problem: string) {
-    super(`${label}: ${problem}`);
-  }
-}
-
-/** Use `usageError`. */
-export class UsageError extends CommandError {
-  constructor(message: string) {
-    super(message, EXIT_USAGE);
-  }
-}

@@ -13,7 +13,7 @@ import { withPartialArguments } from "../parser/partial-arguments.js";
 import { type TokenParser, type Vocabulary, withVocabulary } from "../parser/vocabulary.js";
 import { invalidOption } from "../shared/checks.js";
 import { ToolsiftError } from "../shared/errors.js";
-import type { Chunk, FinishReason, ParseResult } from "../shared/events.js";
+import type { Chunk, FinishWord, ParseResult } from "../shared/events.js";
 
 export type * from "../parser/types.js";
 export { defaultLimits } from "../shared/limits.js";
@@ -39,8 +39,11 @@ export function createParser(options: ParserOptions<Format>): Parser {
 }
 
 /** Parses a whole output: `push`, then `finish`. */
-export const parse = (output: Chunk, options: ParserOptions<Format>, reason?: FinishReason): ParseResult =>
-  parseWith(createParser(options), output, reason);
+export const parse = (
+  output: Chunk | null | undefined,
+  options: ParserOptions<Format>,
+  reason?: FinishWord,
+): ParseResult => parseWith(createParser(options), output, reason);
 
 /** Parses many outputs, a step at a time, into `sink`. */
 export const createBatch = (sink: Sink): Batch<Format> => new StringSteps(sink, formatFor);

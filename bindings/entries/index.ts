@@ -6,7 +6,7 @@ import { parseWith } from "../parser/fold.js";
 import type { ParserOptions } from "../parser/options.js";
 import { createParser } from "../parser/registry/create-parser.js";
 import { formatWithReasoning } from "../parser/registry/reasoning.js";
-import type { Chunk, FinishReason, ParseResult } from "../shared/events.js";
+import type { Chunk, FinishWord, ParseResult } from "../shared/events.js";
 
 export { detectFormat } from "../format/detect/index.js";
 export { formatNames, getFormat } from "../parser/registry/formats.js";
@@ -18,7 +18,7 @@ export type { Batch, ByteBatch, ByteSink, Sink };
 export { createParser };
 
 /** Parses a whole output: `push`, then `finish`. */
-export const parse = (output: Chunk, options: ParserOptions, reason?: FinishReason): ParseResult =>
+export const parse = (output: Chunk | null | undefined, options: ParserOptions, reason?: FinishWord): ParseResult =>
   parseWith(createParser(options), output, reason);
 
 /** Parses many outputs, a step at a time, into `sink`. */

@@ -116,6 +116,8 @@ export interface Placed {
   readonly where?: Place;
   /** Counts only when `tools` is given, and the first name is in it. */
   readonly needsTools?: boolean;
+  /** In `lenient.calls`: counts without that option too, when the answer is nothing but such calls to listed tools. */
+  readonly wholeAnswer?: boolean;
 }
 
 export interface Call {

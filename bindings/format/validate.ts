@@ -159,6 +159,7 @@ const body: Check = (value, field) => {
 const PLACED = {
   where: among("anywhere", "segment", "line", "bare", "bare-segment", "bare-output", "fence", "header", "message"),
   needsTools: flag,
+  wholeAnswer: flag,
 };
 
 const call =

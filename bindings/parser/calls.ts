@@ -39,6 +39,7 @@ export class Calls {
   private readonly generateId: ParserOptions["generateId"];
   private readonly onWarning: (warning: Warning) => void;
   private limitsReported: Set<string> | undefined = undefined;
+  private usedIds: Set<string> | undefined = undefined;
   private schemas: ToolSchemas | undefined = undefined;
   private path: SchemaPath | undefined = undefined;
 
@@ -51,7 +52,7 @@ export class Calls {
     this.tools = options.tools ?? undefined;
     if (this.tools !== undefined) checkTools(this.tools);
     this.unknownAsText = choice("unknownTools", options.unknownTools, ["call", "text"]) === "text";
-    this.coerces = options.coerce === true;
+    this.coerces = options.coerce !== false;
     this.generateId = callback("generateId", options.generateId);
     this.onWarning = callback("onWarning", options.onWarning) ?? ignore;
   }
@@ -87,8 +88,16 @@ export class Calls {
       this.id = id;
     } else {
       const shape = this.format.generatedId;
-      this.id = modelId ?? (shape ? randomId(shape.prefix, shape.length) : randomId("call_"));
+      this.id = this.ifUnused(modelId) ?? (shape ? randomId(shape.prefix, shape.length) : randomId("call_"));
     }
+  }
+
+  /** Results are matched to calls by id, so a model's id counts only once. */
+  private ifUnused(modelId: string | undefined): string | undefined {
+    if (modelId === undefined || this.usedIds?.has(modelId)) return undefined;
+    this.usedIds ??= new Set();
+    this.usedIds.add(modelId);
+    return modelId;
   }
 
   /** The markup states the next value's type. `body` is an index into the program's `statedTypes`. */

@@ -1,9 +1,9 @@
 /** Parsing a whole output: its events, folded into segments. */
-import type { Chunk, Event, FinishReason, ParseResult, Segment } from "../shared/events.js";
+import type { Chunk, Event, FinishWord, ParseResult, Segment } from "../shared/events.js";
 import type { Parser } from "./interface.js";
 
 /** Pushes the whole output, finishes, and folds the events into segments. */
-export function parseWith(parser: Parser, output: Chunk, reason: FinishReason | undefined): ParseResult {
+export function parseWith(parser: Parser, output: Chunk | null | undefined, reason: FinishWord): ParseResult {
   const result: ParseResult = { segments: [], content: "", reasoning: "", toolCalls: [] };
   try {
     for (const event of parser.push(output)) fold(result, event);

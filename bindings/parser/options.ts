@@ -33,7 +33,7 @@ export interface ParserOptions<F = string | Format> {
   textAfterCalls?: "keep" | "drop" | undefined;
   /** `"text"`: a call whose name is not in `tools` comes out as text. */
   unknownTools?: "call" | "text" | undefined;
-  /** Unquotes a top-level value such as `"20"` whose schema allows no string, and quotes a number that must be one. */
+  /** Unquotes a top-level value such as `"20"` whose schema allows no string, and quotes a number that must be one. Default: `true`. */
   coerce?: boolean | undefined;
   /** Also reads slips that have a likely reading, and not a certain one, such as an unescaped quote. */
   lenient?: boolean | undefined;
@@ -49,9 +49,9 @@ export interface ParserOptions<F = string | Format> {
   partialArguments?: boolean | undefined;
   /** From `toolsift/tokens`. The parser then also takes token ids. */
   vocabulary?: Vocabulary | null | undefined;
-  /** Default: the model's id, else a random one. */
+  /** Default: the model's id, unless an earlier call has it; else a random one. */
   generateId?: ((request: IdRequest) => string) | undefined;
   limits?: { [Name in keyof Limits]?: number | undefined } | undefined;
-  /** Hears of what changes a result and is no event, such as a limit or a misspelt option. */
+  /** Hears of what changes a result and is no event, such as a limit or a call left as a draft. */
   onWarning?: ((warning: Warning) => void) | undefined;
 }

@@ -1,6 +1,6 @@
 /** The streaming parser: chunks in, events out. */
 import { Kind, Size } from "../../assembly/abi/results.js";
-import type { CallOutcome, Chunk, Event, FinishReason } from "../shared/events.js";
+import type { CallOutcome, Chunk, Event, FinishWord } from "../shared/events.js";
 import type { CompiledFormat } from "./compiler/index.js";
 import type { Parser } from "./interface.js";
 import type { ParserOptions } from "./options.js";
@@ -12,9 +12,9 @@ export class EventStream extends Stream {
   private events: Event[] = NO_EVENTS;
   private arguments = "";
 
-  push(chunk: Chunk): Event[] {
+  push(chunk: Chunk | null | undefined): Event[] {
     if (typeof chunk !== "string" || chunk.length > Size.Short || chunk.length === 0 || this.ready === 0) {
-      this.feed(chunk);
+      this.feed(chunk ?? "");
       return this.takeEvents();
     }
     return this.settle(this.pushShort(chunk), chunk);
@@ -40,7 +40,7 @@ export class EventStream extends Stream {
     return refuseTokens();
   }
 
-  finish(reason?: FinishReason): Event[] {
+  finish(reason?: FinishWord): Event[] {
     this.end(reason);
     return this.takeEvents();
   }

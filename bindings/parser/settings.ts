@@ -1,8 +1,6 @@
 /** Checks a parser's options, and puts them in the form that the core takes. */
 import { Option } from "../../assembly/abi/options.js";
 import { choice, flag, optionalString } from "../shared/checks.js";
-import { describe } from "../shared/errors.js";
-import type { Warning } from "../shared/warnings.js";
 import type { CompiledFormat } from "./compiler/index.js";
 import type { ParserOptions } from "./options.js";
 
@@ -20,7 +18,7 @@ export function optionBits(options: ParserOptions<unknown>, compiled: CompiledFo
     (choice("textAfterCalls", options.textAfterCalls, ["keep", "drop"]) === "drop" ? Option.DropTextAfterCalls : 0) |
     (choice("bareCalls", options.bareCalls, ["line", "segment"]) === "line" ? Option.BareCallsOnLines : 0) |
     (flag("lenient", options.lenient, false) ? Option.Lenient : 0) |
-    (flag("coerce", options.coerce, false) ? Option.Coerce : 0) |
+    (flag("coerce", options.coerce, true) ? Option.Coerce : 0) |
     (flag("closeTruncated", options.closeTruncated, false) ? Option.CloseTruncated : 0)
   );
 }
@@ -30,7 +28,7 @@ function opensReasoning(prompt: unknown, compiled: CompiledFormat): boolean {
   return compiled.reasoningOpeners.some((opener) => trimmed.endsWith(opener));
 }
 
-const KNOWN: Readonly<Record<keyof ParserOptions, true>> = {
+export const PARSER_OPTIONS: Readonly<Record<keyof ParserOptions, true>> = {
   format: true,
   tools: true,
   startInReasoning: true,
@@ -53,10 +51,3 @@ const KNOWN: Readonly<Record<keyof ParserOptions, true>> = {
   onWarning: true,
   vocabulary: true,
 };
-
-/** A misspelt option cannot be refused, since programs have always been free to pass further fields. */
-export function reportUnknownOptions(options: ParserOptions<unknown>, warn: (warning: Warning) => void): void {
-  for (const [name, value] of Object.entries(options))
-    if (value !== undefined && !Object.hasOwn(KNOWN, name))
-      warn({ code: "unknown-option", message: `The option ${describe(name)} is unknown, and has no effect.` });
-}

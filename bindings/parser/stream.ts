@@ -2,13 +2,14 @@
 import { Ending, Option } from "../../assembly/abi/options.js";
 import { Repair } from "../../assembly/abi/outcome.js";
 import { Kind } from "../../assembly/abi/results.js";
-import { choice, flag, optionalString } from "../shared/checks.js";
+import { checkOptionNames, flag, optionalString } from "../shared/checks.js";
 import type { CallOutcome } from "../shared/events.js";
+import { finishReasonOf } from "../shared/finish.js";
 import { limitsOf } from "../shared/limits.js";
 import { Calls } from "./calls.js";
 import type { CompiledFormat } from "./compiler/index.js";
 import type { ParserOptions } from "./options.js";
-import { optionBits, reportUnknownOptions } from "./settings.js";
+import { optionBits, PARSER_OPTIONS } from "./settings.js";
 import { describeProblem, outcomeOf } from "./wasm/outcomes.js";
 import { CoreStream, NO_ANSWER, type PieceKind } from "./wasm/stream.js";
 
@@ -22,11 +23,11 @@ export abstract class Stream extends CoreStream {
   private repairs = Repair.None;
 
   constructor(compiled: CompiledFormat, options: ParserOptions<unknown>, gathersArguments: boolean) {
+    checkOptionNames(options, PARSER_OPTIONS);
     const limits = limitsOf(options.limits);
     const program = compiled.program(flag("toolCalls", options.toolCalls, true), options.lenient === true);
     const calls = new Calls(compiled.format, program, limits, options);
     const prefill = optionalString("prefill", options.prefill) ?? "";
-    if (options.onWarning) reportUnknownOptions(options, options.onWarning);
     super(program, optionBits(options, compiled) | (gathersArguments ? Option.GatherArguments : 0), limits, prefill);
     this.calls = calls;
   }
@@ -40,7 +41,7 @@ export abstract class Stream extends CoreStream {
   }
 
   end(reason: unknown): void {
-    this.feedEnd(choice("The finish reason", reason, ["length", "stop"]) === "stop" ? Ending.Stop : Ending.Cut);
+    this.feedEnd(finishReasonOf(optionalString("The finish reason", reason)) === "stop" ? Ending.Stop : Ending.Cut);
   }
 
   protected onRecord(kind: Kind, detail: number, text: string): number {

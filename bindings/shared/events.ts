@@ -5,6 +5,9 @@ export type Chunk = string | Uint8Array;
 /** Why the output ended: `"stop"` when the model chose to, `"length"` when it was cut. */
 export type FinishReason = "stop" | "length";
 
+/** A `FinishReason`, or whatever a server or an SDK gives in its place, such as `"tool_calls"` or `null`. */
+export type FinishWord = FinishReason | (string & {}) | null | undefined;
+
 export type Status = "complete" | "truncated" | "malformed";
 
 /** A slip that was mended. docs/parsing.md shows each. */

@@ -1,6 +1,5 @@
 /** The bounds on what one stream may hold, and the check of a caller's own. */
-import { invalidOption } from "./checks.js";
-import { ToolsiftError } from "./errors.js";
+import { limitsOf as checkedLimits } from "./checks.js";
 
 /** Past a limit, held text is released as text, and an open call ends `malformed` with the limit's name. */
 export interface Limits {
@@ -32,22 +31,8 @@ const LEAST_HELD = 1024;
 const MOST = 2 ** 28;
 const MOST_SCHEMA_DEPTH = 512;
 
-export function limitsOf(given: unknown): Readonly<Limits> {
-  if (given === undefined || given === null) return defaultLimits;
-  if (typeof given !== "object") throw invalidOption("limits", "an object", given);
-  const limits = { ...defaultLimits };
-  for (const [name, value] of Object.entries(given)) {
-    if (!Object.hasOwn(limits, name))
-      throw new ToolsiftError(
-        "invalid-option",
-        `limits.${name} is unknown; the limits are ${Object.keys(limits).join(", ")}`,
-      );
-    if (value === undefined) continue;
-    const least = name === "held" ? LEAST_HELD : 1;
-    const most = name === "schemaDepth" ? MOST_SCHEMA_DEPTH : MOST;
-    if (!Number.isInteger(value) || value < least || value > most)
-      throw invalidOption(`limits.${name}`, `a whole number from ${least} to ${most}`, value);
-    limits[name as keyof Limits] = value;
-  }
-  return limits;
-}
+export const limitsOf = (given: unknown): Readonly<Limits> =>
+  checkedLimits(given, defaultLimits, (name) => [
+    name === "held" ? LEAST_HELD : 1,
+    name === "schemaDepth" ? MOST_SCHEMA_DEPTH : MOST,
+  ]);

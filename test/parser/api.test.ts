@@ -158,3 +158,29 @@ test.each([
   const options = { format: "cohere_command3", tools: toolWith({}), unknownTools: "text" };
   expect(parse(input.join(""), options).toolCalls.map(({ id }) => id)).toEqual([expect.stringMatching(/^call_/)]);
 });
+
+describe("what an SDK gives", () => {
+  const open = '<tool_call>{"name": "f", "arguments": {"n": 12';
+
+  test.each([
+    ["tool_calls", "complete"],
+    ["end_turn", "complete"],
+    ["max_tokens", "truncated"],
+    ["content_filter", "truncated"],
+    [null, "truncated"],
+  ])("the finish reason %j", (word, status) => {
+    expect(parse(open, { format: "hermes" }, word).toolCalls[0].status).toBe(status);
+  });
+
+  test("a delta with no content", () => {
+    const parser = createParser({ format: "hermes" });
+    expect([parser.push("<tool_"), parser.push(null), parser.push(undefined)]).toEqual([[], [], []]);
+    expect(parser.held).toBe("<tool_");
+  });
+});
+
+test("a model's id counts only for the first call that has it", () => {
+  const call = "[TOOL_CALLS]f[CALL_ID]abc123XYZ[ARGS]{}";
+  const [first, second] = parse(call + call, { format: "mistral" }).toolCalls;
+  expect([first.id, second.id]).toEqual(["abc123XYZ", expect.stringMatching(/^(?!abc123XYZ)\w{9}$/)]);
+});

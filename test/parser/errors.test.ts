@@ -64,8 +64,9 @@ describe("invalid-option", () => {
     ['unknownTools must be "call" or "text", but is "drop"', { unknownTools: "drop" }],
     ["prompt must be a string, but is an array", { prompt: [] }],
     ['generateId must be a function, but is "id"', { generateId: "id" }],
+    ['The option "lenent" is unknown', { lenent: true }],
     ["limits must be an object, but is 5", { limits: 5 }],
-    ["limits.depth is unknown; the limits are held, nesting", { limits: { depth: 5 } }],
+    ['"limits.depth" is unknown. The options are held, nesting', { limits: { depth: 5 } }],
     ["limits.held must be a whole number from 1024 to 268435456, but is 1023", { limits: { held: 1023 } }],
     ["limits.calls must be a whole number from 1 to 268435456, but is 0", { limits: { calls: 0 } }],
     ["but is 268435457", { limits: { keyLength: 2 ** 28 + 1 } }],
@@ -83,7 +84,7 @@ describe("invalid-option", () => {
   test("a wrong finish reason, which leaves the stream open", () => {
     const parser = create()();
     parser.push("<tool_");
-    expectError(() => parser.finish("tool_calls"), "invalid-option", 'must be "length" or "stop", but is "tool_calls"');
+    expectError(() => parser.finish(1), "invalid-option", "must be a string, but is 1");
     expect(parser.finish("stop")).toEqual([text("<tool_")]);
   });
 });
@@ -98,8 +99,6 @@ test.each([
 });
 
 test.each([
-  ["undefined", undefined],
-  ["null", null],
   ["7", 7],
   ["an array", ["a"]],
   ["an object", new ArrayBuffer(1)],

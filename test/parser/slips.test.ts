@@ -98,12 +98,6 @@ describe("onWarning", () => {
       expect.stringMatching(/^member-left-out: .*"arguments"/),
     ]);
   });
-
-  test("hears of a misspelt option", () => {
-    expect(warningsOf("", { lenent: true, coerce: true })).toEqual([
-      expect.stringMatching(/^unknown-option: .*"lenent"/),
-    ]);
-  });
 });
 
 describe("reasoningFormat", () => {

@@ -4,7 +4,7 @@
  */
 
 import { describe, ToolsiftError } from "../../shared/errors.js";
-import type { Chunk, Event, FinishReason } from "../../shared/events.js";
+import type { Chunk, Event, FinishWord } from "../../shared/events.js";
 import type { Parser } from "../interface.js";
 import type { TokenIds } from "../vocabulary.js";
 import { ReasoningCount } from "./reasoning-count.js";
@@ -39,11 +39,11 @@ export class Detokenizer {
     return events;
   }
 
-  push(chunk: Chunk): Event[] {
+  push(chunk: Chunk | null | undefined): Event[] {
     return this.parser.push(chunk);
   }
 
-  finish(reason?: FinishReason): Event[] {
+  finish(reason?: FinishWord): Event[] {
     return this.counted(this.parser.finish(reason));
   }
 

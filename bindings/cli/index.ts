@@ -6,7 +6,10 @@ import { runParse } from "./parse/command.js";
 import { exitWhenOutputFails, report } from "./terminal.js";
 
 /** Each is loaded only when it runs. A file with one of these names is parsed as `./serve`. */
-const COMMANDS = new Map([["serve", async (args: string[]) => (await import("./serve/command.js")).serve(args)]]);
+const COMMANDS = new Map([
+  ["serve", async (args: string[]) => (await import("./serve/command.js")).serve(args)],
+  ["launch", async (args: string[]) => (await import("./launch/command.js")).launch(args)],
+]);
 
 const args = process.argv.slice(2);
 const command = COMMANDS.get(args[0] ?? "");

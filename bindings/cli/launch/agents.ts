@@ -48,6 +48,8 @@ const claude: Agent = {
     const env = {
       ...route,
       ...each(CLAUDE_MODELS, model),
+      // Otherwise those names make it rewrite "opus" in the user's settings.json as "opus[1m]".
+      CLAUDE_CODE_DISABLE_1M_CONTEXT: "1",
       ...(contextLength !== undefined && {
         CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(contextLength),
         CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(replyLimit(contextLength)),

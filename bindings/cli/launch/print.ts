@@ -32,6 +32,9 @@ export function commandsFor(
     ["toolsift", "serve", ...shown.flat()].map(quoted).join(" "),
     "",
     `# Then start ${agent.title}, in another terminal:`,
+    ...(program === "codex"
+      ? ["# (launch also writes a temporary model catalogue, which gives Codex apply_patch.)"]
+      : []),
     `${command.filter(Boolean).join(" \\\n  ")}\n`,
   ].join("\n");
 }

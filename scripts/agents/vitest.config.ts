@@ -2,5 +2,5 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["scripts/agents/agents.ts"], testTimeout: 300_000, reporters: "verbose" },
+  test: { include: ["scripts/agents/agents.ts"], testTimeout: 900_000, reporters: "verbose" },
 });

@@ -4,6 +4,7 @@ import { posix } from "node:path";
 import { transformSync } from "esbuild";
 import * as toolsift from "toolsift";
 import * as core from "toolsift/core";
+import * as diagnosis from "toolsift/diagnose";
 import * as formats from "toolsift/formats";
 import { beforeAll, describe, expect, test } from "vitest";
 import { casesIn, expectSegments } from "./support/cases.ts";
@@ -11,6 +12,9 @@ import { fixedIds } from "./support/events.ts";
 import { anchorsIn, blocksIn, docs, linksIn, pages, read, rowsIn, spansIn } from "./support/markdown.ts";
 
 const { createParser, defaultLimits, parse } = toolsift;
+const node = (...args) => spawnSync(process.execPath, args, { encoding: "utf8", env: { NO_COLOR: "1" } });
+const declared = (file) => read(`dist/types/bindings/${file}.d.ts`).replace(/\/\*.*?\*\//gs, "");
+const captures = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
 const jsonIn = (page) => JSON.parse(blocksIn(page).find(({ language }) => language === "json").code);
 
 describe("snippets", () => {
@@ -20,7 +24,6 @@ describe("snippets", () => {
     .flatMap(blocksIn)
     .filter(({ language }) => /^(ts|js|typescript|javascript)$/.test(language))
     .map((block) => ({ ...block, file: `${folder}/${block.page.replaceAll("/", "-")}-${block.line}` }));
-  const node = (...args) => spawnSync(process.execPath, args, { encoding: "utf8", env: { NO_COLOR: "1" } });
 
   /** Turns `value; // => expected` into an assertion. The comment may start on the next line, and run on indented. */
   const withAssertions = (code) =>
@@ -54,6 +57,24 @@ describe("snippets", () => {
   });
 });
 
+describe("commands", () => {
+  const helpOf = (...command) =>
+    node("dist/cli.js", ...command, "--help").stdout.replace(/--\[no-\](\S+)/g, "--$1 --no-$1");
+  const flagsIn = (text) => text.match(/(?<=\s)--[a-z][a-z-]*/g) ?? [];
+
+  test("use only flags that exist", () => {
+    const serve = helpOf("serve");
+    const help = { parse: helpOf(), serve, launch: serve + helpOf("launch") };
+    const commands = pages.flatMap((page) => [...read(page).matchAll(/(?:npx |`)toolsift (serve|launch)?([^`\n]*)/g)]);
+    expect(commands.length).toBeGreaterThan(5);
+    // What follows a lone `--` goes to the agent.
+    const unknown = commands.flatMap(([, command = "parse", rest]) =>
+      flagsIn(` ${rest.split(" -- ")[0]}`).filter((flag) => !flagsIn(help[command]).includes(flag)),
+    );
+    expect(unknown).toEqual([]);
+  });
+});
+
 describe("links", () => {
   test.each(pages)("in %s resolve", (page) => {
     const broken = linksIn(page).filter((link) => {
@@ -78,8 +99,6 @@ test("the README has the number of formats, and the tarball's name", () => {
 describe("the API page", () => {
   const rows = (heading) => rowsIn("docs/api.md", heading);
   const nameIn = ([cell]) => cell.match(/[\w-]+/)[0];
-  const declared = (file) => read(`dist/types/bindings/${file}.d.ts`).replace(/\/\*.*?\*\//gs, "");
-  const captures = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
 
   test("lists the exports of both entry points", () => {
     expect(rows("Export").map(nameIn).sort()).toEqual(Object.keys(toolsift).sort());
@@ -161,6 +180,12 @@ test.each(rowsIn("docs/custom-formats.md", "Definition"))("the faulty format %s 
   expect(() => createParser({ format: JSON.parse(spansIn(json)[0]) })).toThrow(
     expect.objectContaining({ code: "invalid-format", message: spansIn(cell)[0] }),
   );
+});
+
+test("the page on lost calls names every finding and export", () => {
+  const codes = captures(declared("diagnose/findings").match(/FindingCode =.*?;/s)[0], /"(.*?)"/g);
+  const named = spansIn(read("docs/diagnosis.md").replace(/```.*?```/gs, ""));
+  expect(named).toEqual(expect.arrayContaining([...codes, ...Object.keys(diagnosis)]));
 });
 
 test("the case in CONTRIBUTING passes", () => {

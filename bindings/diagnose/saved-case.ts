@@ -1,5 +1,6 @@
 /** Reads a saved case: an output with its options, as the gateway saves a broken call. */
 import type { ParserOptions } from "../parser/options.js";
+import { PARSER_OPTIONS } from "../parser/settings.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { FinishReason } from "../shared/events.js";
 import { isObject } from "../shared/json.js";
@@ -9,6 +10,8 @@ export interface SavedCase {
   input: string;
   options: Partial<ParserOptions>;
   finish: FinishReason | undefined;
+  /** The options that were left out: version 1 could have some that the parser does not know. */
+  ignored: string[];
 }
 
 const invalid = (message: string) => new ToolsiftError("invalid-option", message);
@@ -31,5 +34,9 @@ export function readCase(saved: unknown): SavedCase {
     throw invalid('expected a case, such as {"version": 2, "input": "…", "options": {"format": "hermes"}}');
   if (finish !== "stop" && finish !== "length" && finish != null)
     throw invalid(`a case's "finish" must be "stop" or "length"`);
-  return { input, options: version === 1 ? withVersion1Defaults(options) : options, finish: finish ?? undefined };
+  const read = { input, options, finish: finish ?? undefined, ignored: [] } satisfies SavedCase;
+  if (version === 2) return read;
+  const ignored = Object.keys(options).filter((name) => !Object.hasOwn(PARSER_OPTIONS, name));
+  const known = Object.fromEntries(Object.entries(options).filter(([name]) => !ignored.includes(name)));
+  return { ...read, options: withVersion1Defaults(known), ignored };
 }

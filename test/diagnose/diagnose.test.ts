@@ -262,6 +262,12 @@ describe("a saved case", () => {
       expect(replay({ ...thought, options: { ...thought.options, ...option } }).content).toBe("b");
   });
 
+  test("with no version may have an option that the parser would refuse", () => {
+    const saved = { ...typed, options: { ...typed.options, stream: true } };
+    expect([replay(saved).toolCalls.length, readCase(saved).ignored]).toEqual([1, ["stream"]]);
+    expect(() => replay({ ...saved, version: 2 })).toThrow(/stream/);
+  });
+
   test("of version 2 is read under today's", () => {
     expect(replay({ ...typed, version: 2 }).toolCalls[0].arguments).toBe('{"a":"1"}');
     expect(replay({ ...thought, version: 2 }).content).toBe("b");

@@ -1,12 +1,13 @@
 /** What `toolsift --help` prints. */
 export const help = `Usage: toolsift --format NAME [options] [FILE]
        toolsift serve --upstream URL [options]
+       toolsift launch claude|codex|opencode --upstream URL [options]
 
 Splits a language model's raw output into text, reasoning and tool calls.
 Reads FILE, or standard input, as it arrives. Says on standard error
 which flags would bring out a call that was left in text.
 
-The second form serves agents from an open model: see toolsift serve --help.
+serve runs the gateway, and launch runs a coding agent on it. Each has a --help.
 
 Format
   -f, --format NAME|FILE.json   A built-in format, or a file that defines one

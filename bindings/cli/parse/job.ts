@@ -17,7 +17,9 @@ export interface Job {
 async function readCaseFile(path: string): Promise<SavedCase> {
   const saved = await readJson(path);
   try {
-    return readCase(saved);
+    const read = readCase(saved);
+    for (const name of read.ignored) report(`${labelOf(path)}: the option "${name}" is unknown, and has no effect`);
+    return read;
   } catch (error) {
     throw error instanceof ToolsiftError ? fileError(labelOf(path), error.message) : error;
   }

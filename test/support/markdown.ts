@@ -54,3 +54,8 @@ export const anchorsIn = (page) =>
       .replace(/[^\w -]/g, "")
       .replaceAll(" ", "-"),
   );
+
+/** A module's published types, without comments. */
+export const declared = (file) => read(`dist/types/bindings/${file}.d.ts`).replace(/\/\*.*?\*\//gs, "");
+export const captures = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
+export const jsonIn = (page) => JSON.parse(blocksIn(page).find(({ language }) => language === "json").code);

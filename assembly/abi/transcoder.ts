@@ -32,8 +32,12 @@ export const enum Lane {
   OutputShape,
   /** The number of the next frame that is written. */
   Counter,
+  /** How many of the upstream's frames have been read. */
+  Frames,
   /** A `UnitBuffer` of the text that has been sent, or 0 if the bindings have no use for it. */
-  Log,
+  SentLog,
+  /** Likewise, of the upstream's raw text. */
+  ReadLog,
   // The rest say how the last call ended, when it returned `UNFINISHED`.
   /** Bytes of input used, and of output written. */
   Consumed,
@@ -44,6 +48,8 @@ export const enum Lane {
   PieceStart,
   PieceEnd,
   UnitsEnd,
+  /** 1 if the log of raw text is full. */
+  IsFull,
   Words,
 }
 

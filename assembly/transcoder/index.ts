@@ -11,7 +11,7 @@ import { copyUnits, PADDING_BYTES, UnitBuffer } from "../text/buffer";
 import { addressOf, isHighSurrogate, unitAt } from "../text/characters";
 import { INPUT } from "../text/input";
 import { BLOCK } from "../text/scan";
-import { readFrames, unitsEnd } from "./read-frames";
+import { framesRead, readFrames, unitsEnd } from "./read-frames";
 import { writeFrame } from "./write-frame";
 
 function field(lane: usize, index: Lane): i32 {
@@ -22,33 +22,43 @@ function setField(lane: usize, index: Lane, value: i32): void {
   store<i32>(lane + (index << 2), value);
 }
 
-function logOf(lane: usize): UnitBuffer | null {
-  return changetype<UnitBuffer | null>(<usize>field(lane, Lane.Log));
+function logOf(lane: usize, log: Lane): UnitBuffer | null {
+  return changetype<UnitBuffer | null>(<usize>field(lane, log));
 }
 
 /** The bindings fill in its other fields, and its shapes. */
-export function createLane(shapeBytes: i32, logs: bool): usize {
+export function createLane(shapeBytes: i32, logsSent: bool, logsRead: bool): usize {
   const lane = heap.alloc((Lane.Words << 2) + shapeBytes + PADDING_BYTES);
-  setField(lane, Lane.Log, logs ? changetype<i32>(new UnitBuffer()) : 0);
+  setField(lane, Lane.SentLog, logsSent ? changetype<i32>(new UnitBuffer()) : 0);
+  setField(lane, Lane.ReadLog, logsRead ? changetype<i32>(new UnitBuffer()) : 0);
   return lane;
 }
 
-/** Frees a lane. Its log is left in `Area.Units`, and this returns its length. */
+/** Frees a lane. Its logs are left from `Area.Units` on, that of sent text first. Returns their lengths, 16 bits each. */
 export function freeLane(lane: usize): i32 {
-  const log = logOf(lane);
-  const length = log ? log.length : 0;
-  if (log) {
-    copyUnits(INPUT + Area.Units, log.text, length);
-    log.free();
-  }
+  const sent = freeLog(logOf(lane, Lane.SentLog), 0);
+  const read = freeLog(logOf(lane, Lane.ReadLog), sent);
   heap.free(lane);
+  return sent | (read << 16);
+}
+
+function freeLog(log: UnitBuffer | null, offset: i32): i32 {
+  if (!log) return 0;
+  const length = log.length;
+  copyUnits(addressOf(INPUT + Area.Units, offset), log.text, length);
+  log.free();
   return length;
 }
 
 /** Reads `length` bytes of frames. Returns how many bytes it wrote, or `UNFINISHED`. */
 export function transcode(lane: usize, length: i32): i32 {
   const consumed = readFrames(lane + (Lane.Words << 2), length);
-  const sent = parse(lane, <i32>(unitsEnd - INPUT - Area.Units) >> 1);
+  const count = <i32>(unitsEnd - INPUT - Area.Units) >> 1;
+  setField(lane, Lane.Frames, field(lane, Lane.Frames) + framesRead);
+  const readLog = logOf(lane, Lane.ReadLog);
+  if (readLog) readLog.append(INPUT + Area.Units, count);
+  const isFull = readLog ? readLog.length > Most.Sent : false;
+  const sent = parse(lane, count);
   const text = INPUT + Area.Sent;
   const shape = <usize>field(lane, Lane.OutputShape);
   let written = 0;
@@ -57,11 +67,12 @@ export function transcode(lane: usize, length: i32): i32 {
     written = writeFrame(shape, counter, text, addressOf(text, sent));
     setField(lane, Lane.Counter, counter + 1);
   }
-  const log = logOf(lane);
-  if (log) log.append(text, sent);
-  if (consumed == length && field(lane, Lane.Result) == Kind.None) return written;
+  const sentLog = logOf(lane, Lane.SentLog);
+  if (sentLog) sentLog.append(text, sent);
+  if (consumed == length && field(lane, Lane.Result) == Kind.None && !isFull) return written;
   setField(lane, Lane.Consumed, consumed);
   setField(lane, Lane.Written, written);
+  setField(lane, Lane.IsFull, <i32>isFull);
   return UNFINISHED;
 }
 
@@ -72,7 +83,7 @@ export function transcode(lane: usize, length: i32): i32 {
 function parse(lane: usize, count: i32): i32 {
   const s = changetype<Stream | null>(<usize>field(lane, Lane.Stream));
   const sends = field(lane, Lane.Sends);
-  const log = logOf(lane);
+  const log = logOf(lane, Lane.SentLog);
   const room = Most.Sent - (log ? log.length : 0);
   // The stream's own record of the arguments would stop the lane each time that it doubled.
   const gathered = s && sends == Kind.Delta ? s.argumentsSoFar : null;

@@ -14,6 +14,8 @@ const NO_MATCH: usize = 0;
 
 /** The address after the text that `readFrames` has put in `Area.Units`. */
 export let unitsEnd: usize = 0;
+/** How many frames that text came from. */
+export let framesRead = 0;
 
 /** Reads the whole frames that start the first `length` bytes of input. Returns how many bytes they take. */
 export function readFrames(shape: usize, length: i32): i32 {
@@ -21,6 +23,7 @@ export function readFrames(shape: usize, length: i32): i32 {
   const end = start + length;
   store<u8>(end, 0);
   unitsEnd = INPUT + Area.Units;
+  framesRead = 0;
   let at = start;
   while (at < end) {
     const textBefore = unitsEnd;
@@ -30,6 +33,7 @@ export function readFrames(shape: usize, length: i32): i32 {
       break;
     }
     at = next;
+    framesRead++;
   }
   return <i32>(at - start);
 }

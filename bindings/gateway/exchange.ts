@@ -2,6 +2,7 @@
 
 import type { ParserOptions } from "../parser/options.js";
 import type { ReplyOptions } from "../reply/options.js";
+import type { WriterOptions } from "../reply/start.js";
 import type { CallCheck } from "./call-check.js";
 import type { Discovery } from "./discovery.js";
 import type { Metrics } from "./metrics.js";
@@ -37,5 +38,5 @@ export interface Plan {
 /** A reply that is ready to be generated. Its tokens go through `respond`, or in Node through `relay`. */
 export interface Generation {
   request: UpstreamRequest;
-  options: ReplyOptions;
+  options: WriterOptions;
 }

@@ -1,8 +1,9 @@
 /** Takes a request through the checks to its route, and turns every failure into an error in the client's protocol. */
 import { errorBody } from "../protocols/wires.js";
+import { Refusal } from "../shared/errors.js";
 import { checkKey, checkOrigin, preflight } from "./access.js";
 import { Discovery } from "./discovery.js";
-import { publicError, Refusal } from "./errors.js";
+import { publicError } from "./errors.js";
 import type { Exchange, Generation, Services } from "./exchange.js";
 import { Metrics } from "./metrics.js";
 import { type GatewayOptions, settingsOf } from "./options.js";

@@ -37,6 +37,8 @@ export interface BlockOptions {
   closeTruncated?: boolean | undefined;
   /** Respells an id so that the protocol takes it. */
   spellId?: ((id: string) => string) | undefined;
+  /** Whether the history has a call with this id. */
+  isUsedId?: ((id: string) => boolean) | undefined;
   /** Whether a call to this tool is held until its end, and sent only if it is complete. */
   holds?: ((name: string) => boolean) | undefined;
   /** The content to send for a held call's complete arguments, or `undefined` to leave it out. Default: the same. */
@@ -51,7 +53,7 @@ export class Blocks {
   readonly all: Block[] = [];
   /** The held calls that were not. */
   readonly withheld: Block[] = [];
-  readonly #ids = new CallIds();
+  readonly #ids: CallIds;
   readonly #listener: BlockListener;
   readonly #options: BlockOptions;
   #open: Block | undefined;
@@ -63,6 +65,7 @@ export class Blocks {
   constructor(listener: BlockListener, options: BlockOptions) {
     this.#listener = listener;
     this.#options = options;
+    this.#ids = new CallIds(options.isUsedId);
   }
 
   push(events: readonly Event[]): void {
@@ -74,14 +77,14 @@ export class Blocks {
     else this.#send(unsent);
   }
 
-  /** The open block, if more of it may be sent without `push`, and then be told to `absorb`. */
+  /** The open block, if more of it may be sent without `push`, and then be given to `takeBack`. */
   get continuable(): { block: Block; isHeld: boolean; needsText: boolean } | undefined {
     const block = this.#open;
     if (!block || this.#brace !== "") return undefined;
     return { block, isHeld: this.#holding, needsText: block.kind === "call" || !this.#options.forgetsProse };
   }
 
-  absorb(text: string): void {
+  takeBack(text: string): void {
     if (this.#holding) this.#unsent += text;
     else if (this.#open) this.#open.content += text;
   }

@@ -1,10 +1,8 @@
 /** What all encoders share: their interface, and the order in which a protocol is asked to write. */
-import { Hole } from "../../assembly/abi/transcoder.js";
-import type { FrameShape } from "../parser/wasm/lane.js";
-import { choice, flag, invalidOption } from "../shared/checks.js";
+import { checkOptionNames, choice, flag, invalidOption } from "../shared/checks.js";
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { Event, FinishReason } from "../shared/events.js";
-import { type Block, type BlockOptions, Blocks, type EndedCall } from "./blocks.js";
+import { type Block, type BlockOptions, Blocks } from "./blocks.js";
 
 export interface Usage {
   /** All tokens of the prompt, cached or not. */
@@ -33,16 +31,32 @@ export interface Failure {
   param?: string | undefined;
 }
 
+/** Agents shorten their history when they see this code, and retry the same request on any other. */
+export const OVERFLOW_CODE = "context_length_exceeded";
+
 export interface EncoderOptions {
   /** The name that the reply carries. */
   model: string;
   /** `true` writes server-sent events. Otherwise `push` returns `""`, and `finish` or `fail` one JSON body. */
   stream?: boolean | null | undefined;
-  /** Sends a cut call's arguments as the parser closed them. By default they are left open, and never parse. */
+  /** Under `holdCalls: false`, sends a cut call's arguments as the parser closed them, so that they parse. */
   closeTruncated?: boolean | undefined;
-  /** Sends a call only once it is complete. One that is cut or malformed is left out. */
+  /** By default a call is sent only once it is complete, and a broken one is left out. `false` streams arguments. */
   holdCalls?: boolean | undefined;
 }
+
+/** Every encoder takes them all, so that one set of options can serve any protocol. */
+export const ENCODER_OPTIONS = {
+  model: true,
+  stream: true,
+  holdCalls: true,
+  closeTruncated: true,
+  reasoningField: true,
+  includeUsage: true,
+  reasoningAs: true,
+  request: true,
+  tools: true,
+} as const;
 
 /** Each method returns the next text to send, which may be empty. */
 export interface Encoder {
@@ -57,11 +71,19 @@ export interface Encoder {
 /** How a reply ended, as its client is told. */
 export type Outcome = "stop" | "calls" | "length" | "filtered";
 
+/** The frame for each delta of a block. Its text, escaped for JSON, goes between the last two parts. */
+export interface DeltaFrame {
+  /** In a protocol that numbers its frames, the frame starts with this and its number. */
+  readonly beforeNumber?: string | undefined;
+  readonly beforeText: string;
+  readonly afterText: string;
+}
+
 /** How the core can send more of the open block in the encoder's place. */
 export interface Outlet {
   readonly kind: Block["kind"];
   /** The frame for each delta. There is none if the block is held, or the reply is not streamed. */
-  readonly shape: FrameShape | undefined;
+  readonly frame: DeltaFrame | undefined;
   /** The encoder must be given the text that was sent. */
   readonly needsText: boolean;
 }
@@ -77,8 +99,8 @@ export interface ReplyEncoder extends Encoder {
   outcome: Outcome | undefined;
   readonly counter: Counter;
   outlet(): Outlet | undefined;
-  /** Takes the text that was sent through an outlet. */
-  absorb(text: string): void;
+  /** Takes the text that was sent through an outlet, and the number of the next frame. */
+  takeBack(text: string, nextFrame: number): void;
 }
 
 export interface Reply {
@@ -95,8 +117,8 @@ export interface Wire extends Pick<BlockOptions, "spellId" | "holds" | "contentF
   readonly counter?: Counter;
   start(): string;
   open(block: Block): string;
-  /** The frame for each delta of the block that has just opened. An integer in it is taken from `counter`. */
-  delta(block: Block): FrameShape;
+  /** The frame for each delta of the block that has just opened. Its number is taken from `counter`. */
+  delta(block: Block): DeltaFrame;
   close(block: Block): string;
   /** Default: an SSE comment. */
   keepAlive?(): string;
@@ -115,25 +137,38 @@ export const escapeSeparators = (frames: string): string =>
     ? frames.replace(LINE_SEPARATORS, escapeOf)
     : frames;
 
-export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (call: EndedCall) => void): ReplyEncoder {
+export const KEEP_ALIVE_COMMENT = ": keep-alive\n\n";
+
+/** An encoder for a caller's own use. */
+export function publicEncoder<O extends EncoderOptions>(createWire: (options: O) => Wire, options: O): Encoder {
+  checkOptionNames(options, ENCODER_OPTIONS);
+  return createEncoder(createWire(options), options);
+}
+
+export function createEncoder(
+  wire: Wire,
+  options: EncoderOptions,
+  { onCall, isUsedId }: Pick<BlockOptions, "onCall" | "isUsedId"> = {},
+): ReplyEncoder {
   if (typeof options.model !== "string") throw invalidOption("model", "a string", options.model);
   const stream = flag("stream", options.stream, false);
 
   let finished = false;
   let frames = stream ? wire.start() : "";
   const { counter = { next: 0 } } = wire;
-  let deltaShape: FrameShape = [];
+  let deltaFrame: DeltaFrame | undefined;
   const blocks = new Blocks(
     {
       open(block) {
         if (!stream) return;
         frames += wire.open(block);
-        deltaShape = wire.delta(block).map((part) => (typeof part === "string" ? escapeSeparators(part) : part));
+        deltaFrame = wire.delta(block);
       },
       delta(_block, text) {
-        for (const part of deltaShape)
-          frames +=
-            typeof part === "string" ? part : part === Hole.Text ? JSON.stringify(text).slice(1, -1) : counter.next++;
+        if (!deltaFrame) return;
+        const { beforeNumber, beforeText, afterText } = deltaFrame;
+        if (beforeNumber !== undefined) frames += beforeNumber + counter.next++;
+        frames += beforeText + JSON.stringify(text).slice(1, -1) + afterText;
       },
       close(block) {
         if (stream) frames += wire.close(block);
@@ -142,10 +177,11 @@ export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (cal
     {
       closeTruncated: options.closeTruncated,
       spellId: wire.spellId,
-      holds: flag("holdCalls", options.holdCalls, false) ? () => true : wire.holds,
+      holds: flag("holdCalls", options.holdCalls, true) ? () => true : wire.holds,
       contentFor: wire.contentFor,
       forgetsProse: stream && !wire.repeatsProse,
       onCall,
+      isUsedId,
     },
   );
 
@@ -168,11 +204,14 @@ export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (cal
       if (!open) return undefined;
       return {
         kind: open.block.kind,
-        shape: stream && !open.isHeld ? deltaShape : undefined,
+        frame: stream && !open.isHeld ? deltaFrame : undefined,
         needsText: open.needsText,
       };
     },
-    absorb: (text) => blocks.absorb(text),
+    takeBack(text, nextFrame) {
+      blocks.takeBack(text);
+      counter.next = nextFrame;
+    },
     push(events) {
       enter(false);
       if (!Array.isArray(events))
@@ -182,7 +221,7 @@ export function createEncoder(wire: Wire, options: EncoderOptions, onCall?: (cal
     },
     keepAlive() {
       enter(false);
-      return stream ? take(wire.keepAlive?.() ?? ": keep-alive\n\n") : "";
+      return stream ? take(wire.keepAlive?.() ?? KEEP_ALIVE_COMMENT) : "";
     },
     finish({ reason, usage, stopSequence, filtered } = {}) {
       const cut = choice("reason", reason, ["stop", "length"]) === "length";

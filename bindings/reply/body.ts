@@ -1,8 +1,8 @@
-/** An exchange as the body of a streamed response. The upstream is read only while the client is waiting. */
-import type { Exchange } from "./exchange.js";
+/** A reply as the body of a streamed response. The upstream is read only while the client is waiting. */
+import type { Pump } from "./pump.js";
 
-export function streamBody(exchange: Exchange, keepAlive: number): ReadableStream<Uint8Array> {
-  const { conversion } = exchange;
+export function streamBody(pump: Pump, keepAlive: number): ReadableStream<Uint8Array> {
+  const { conversion } = pump;
   let controller: ReadableStreamDefaultController<Uint8Array>;
   let cancelled = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -15,7 +15,11 @@ export function streamBody(exchange: Exchange, keepAlive: number): ReadableStrea
       if (silentSince === undefined) return;
       const left = silentSince + keepAlive - Date.now();
       if (left > 0) return watch(Math.min(left, keepAlive));
-      if (controller.desiredSize === 0) controller.enqueue(conversion.keepAlive());
+      if (controller.desiredSize === 0) {
+        conversion.keepAlive();
+        const bytes = conversion.take();
+        if (bytes.length > 0) controller.enqueue(bytes);
+      }
       silentSince = Date.now();
       watch(keepAlive);
     }, delay);
@@ -24,7 +28,7 @@ export function streamBody(exchange: Exchange, keepAlive: number): ReadableStrea
   function deliver(bytes: Uint8Array): void {
     silentSince = undefined;
     if (cancelled) return;
-    controller.enqueue(bytes);
+    if (bytes.length > 0) controller.enqueue(bytes);
     if (!conversion.ended) return;
     clearTimeout(timer);
     controller.close();
@@ -34,20 +38,21 @@ export function streamBody(exchange: Exchange, keepAlive: number): ReadableStrea
     {
       start(given) {
         controller = given;
-        controller.enqueue(conversion.take());
+        const opening = conversion.take();
+        if (opening.length > 0) controller.enqueue(opening);
       },
       pull() {
         if (keepAlive > 0) {
           silentSince = Date.now();
           if (timer === undefined) watch(keepAlive);
         }
-        return exchange.next(deliver);
+        return pump.next(deliver);
       },
       // The stream's own hook, since some runtimes never call a transformer's.
       cancel(reason) {
         cancelled = true;
         clearTimeout(timer);
-        exchange.abort(reason);
+        pump.close(reason);
       },
     },
     { highWaterMark: 0 },

@@ -1,130 +1,130 @@
 /**
  * One reply, from the upstream's chunks to the client's bytes, with no streams or promises. `respond`, `relay` and
- * `createTranscoder` all drive one of these. Nothing that the upstream does makes it throw.
+ * `createTranscoder` all drive one. A subclass is the writer: it runs splitters, and writes their events in its way.
+ * Nothing that the upstream does makes it throw.
  */
-
-import { FastPath } from "./fast-path.js";
-import type { RespondOptions } from "./options.js";
+import { errorBody, type Protocol } from "../protocols/wires.js";
+import { flag } from "../shared/checks.js";
+import { Refusal, ToolsiftError } from "../shared/errors.js";
+import { connectionError, loggedError, type PublicFailure, publicFailure } from "./failure.js";
+import { HookRunner, type Hooks, type ReplyEnd } from "./hooks.js";
 import { Outbox } from "./outbox.js";
-import { Translation } from "./translation.js";
-import { type BodyStage, bodyStage } from "./upstream/body.js";
-import { type UpstreamSettings, upstreamSettings } from "./upstream/options.js";
-import type { RecordStage, UpstreamRecord } from "./upstream/records.js";
+import type { UpstreamSource } from "./upstream/sources.js";
 
-/** Each method that returns bytes returns the next to send, which may be none. */
-export class Conversion {
-  readonly #translation: Translation;
-  readonly #outbox = new Outbox();
-  readonly #settings: UpstreamSettings;
-  #stage: RecordStage | undefined;
-  #fastPath: FastPath | undefined;
-  /** A hook needs each token as a string. */
-  readonly #showsOutput: boolean;
+interface ConversionOptions extends Hooks {
+  protocol: Protocol;
+  stream?: boolean | null | undefined;
+  secret?: string | undefined;
+}
 
-  constructor(options: RespondOptions) {
-    this.#settings = upstreamSettings(options);
-    this.#showsOutput = Boolean(options.onOutput);
-    this.#translation = new Translation(options);
-  }
+export abstract class Conversion {
+  /** Nothing more will be written. */
+  ended = false;
+  /** The HTTP status that the reply has earned, and any headers of the error that ended it. */
+  status = 200;
+  errorHeaders: PublicFailure["headers"];
+  /** The reply is a stream. One that fails before `start` becomes a JSON body with a status, which clients retry on. */
+  streams: boolean;
+  protected readonly hooks: HookRunner;
+  protected readonly outbox = new Outbox();
+  protected readonly secret: string | undefined;
+  readonly #protocol: Protocol;
+  #started = false;
 
-  get ended(): boolean {
-    return this.#translation.ended;
+  constructor(options: ConversionOptions) {
+    this.streams = flag("stream", options.stream, false);
+    this.hooks = new HookRunner(options);
+    this.secret = options.secret;
+    this.#protocol = options.protocol;
   }
 
   /** The upstream has stopped generating, so its connection need not be closed to stop it. */
-  get upstreamFinished(): boolean {
-    return this.#translation.upstreamFinished;
-  }
+  abstract get upstreamFinished(): boolean;
 
-  /** The HTTP status that the reply has earned. */
-  get status(): number {
-    return this.#translation.status;
-  }
-
-  /** Says what the chunks are, before the first. By default, they are the body of a successful response. */
-  begin(stage: RecordStage | BodyStage = bodyStage(this.#settings)): void {
-    this.#stage = stage;
-    this.#fastPath =
-      "isPlain" in stage && !this.#showsOutput
-        ? new FastPath(stage, this.#translation, this.#outbox, (bytes) => this.#readChunk(bytes))
-        : undefined;
-  }
-
-  push(chunk: unknown): Uint8Array<ArrayBuffer> {
-    const fastPath = this.#fastPath;
-    if (fastPath && chunk instanceof Uint8Array) {
-      try {
-        fastPath.push(chunk);
-      } catch (error) {
-        // The parser has failed: the core is out of memory, or `generateId` threw.
-        fastPath.pause();
-        this.#translation.fail(error, [], 500);
-      }
-    } else {
-      fastPath?.stop();
-      this.#readChunk(chunk);
-    }
-    return this.take();
-  }
-
+  /** Says what the chunks are, before an upstream's first: the body of a successful response, or raw output. */
+  abstract begin(isBody: boolean): void;
+  abstract push(chunk: unknown): void;
   /** The upstream has ended. */
-  finish(): Uint8Array<ArrayBuffer> {
-    this.#fastPath?.stop();
-    this.#read((records) => this.#stage?.end(records));
-    return this.take();
+  abstract finish(): void;
+  /** Writes something that adds nothing to the reply, and keeps a client from timing out. */
+  abstract keepAlive(): void;
+
+  /** The frames that open a stream. */
+  protected abstract opening(): string;
+  /** Writes whatever is held. A call that is open was cut. */
+  protected abstract release(): void;
+  /** The frames that end a stream with an error. */
+  protected abstract errorFrames(failure: PublicFailure): string;
+  protected abstract dispose(): void;
+
+  /** The reply goes on from another upstream, which `resume` gives. This one is read on only for its usage. */
+  get continues(): boolean {
+    return false;
   }
 
-  /** The upstream could not be read. */
-  fail(error: unknown): Uint8Array<ArrayBuffer> {
-    this.#fastPath?.stop();
-    if (!this.ended) this.#fail(error, []);
-    return this.take();
+  resume(): Promise<UpstreamSource> {
+    throw new Error("The reply has no continuation.");
   }
 
-  keepAlive(): Uint8Array<ArrayBuffer> {
-    // The next frame opens a lane again.
-    this.#fastPath?.stop();
-    this.#translation.keepAlive();
-    return this.take();
+  /** The client is about to be sent the status. */
+  start(): void {
+    if (this.#started || this.ended) return;
+    this.#started = true;
+    if (this.streams) this.outbox.addText(this.opening());
+  }
+
+  /** The next bytes to send, which may be none. */
+  take(): Uint8Array<ArrayBuffer> {
+    const bytes = this.outbox.take();
+    this.hooks.flush();
+    return bytes;
+  }
+
+  /** The upstream failed, or could not be read. */
+  fail(error: unknown): void {
+    const isKnown = error instanceof ToolsiftError || error instanceof Refusal;
+    this.endWith(error, isKnown ? error : connectionError(error));
   }
 
   /** The client has left. */
   abort(): void {
-    this.#fastPath?.pause();
-    this.#translation.abort();
-    this.#translation.hooks.flush();
+    if (!this.ended) this.close({ outcome: "aborted" });
+    this.hooks.flush();
   }
 
-  /** What is ready to send: at first, the frames that open a stream. */
-  take(): Uint8Array<ArrayBuffer> {
-    this.#outbox.addText(this.#translation.take());
-    const bytes = this.#outbox.take();
-    this.#translation.hooks.flush();
-    return bytes;
+  /** The reply never began, so no hook hears of it. */
+  discard(): void {
+    this.ended = true;
+    this.dispose();
   }
 
-  #readChunk(chunk: unknown): void {
-    this.#read((records) => this.#stage?.push(chunk, records));
-  }
-
-  #read(step: (records: UpstreamRecord[]) => void): void {
+  /** Sends whatever is held, then the protocol's error. The hooks hear `error`, and the client of `blamed`. */
+  protected endWith(error: unknown, blamed = error): void {
     if (this.ended) return;
-    const records: UpstreamRecord[] = [];
     try {
-      step(records);
-    } catch (error) {
-      this.#fail(error, records);
-      return;
+      this.release();
+    } catch {
+      // The parser is what failed, and has nothing more to give.
     }
-    this.#translation.write(records);
+    if (this.ended) return;
+    const failure = publicFailure(blamed, this.secret);
+    // What the client is not told must not be lost.
+    if (failure.status >= 500 && !this.hooks.hearsErrors) console.error("toolsift:", loggedError(blamed, true));
+    failure.message = this.hooks.messageFor(error) ?? failure.message;
+    this.status = failure.status;
+    this.errorHeaders = failure.headers;
+    this.streams &&= this.#started;
+    this.outbox.addText(this.streams ? this.errorFrames(failure) : this.errorBody(failure, error));
+    this.close({ outcome: "error", error });
   }
 
-  #fail(error: unknown, records: UpstreamRecord[]): void {
-    try {
-      this.#stage?.abort(records);
-    } catch {
-      // What could be released is in `records`; the first error is the cause.
-    }
-    this.#translation.fail(error, records, 502);
+  protected errorBody(failure: PublicFailure, _error: unknown): string {
+    return errorBody(this.#protocol, failure);
+  }
+
+  protected close(end: ReplyEnd): void {
+    this.ended = true;
+    this.dispose();
+    this.hooks.noteEnd(end);
   }
 }

@@ -1,8 +1,11 @@
 /** The options that `respond`, `relay` and `createTranscoder` share, and their checks. */
 import type { ParserOptions } from "../parser/options.js";
+import { PARSER_OPTIONS } from "../parser/settings.js";
 import type { Protocol, WireOptions } from "../protocols/wires.js";
-import { invalidOption } from "../shared/checks.js";
-import { type Hooks, harmless } from "./hooks.js";
+import { checkOptionNames, invalidOption, safeHook } from "../shared/checks.js";
+import { isObject } from "../shared/json.js";
+import type { Hooks } from "./hooks.js";
+import type { SplitterOptions } from "./splitter/splitter.js";
 import type { Steering } from "./splitter/steering.js";
 import type { UpstreamOptions } from "./upstream/options.js";
 
@@ -12,7 +15,7 @@ export interface RespondOptions
     Omit<WireOptions, "closeTruncated" | "tools">,
     Hooks {
   protocol: Protocol;
-  /** Milliseconds of silence after which a stream sends something that keeps it open. Default: never. */
+  /** Milliseconds of silence after which a stream sends something that keeps it open. Default: 15,000. 0 is never. */
   keepAlive?: number | undefined;
   /** Strings that end the reply where its text holds one. They do not match in reasoning or calls. */
   stop?: readonly string[] | null | undefined;
@@ -22,17 +25,11 @@ export interface RespondOptions
   parallelCalls?: boolean | null | undefined;
 }
 
-/** Rewrites one run of text that arrives in pieces. `push` may keep back an end that is in doubt, which `flush` gives. */
-export interface TextFilter {
-  push(text: string): string;
-  flush(): string;
-}
-
-/** `RespondOptions`, with what only the gateway sets. */
-export interface ReplyOptions extends RespondOptions {
+/** What only the gateway sets. */
+interface GatewayExtras {
   steering?: Steering | undefined;
-  /** Makes a filter for each run of text or reasoning, and for each call's arguments, which it gets as JSON text. */
-  unescape?: (() => TextFilter) | undefined;
+  /** The prompt, which is not given, has escaped control tokens. They are undone in the reply. */
+  unescape?: boolean | undefined;
   /** The ids of the calls in the history. No call of this reply gets one. */
   usedIds?: ReadonlySet<string> | undefined;
   /** `false` leaves reasoning out of the reply. */
@@ -43,17 +40,21 @@ export interface ReplyOptions extends RespondOptions {
   secret?: string | undefined;
 }
 
+export interface ReplyOptions extends RespondOptions, GatewayExtras {}
+
+export const DEFAULT_KEEP_ALIVE = 15_000;
+
 /** Timers take a longer delay as none. */
-const MAX_DELAY = 2_147_483_647;
+const MOST_DELAY = 2_147_483_647;
 
 /** Milliseconds, or 0 for never. */
-export function keepAliveOf({ keepAlive = 0 }: RespondOptions): number {
-  if (typeof keepAlive === "number" && keepAlive >= 0 && keepAlive <= MAX_DELAY) return keepAlive;
+export function keepAliveOf(options: RespondOptions): number {
+  const keepAlive = options.keepAlive ?? DEFAULT_KEEP_ALIVE;
+  if (typeof keepAlive === "number" && keepAlive >= 0 && keepAlive <= MOST_DELAY) return keepAlive;
   throw invalidOption("keepAlive", "a number of milliseconds", keepAlive);
 }
 
-/** Every option that is not the parser's. */
-const OWN_OPTIONS: Record<Exclude<keyof ReplyOptions, keyof ParserOptions>, true> = {
+const REPLY_OPTIONS: Record<Exclude<keyof RespondOptions, keyof ParserOptions>, true> = {
   protocol: true,
   model: true,
   stream: true,
@@ -66,6 +67,7 @@ const OWN_OPTIONS: Record<Exclude<keyof ReplyOptions, keyof ParserOptions>, true
   maxFrameLength: true,
   contentFilter: true,
   stop: true,
+  upstreamStop: true,
   parallelCalls: true,
   onOutput: true,
   checkCall: true,
@@ -73,20 +75,61 @@ const OWN_OPTIONS: Record<Exclude<keyof ReplyOptions, keyof ParserOptions>, true
   onEnd: true,
   onError: true,
   describeError: true,
-  upstreamStop: true,
+};
+
+const GATEWAY_EXTRAS: Record<keyof GatewayExtras | "writer", true> = {
   steering: true,
   unescape: true,
   usedIds: true,
   includeReasoning: true,
   passedHeaders: true,
   secret: true,
+  writer: true,
 };
 
-/** Whatever is not known here goes to the parser, which warns of what it does not know either. */
-export function parserOptionsOf(options: RespondOptions): ParserOptions {
+const PUBLIC_OPTIONS = /* @__PURE__ */ Object.assign({}, REPLY_OPTIONS, PARSER_OPTIONS);
+
+export function checkReplyOptions(options: ReplyOptions): void {
+  const isPublic = (name: string) => Object.hasOwn(PUBLIC_OPTIONS, name);
+  // The message lists the options, and must not offer the gateway's own.
+  if (
+    !isObject(options) ||
+    !Object.keys(options).every((name) => isPublic(name) || Object.hasOwn(GATEWAY_EXTRAS, name))
+  )
+    checkOptionNames(options, PUBLIC_OPTIONS);
+  keepAliveOf(options);
+}
+
+export function parserOptionsOf(options: ReplyOptions): ParserOptions {
   const parsing: ParserOptions & Record<string, unknown> = { format: options.format };
   for (const name of Object.keys(options))
-    if (!Object.hasOwn(OWN_OPTIONS, name)) parsing[name] = options[name as keyof RespondOptions];
-  parsing.onWarning = harmless("onWarning", options.onWarning);
+    if (Object.hasOwn(PARSER_OPTIONS, name)) parsing[name] = options[name as keyof ReplyOptions];
+  parsing.onWarning = safeHook("onWarning", options.onWarning);
+  // A request with no tools gets no calls. Where `tools` is not given, nothing is known of the request.
+  if (Array.isArray(options.tools) && options.tools.length === 0) parsing.toolCalls ??= false;
   return parsing;
+}
+
+export function splitterOptionsOf(options: ReplyOptions): SplitterOptions {
+  const hidesReasoning = isObject(options.request) && options.request.include_reasoning === false;
+  return hidesReasoning ? { ...options, includeReasoning: false } : options;
+}
+
+/** A shorter id, such as Cohere's `0`, is in any prompt by chance. */
+const LEAST_SEARCHED_ID_LENGTH = 4;
+
+/** Tells whether an id is in the history, as far as the options show that. */
+export function usedIdsOf({ usedIds, request, prompt }: ReplyOptions): (id: string) => boolean {
+  const ids = usedIds ?? (isObject(request) ? callIdsIn(request.input ?? request.messages) : undefined);
+  return (id) => ids?.has(id) || (id.length >= LEAST_SEARCHED_ID_LENGTH && prompt?.includes(id) === true);
+}
+
+/** The ids of the calls in a request's history, in any of the three protocols. */
+export function callIdsIn(history: unknown): Set<string> {
+  const objectsIn = (list: unknown) => (Array.isArray(list) ? list.filter(isObject) : []);
+  const ids = objectsIn(history).flatMap(({ call_id, tool_calls, content }) => [
+    call_id,
+    ...objectsIn(tool_calls ?? content).map(({ id }) => id),
+  ]);
+  return new Set(ids.filter((id) => typeof id === "string"));
 }

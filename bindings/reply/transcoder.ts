@@ -5,8 +5,9 @@ import { checkChunk } from "../shared/chunks.js";
 import { ToolsiftError } from "../shared/errors.js";
 import type { Chunk } from "../shared/events.js";
 import { isObject } from "../shared/json.js";
-import { Conversion } from "./conversion.js";
+import type { Conversion } from "./conversion.js";
 import type { RespondOptions } from "./options.js";
+import { createConversion } from "./start.js";
 
 export type TranscoderOptions = Omit<RespondOptions, "keepAlive">;
 
@@ -30,8 +31,9 @@ class BodyTranscoder {
   #conversion: Conversion | undefined;
 
   constructor(options: TranscoderOptions) {
-    this.#conversion = new Conversion({ ...options, stream: options.stream ?? true });
-    this.#conversion.begin();
+    this.#conversion = createConversion({ ...options, stream: options.stream ?? true });
+    this.#conversion.start();
+    this.#conversion.begin(true);
   }
 
   get ended(): boolean {
@@ -40,19 +42,27 @@ class BodyTranscoder {
 
   push(bytes: Chunk): Uint8Array<ArrayBuffer> {
     if (!(bytes instanceof Uint8Array)) checkChunk(bytes);
-    return this.#open().push(bytes);
+    const conversion = this.#open();
+    conversion.push(bytes);
+    return conversion.take();
   }
 
   finish(): Uint8Array<ArrayBuffer> {
-    return this.#close().finish();
+    const conversion = this.#close();
+    conversion.finish();
+    return conversion.take();
   }
 
   fail(error: unknown): Uint8Array<ArrayBuffer> {
-    return this.#close().fail(error);
+    const conversion = this.#close();
+    conversion.fail(error);
+    return conversion.take();
   }
 
   keepAlive(): Uint8Array<ArrayBuffer> {
-    return this.#open().keepAlive();
+    const conversion = this.#open();
+    conversion.keepAlive();
+    return conversion.take();
   }
 
   dispose(): void {

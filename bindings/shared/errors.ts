@@ -70,5 +70,5 @@ export const badRequest = (field: string, problem: string): Refusal =>
 
 /** Something that only the server's operator can mend. The message says how. */
 export const badSetup = (message: string): Refusal =>
-  // The official clients obey this header, and would otherwise hide the advice behind their retries.
-  new Refusal(500, message, { headers: { "x-should-retry": "false" } });
+  // Clients retry a 500, and so would hide the advice.
+  new Refusal(400, message, { code: "setup_error" });

@@ -113,9 +113,12 @@ describe("for a Chat client", () => {
     ["length", "length"],
     ["content_filter", "content_filter"],
     [null, "length"],
-  ])("a call that is cut under the reason %s never parses", async (given, finish_reason) => {
+  ])("a call that is cut under the reason %s is left out, or never parses", async (given, finish_reason) => {
     const cut = '<tool_call>{"name": "weather", "arguments": {"city": "Lima"';
-    const [choice] = (await streamed(streamOf(...deltas(cut), chatDelta({}, given)))).choices;
+    const upstream = () => streamOf(...deltas(cut), chatDelta({}, given));
+    const [held] = (await streamed(upstream())).choices;
+    expect([held.finish_reason, held.message.tool_calls]).toEqual([finish_reason, undefined]);
+    const [choice] = (await streamed(upstream(), {}, { holdCalls: false })).choices;
     expect(choice.finish_reason).toBe(finish_reason);
     expect(() => JSON.parse(choice.message.tool_calls[0].function.arguments)).toThrow(SyntaxError);
   });

@@ -13,7 +13,7 @@ const call = (id, deltas, status = "complete") => [
 ];
 
 function encode(create, events, options, ending) {
-  const encoder = create({ model: "m", ...options });
+  const encoder = create({ model: "m", holdCalls: false, ...options });
   return events.map((event) => encoder.push([event])).join("") + encoder.finish(ending);
 }
 
@@ -50,8 +50,16 @@ describe.each(Object.entries(encoders))("%s", (name, create) => {
     ));
 
   test("a push gives one delta for each block", () => {
-    const encoder = create({ model: "m", stream: true });
+    const encoder = create({ model: "m", stream: true, holdCalls: false });
     expect(encoder.push(call("a", ['{"k":', "1", "}"]).slice(0, 3))).toContain(JSON.stringify('{"k":1'));
+  });
+
+  test("by default a call is sent only once it is complete", () => {
+    const encoder = create({ model: "m", stream: true });
+    const [whole, cut] = [call("whole", ['{"k":', "1}"]), call("cut", ['{"k":'], "truncated")];
+    expect(encoder.push(whole.slice(0, -1))).not.toContain("whole");
+    expect(encoder.push(whole.slice(-1))).toContain(JSON.stringify('{"k":1}'));
+    expect(encoder.push(cut) + encoder.finish()).not.toContain('"cut"');
   });
 
   test("a call that never ended is cut", () => {
@@ -64,6 +72,7 @@ describe.each(Object.entries(encoders))("%s", (name, create) => {
     const code = (code, message) => expect.objectContaining({ code, message: expect.stringMatching(message) });
     expect(() => create({})).toThrow(code("invalid-option", /model/));
     expect(() => create({ model: "m", stream: "yes" })).toThrow(code("invalid-option", /stream/));
+    expect(() => create({ model: "m", holdcalls: false })).toThrow(code("invalid-option", /holdcalls/));
     const encoder = create({ model: "m" });
     expect(() => encoder.push("text")).toThrow(code("invalid-chunk", /array/));
     expect(() => encoder.push([{ type: "token" }])).toThrow(code("invalid-chunk", /"token"/));

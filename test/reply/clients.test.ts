@@ -63,16 +63,21 @@ describe.each(protocols)("%s", (protocol) => {
   const begun = sse(completion('Hi<tool_call>{"name": "weather", "arguments": {"city": "Tokyo"'));
   test.each([
     ["an error status", () => Response.json({ error: { message: "too long" } }, { status: 400 }), /too long/],
-    ["an error frame", () => replay([begun, sse({ error: { message: "engine died" } }), sse("[DONE]")]), /engine died/],
+    [
+      "an error frame",
+      () => replay([begun, sse({ error: { message: "engine died" } }), sse("[DONE]")]),
+      /reported an error/,
+    ],
     ["a broken frame", () => replay([begun, sse('{"choices": ['), sse("[DONE]")]), /broken frame/],
     ["no final record", () => replay([begun]), /before its final record/],
-    ["a lost connection", () => replay([begun, new Error("reset")]), /broke off: reset/],
-    ["a failed fetch", () => Promise.reject(new Error("refused")), /refused/],
+    ["a lost connection", () => replay([begun, new Error("reset")]), /connection to the upstream/],
+    ["a failed fetch", () => Promise.reject(new Error("refused")), /connection to the upstream/],
   ])("makes each client throw on %s", async (_, upstream, message) => {
     const url = gateway(upstream);
     for (const ask of everyWay) {
       const error = await ask(url).catch((error) => error);
       expect(error.message).toMatch(message);
+      expect(error.message).not.toMatch(/engine died|reset|refused/);
       expect(error.ran ?? []).toEqual([]);
     }
   });

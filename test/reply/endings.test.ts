@@ -66,7 +66,7 @@ describe("a call that the upstream parsed", () => {
     ["no reason", ["[DONE]"]],
     ["an unknown reason", [chatDelta({}, "unheard-of"), "[DONE]"]],
   ])("is cut if it ends after its name with %s", async (_, end) => {
-    const choice = await choiceOf(replay([piece({ name: "reset" }), ...end].map(sse)));
+    const choice = await choiceOf(replay([piece({ name: "reset" }), ...end].map(sse)), { holdCalls: false });
     expect([choice.finish_reason, argumentsOf(choice)]).toEqual(["length", ["{"]]);
   });
 
@@ -74,7 +74,7 @@ describe("a call that the upstream parsed", () => {
     "never parses on its way to %j",
     async (pieces) => {
       const frames = [...pieces.map((text) => piece({ name: "f", arguments: text })), chatDelta({}, "stop")];
-      const wire = await (await respond(frames, { ...options, stream: true })).text();
+      const wire = await (await respond(frames, { ...options, stream: true, holdCalls: false })).text();
       let sent = "";
       for (const { choices } of framesOf(wire)) {
         sent += choices[0].delta.tool_calls?.[0].function.arguments ?? "";
@@ -214,18 +214,18 @@ describe("hooks", () => {
     ["throws", () => JSON.parse("{")],
     ["rejects", async () => JSON.parse("{")],
   ])("one that %s harms no reply", async (_, hook) => {
-    const hooks = { onOutput: hook, onCall: hook, onEnd: hook, onError: hook, onWarning: hook, misspelt: true };
+    const hooks = { onOutput: hook, onCall: hook, onEnd: hook, onError: hook, onWarning: hook };
     expect((await choiceOf(vllm([goodCall]), hooks)).finish_reason).toBe("tool_calls");
     const broken = await respond(replay([new Error("reset")]), { ...options, ...hooks, stream: true });
-    expect(await broken.text()).toMatch(/broke off: reset/);
+    expect(await broken.text()).toMatch(/connection to the upstream/);
   });
 
-  test("describeError keeps an error's words from the client, even if it throws", async () => {
+  test("describeError chooses the client's words", async () => {
     const messageOf = async (describeError) =>
       (await bodyOf(replay([new Error("secret")]), { describeError })).error.message;
     expect(await messageOf(() => "Try again.")).toBe("Try again.");
     expect(await messageOf(() => JSON.parse("{"))).toBe("The reply broke off.");
-    expect(await messageOf(() => undefined)).toContain("secret");
+    expect(await messageOf(() => undefined)).toBe("The connection to the upstream failed.");
   });
 });
 

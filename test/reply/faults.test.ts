@@ -26,6 +26,9 @@ test.each([
   expect(failure).toMatchObject({ status, code: "context_length_exceeded" });
   expect(JSON.stringify(body)).toContain(failure.message.replace(`The upstream answered ${status}: `, ""));
 
+  const told = await respond(Response.json(body, { status }), { ...options, protocol: "anthropic" });
+  expect((await told.json()).error.message).toMatch(/^prompt is too long: /);
+
   const late = await respond(replay([sse(body)]), { ...options, protocol: "openai-responses", stream: true });
   expect(framesOf(await late.text()).at(-1).response.error.code).toBe("context_length_exceeded");
 });

@@ -113,7 +113,10 @@ test("one parser spans a provider's text parts, and unknown parts pass", async (
   const doStream = async () => ({
     stream: ai6.simulateReadableStream({ chunks: [...parts, { type: "custom" }], chunkDelayInMs: null }),
   });
-  const { stream } = await toolsiftMiddleware({ format: "hermes" }).wrapStream({ doStream, params: {} });
+  const { stream } = await toolsiftMiddleware({ format: "hermes" }).wrapStream({
+    doStream,
+    params: { tools: [{ type: "function", name: "time" }] },
+  });
   expect([...new Set((await collect(stream)).map(({ type }) => type))]).toEqual([
     "tool-input-start",
     "tool-input-delta",

@@ -69,8 +69,13 @@ test("an error status keeps its status, Retry-After and the caller's own headers
 });
 
 test.each([
-  ["hangs up at once", (response) => response.destroy(), 502, /hang up/],
-  ["dies in its body", (response) => response.write(sse(completion("Hi")), () => response.destroy()), 200, /broke off/],
+  ["hangs up at once", (response) => response.destroy(), 502, /connection to the upstream/],
+  [
+    "dies in its body",
+    (response) => response.write(sse(completion("Hi")), () => response.destroy()),
+    200,
+    /connection to the upstream/,
+  ],
   ["stops short", (response) => response.end(sse(completion("Hi"))), 200, /final record/],
   ["dies in an error's body", (response) => response.writeHead(429).write("Slo", () => response.destroy()), 429, /429/],
   ["compresses", (response) => response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(END)), 200, /gzip/],

@@ -48,7 +48,7 @@ describe("sources", () => {
 
   test("closeTruncated lets a cut call parse, under the length reason", async () => {
     const cut = ['<tool_call>{"name": "f", "arguments": {"a": "b'];
-    const { message, finish_reason } = await choiceOf(cut, { closeTruncated: true });
+    const { message, finish_reason } = await choiceOf(cut, { closeTruncated: true, holdCalls: false });
     expect([JSON.parse(message.tool_calls[0].function.arguments), finish_reason]).toEqual([{ a: "b" }, "length"]);
   });
 
@@ -67,16 +67,14 @@ describe("sources", () => {
 });
 
 describe("parser options", () => {
-  test("reach the parser, which warns only of those that nothing here knows, and only once", async () => {
-    const onWarning = vi.fn();
+  test("reach the parser", async () => {
     const own = { holdCalls: true, keepAlive: 0, stop: [], request: {}, onEnd() {}, includeUsage: true };
     const frames = [
       chatDelta({ reasoning: "Hm" }),
       chatDelta({ content: '{"name": "time", "arguments": {}}' }, "stop"),
     ];
-    const choice = await choiceOf(frames, { ...own, format: "glm45", tools, lenient: true, lenint: true, onWarning });
+    const choice = await choiceOf(frames, { ...own, format: "glm45", tools, lenient: true });
     expect(choice.finish_reason).toBe("tool_calls");
-    expect(onWarning.mock.calls.flat()).toMatchObject([{ message: expect.stringContaining("lenint") }]);
   });
 
   test("what they say of the reply's start does not hold after a call of the upstream's own", async () => {
@@ -186,7 +184,7 @@ describe("errors", () => {
     ["a stream that stops short", () => replay([sse(completion("Hi"))]), {}, 502, /final record/],
     ["frames that stop short", () => [completion("Hi")], {}, 502, /final record/],
     ["a chunk of the wrong type", () => [7], {}, 500, /got 7/],
-    ["a generateId that throws", () => [goodCall], { generateId: () => JSON.parse("{") }, 500, /JSON/],
+    ["a generateId that throws", () => [goodCall], { generateId: () => JSON.parse("{") }, 500, /log has the cause/],
   ])("%s has an error status when nothing has been sent", async (_, source, more, status, message) => {
     const response = await respond(source(), { ...options, ...more });
     expect(response.status).toBe(status);
@@ -198,6 +196,7 @@ describe("errors", () => {
     [{ format: "no-such-format" }, /no-such-format/],
     [{ model: undefined }, /model/],
     [{ reasoningField: "thinking" }, /reasoningField/],
+    [{ keepalive: 1 }, /"keepalive" is unknown.* keepAlive,.* lenient,/],
     [{ keepAlive: -1 }, /keepAlive/],
     [{ maxFrameLength: 0 }, /maxFrameLength/],
     [{ onError: true }, /onError/],

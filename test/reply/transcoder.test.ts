@@ -65,7 +65,7 @@ test.each([
   ["a number that is no JSON", '"created":1', '"created":01', /broken frame/],
   ["an escape that is no JSON", '"text":"b', '"text":"\\x', /broken frame/],
   ["a raw tab", '"text":"b', '"text":"\t', /broken frame/],
-  ["an error behind its text", '"text":"b"', '"text":"b","error":"oom"', /oom/],
+  ["an error behind its text", '"text":"b"', '"text":"b","error":"oom"', /reported an error/],
 ])("a frame that differs from those before it by %s is not taken for one of them", (_, from, to, message) => {
   const frames = framesFor(vLLM, ["a", "a", "a", "b", "c"]);
   frames[3] = frames[3].replace(from, to);
@@ -92,7 +92,7 @@ test("text that takes far more bytes than characters is sent whole, wherever a b
 
 test("a call that is cut in the core's hands never parses", () => {
   const tokens = [...'<tool_call>{"name": "f", "arguments": {"a": {"b": "}"}'];
-  const wire = transcode(tokens.map(vLLM.frame).map(utf8));
+  const wire = transcode(tokens.map(vLLM.frame).map(utf8), { holdCalls: false });
   expect(contentOf(wire).arguments).toBe('{"a":{"b":"}"}');
   expect(readWire(wire).at(-1).frame).toMatch(/final record/);
 });

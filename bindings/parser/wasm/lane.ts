@@ -6,7 +6,7 @@ import type { CoreStream } from "./stream.js";
 
 /** The functions of assembly/transcoder/index.ts. */
 interface LaneExports {
-  createLane(shapeBytes: number, logs: number): number;
+  createLane(shapeBytes: number, logsSent: number, logsRead: number): number;
   freeLane(lane: number): number;
   transcode(lane: number, length: number): number;
 }
@@ -49,8 +49,9 @@ export interface LaneSettings {
   readonly sends: Kind;
   /** The number of the next frame. */
   readonly counter: number;
-  /** Whether to keep the text that is sent. */
-  readonly logs: boolean;
+  /** Whether to keep the text that is sent, and the raw text that is read. */
+  readonly logsSent: boolean;
+  readonly logsRead: boolean;
 }
 
 /** What the core left undone: the parser's result for a piece of text, and the text after it, still to be parsed. */
@@ -68,7 +69,9 @@ const NOTHING = /* @__PURE__ */ new Uint8Array(0);
 export class Lane {
   /** Bytes that the last `transcode` used. They are whole frames. */
   consumed = 0;
-  /** Once this is set, the lane must be closed, and the stream given its result before anything else uses the core. */
+  /** A log is full, or there is a leftover. */
+  mustClose = false;
+  /** Once this is set, the stream must be given its result before anything else uses the core. */
   leftover: Leftover | undefined = undefined;
   private readonly stream: CoreStream | undefined;
   private readonly instance: Instance;
@@ -76,7 +79,7 @@ export class Lane {
   private readonly address: number;
   private readonly views: Uint8Array[];
 
-  constructor({ stream, input, output, sends, counter, logs }: LaneSettings) {
+  constructor({ stream, input, output, sends, counter, logsSent, logsRead }: LaneSettings) {
     const instance = stream?.instance ?? currentInstance();
     this.stream = stream;
     this.instance = instance;
@@ -84,7 +87,8 @@ export class Lane {
     this.views = outputViews.get(instance) ?? new Array(MOST_KEPT_VIEW_BYTES);
     outputViews.set(instance, this.views);
     try {
-      this.address = this.core.createLane(input.length + (output?.length ?? 0), Number(logs)) >>> 0;
+      const shapeBytes = input.length + (output?.length ?? 0);
+      this.address = this.core.createLane(shapeBytes, Number(logsSent), Number(logsRead)) >>> 0;
     } catch (error) {
       throw instance.explain(error);
     }
@@ -98,6 +102,7 @@ export class Lane {
     this.set(Field.Sends, sends);
     this.set(Field.OutputShape, output ? outputAt : 0);
     this.set(Field.Counter, counter);
+    this.set(Field.Frames, 0);
     this.set(Field.Result, Kind.None);
   }
 
@@ -122,10 +127,13 @@ export class Lane {
     return view;
   }
 
-  /** Frees the lane. Returns the text that it sent, if it kept that, and the number of the next frame. */
-  close(): { sent: string; counter: number } {
+  /** Frees the lane. Returns its logs, how many frames it read, and the number of the next frame to write. */
+  close(): { sent: string; read: string; frames: number; counter: number } {
+    const frames = this.get(Field.Frames);
     const counter = this.get(Field.Counter);
-    return { sent: this.units(0, this.core.freeLane(this.address)), counter };
+    const lengths = this.core.freeLane(this.address);
+    const sentEnd = lengths & 0xffff;
+    return { sent: this.units(0, sentEnd), read: this.units(sentEnd, sentEnd + (lengths >> 16)), frames, counter };
   }
 
   private readUnfinished(): number {
@@ -136,6 +144,7 @@ export class Lane {
       const piece = this.units(this.get(Field.PieceStart), end);
       this.leftover = { result, piece, rest: this.units(end, this.get(Field.UnitsEnd)) };
     }
+    this.mustClose = result !== Kind.None || this.get(Field.IsFull) === 1;
     return this.get(Field.Written);
   }
 

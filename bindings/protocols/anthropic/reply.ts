@@ -3,15 +3,15 @@
  * guard here: only the stop reason and the place of a block's stop event keep a broken call from running.
  */
 
-import { Hole } from "../../../assembly/abi/transcoder.js";
 import { isObjectText } from "../../shared/json.js";
 import { randomId } from "../../shared/random.js";
 import type { Block } from "../blocks.js";
 import {
-  createEncoder,
   type Encoder,
   type EncoderOptions,
   type Failure,
+  OVERFLOW_CODE,
+  publicEncoder,
   type Reply,
   type Usage,
   type Wire,
@@ -35,8 +35,7 @@ const ERROR_TYPES: Readonly<Record<number, string>> = {
   529: "overloaded_error",
 };
 
-export const createAnthropicEncoder = (options: EncoderOptions): Encoder =>
-  createEncoder(anthropicWire(options), options);
+export const createAnthropicEncoder = (options: EncoderOptions): Encoder => publicEncoder(anthropicWire, options);
 
 export function anthropicWire(options: EncoderOptions): Wire {
   const envelope = { id: randomId("msg_"), type: "message", role: "assistant", model: options.model };
@@ -48,7 +47,7 @@ export function anthropicWire(options: EncoderOptions): Wire {
         message: { ...envelope, content: [], stop_reason: null, stop_sequence: null, usage: anthropicUsage() },
       }),
     open: (block) => frame("content_block_start", { index: block.index, content_block: contentBlock(block) }),
-    delta: (block) => [deltaStart(block) + DELTA_HEADS[block.kind], Hole.Text, '"}}\n\n'],
+    delta: (block) => ({ beforeText: deltaStart(block) + DELTA_HEADS[block.kind], afterText: '"}}\n\n' }),
     close(block) {
       // An eager tool runner starts a stopped call as soon as another block opens, so a broken one stops last.
       if (isBrokenCall(block)) return "";
@@ -120,7 +119,11 @@ function anthropicUsage({ inputTokens, outputTokens, cachedTokens }: Usage = { i
   };
 }
 
-export function anthropicErrorBody({ message, status = 500 }: Failure): string {
+/** The protocol has no codes, so Claude Code knows an overflow by these words. */
+const OVERFLOW_WORDS = "prompt is too long";
+
+export function anthropicErrorBody({ message: given, status = 500, code }: Failure): string {
+  const message = code === OVERFLOW_CODE && !given.startsWith(OVERFLOW_WORDS) ? `${OVERFLOW_WORDS}: ${given}` : given;
   const type = ERROR_TYPES[status] ?? (status < 500 ? "invalid_request_error" : "api_error");
   return JSON.stringify({ type: "error", error: { type, message } });
 }

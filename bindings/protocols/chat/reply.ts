@@ -1,10 +1,9 @@
 /** OpenAI Chat Completions. It has one text and one reasoning string, so their blocks join. */
 
-import { Hole } from "../../../assembly/abi/transcoder.js";
 import { choice, flag } from "../../shared/checks.js";
 import { randomId } from "../../shared/random.js";
 import type { Block } from "../blocks.js";
-import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage, type Wire } from "../encoder.js";
+import { type Encoder, type EncoderOptions, publicEncoder, type Reply, type Usage, type Wire } from "../encoder.js";
 import { openAiErrorBody } from "../openai-error.js";
 
 export interface ChatEncoderOptions extends EncoderOptions {
@@ -14,9 +13,9 @@ export interface ChatEncoderOptions extends EncoderOptions {
   includeUsage?: boolean | undefined;
 }
 
-const FINISH_REASONS = { stop: "stop", calls: "tool_calls", length: "length", filtered: "content_filter" };
+export const FINISH_REASONS = { stop: "stop", calls: "tool_calls", length: "length", filtered: "content_filter" };
 
-export const createChatEncoder = (options: ChatEncoderOptions): Encoder => createEncoder(chatWire(options), options);
+export const createChatEncoder = (options: ChatEncoderOptions): Encoder => publicEncoder(chatWire, options);
 
 export function chatWire(options: ChatEncoderOptions): Wire {
   const includeUsage = flag("includeUsage", options.includeUsage, true);
@@ -38,8 +37,11 @@ export function chatWire(options: ChatEncoderOptions): Wire {
       const start = `${head}[{"index":0,"delta":{`;
       const end = '},"finish_reason":null}]}\n\n';
       if (kind === "call")
-        return [`${start}"tool_calls":[{"index":${callIndex},"function":{"arguments":"`, Hole.Text, `"}}]${end}`];
-      return [`${start}"${kind === "text" ? "content" : reasoningField}":"`, Hole.Text, `"${end}`];
+        return {
+          beforeText: `${start}"tool_calls":[{"index":${callIndex},"function":{"arguments":"`,
+          afterText: `"}}]${end}`,
+        };
+      return { beforeText: `${start}"${kind === "text" ? "content" : reasoningField}":"`, afterText: `"${end}` };
     },
     close: () => "",
     finish(reply) {

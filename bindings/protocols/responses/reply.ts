@@ -1,12 +1,11 @@
 /** OpenAI Responses. Each block is an output item, and the terminal event repeats them all. */
 
-import { Hole } from "../../../assembly/abi/transcoder.js";
 import { choice, invalidOption } from "../../shared/checks.js";
 import { isObject } from "../../shared/json.js";
 import { randomId } from "../../shared/random.js";
 import { checkTools, findTool, type Tools } from "../../tools/definitions.js";
 import type { Block } from "../blocks.js";
-import { createEncoder, type Encoder, type EncoderOptions, type Reply, type Usage, type Wire } from "../encoder.js";
+import { type Encoder, type EncoderOptions, publicEncoder, type Reply, type Usage, type Wire } from "../encoder.js";
 import { openAiError, openAiErrorBody } from "../openai-error.js";
 import { echoOf } from "./echo.js";
 import { customInput, fieldsOf, Item, SHAPES } from "./items.js";
@@ -26,7 +25,7 @@ const INCOMPLETE_REASONS: Partial<Record<Reply["outcome"], string>> = {
 };
 
 export const createResponsesEncoder = (options: ResponsesEncoderOptions): Encoder =>
-  createEncoder(responsesWire(options), options);
+  publicEncoder(responsesWire, options);
 
 export function responsesWire(options: ResponsesEncoderOptions): Wire {
   const reasoningShape = SHAPES[choice("reasoningAs", options.reasoningAs, ["summary", "content"])];
@@ -111,13 +110,11 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
       logprobs = block.kind === "text" ? ',"logprobs":[]' : "";
       return itemFrame("added", item.begun) + partFrame("added", '""');
     },
-    delta: () => [
-      frameStart(`response.${item.shape.event}.delta`),
-      Hole.Integer,
-      `,${address},"delta":"`,
-      Hole.Text,
-      `"${logprobs}}\n\n`,
-    ],
+    delta: () => ({
+      beforeNumber: frameStart(`response.${item.shape.event}.delta`),
+      beforeText: `,${address},"delta":"`,
+      afterText: `"${logprobs}}\n\n`,
+    }),
     close() {
       const { shape, content } = item;
       const name = shape === SHAPES.function ? `,${fieldsOf({ name: item.name })}` : "";

@@ -12,6 +12,8 @@ export interface FinishReason {
 export interface CallParams {
   readonly tools?: readonly Part[] | undefined;
   readonly toolChoice?: Part | undefined;
+  readonly responseFormat?: Part | undefined;
+  readonly prompt?: readonly { readonly content: string | readonly Part[] }[] | undefined;
   readonly stopSequences?: readonly string[] | undefined;
 }
 
@@ -24,6 +26,8 @@ export interface StreamResult {
   readonly stream: ReadableStream<Part>;
 }
 
+type Metadata = Readonly<Record<string, Readonly<Record<string, unknown>> | undefined>>;
+
 /** The fields of the parts that are read or written here. */
 export interface OpenPart extends Part {
   readonly id?: string;
@@ -32,5 +36,11 @@ export interface OpenPart extends Part {
   readonly toolCallId?: string;
   readonly toolName?: string;
   readonly input?: string;
+  readonly name?: string;
+  readonly providerExecuted?: boolean;
+  readonly providerMetadata?: Metadata;
+  /** In a prompt: what an earlier reply gave as `providerMetadata`, and a tool's result. */
+  readonly providerOptions?: Metadata;
+  readonly output?: Part & { readonly value?: unknown };
   readonly finishReason?: FinishReason;
 }

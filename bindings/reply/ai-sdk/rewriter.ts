@@ -1,133 +1,98 @@
-/** Rewrites one reply's parts: text goes through the parser, and all else passes in its place. */
+/** The middleware's writer. A reply's text goes through the splitter, and all other parts pass in their place. */
 
 import type { ParserOptions } from "../../parser/options.js";
 import { type Block, type BlockListener, Blocks } from "../../protocols/blocks.js";
-import type { Event, FinishReason as ParserReason } from "../../shared/events.js";
+import type { Event, ToolCallEndEvent } from "../../shared/events.js";
+import { finishReasonOf } from "../../shared/finish.js";
 import { randomId } from "../../shared/random.js";
-import { isCloser } from "../streams/closers.js";
-import { Sifter } from "../streams/sifter.js";
+import { Splitter } from "../splitter/splitter.js";
 import type { Stage } from "../streams/stage.js";
 import type { FinishReason, GenerateResult, OpenPart } from "./parts.js";
+import { withProblem } from "./problems.js";
 
 /** Parts that take no place of their own in the reply, and so do not end its open text. */
 const PLACELESS = /^(raw|ping|stream-start|response-metadata)$|-(delta|end)$/;
 
-/** Clean stops that providers do not know, and report as `other`: Together's and TGI's. */
-const END_TOKEN_REASONS: readonly unknown[] = ["eos", "eos_token"];
+/** Marks the events of a call that the provider parsed, among those of the splitter's own parsers. */
+const PROVIDERS_INDEX = -1;
 
 interface RewriterSettings {
   readonly form: "stream" | "content";
   readonly holdCalls: boolean;
   /** The request's stop strings. */
   readonly stopSequences: readonly string[];
+  /** The ids of the calls in the request's history. */
+  readonly usedIds: ReadonlySet<string | undefined>;
 }
 
 export class Rewriter implements Stage<OpenPart, OpenPart> {
-  readonly #sifter: Sifter;
+  readonly #splitter: Splitter;
   readonly #blocks: Blocks;
-  readonly #providerCalls = new Set<string | undefined>();
-  /** A provider does not say which stop string matched, so under one that is no closer, any stop may be a cut. */
-  readonly #stopMayCut: boolean;
+  /** The provider's calls by id, each with its parts that wait because it may be the copy of a call in the text. */
+  readonly #providerCalls = new Map<string, OpenPart[] | undefined>();
   #out: OpenPart[] = [];
   /** The provider's latest part with reasoning. What the parser makes of its text is given in its shape. */
   #reasoningPart: OpenPart = { type: "reasoning" };
-  #inCall = false;
+  /** The end of the call that is being closed. */
+  #ended: ToolCallEndEvent | undefined;
 
-  constructor(options: ParserOptions, { form, holdCalls, stopSequences }: RewriterSettings) {
-    const emit = (part: OpenPart) => void this.#out.push(part);
-    this.#sifter = new Sifter(options);
+  constructor(options: ParserOptions, { form, holdCalls, stopSequences, usedIds }: RewriterSettings) {
+    const emit = (part: OpenPart) =>
+      void this.#out.push(part.type === "tool-call" ? withProblem(part, this.#ended) : part);
+    this.#splitter = new Splitter(options, { holdCalls, upstreamStop: stopSequences });
     this.#blocks = new Blocks((form === "stream" ? streamParts : contentParts)(emit), {
       closeTruncated: options.closeTruncated,
       holds: () => holdCalls,
+      isUsedId: (id) => usedIds.has(id) || this.#providerCalls.has(id),
     });
-    this.#stopMayCut = stopSequences.some((stop) => !isCloser(this.#sifter.format, stop));
   }
 
   push(part: OpenPart, out: OpenPart[]): boolean {
     this.#out = out;
+    const text = part.delta ?? part.text ?? "";
     switch (part.type) {
       // A provider may end and restart its text in the middle of a marker.
       case "text-start":
       case "text-end":
-        return false;
+        break;
       case "text":
       case "text-delta":
-        this.#pushText(part.delta ?? part.text ?? "");
-        return false;
-      case "finish":
-        out.push({ ...part, finishReason: this.#finish(part.finishReason, out) });
-        return false;
+        if (text === "") break;
+        this.#endReasoning();
+        this.#splitter.write([{ type: "text", text }]);
+        this.#give();
+        break;
       case "reasoning":
       case "reasoning-delta":
-        if (this.#inCall || !(part.delta ?? part.text)) break;
-        this.#pushReasoning(part);
-        return false;
+        if (text === "") this.#pass(part);
+        else this.#pushReasoning(part, text);
+        break;
       case "reasoning-end":
-        this.#giveReasoning(this.#sifter.endReasoning());
+        this.#endReasoning();
+        this.#pass(part);
         break;
       case "tool-input-start":
-      case "tool-call": {
-        const id = part.toolCallId ?? part.id;
-        if (this.#providerCalls.has(id)) break;
-        this.#giveReasoning(this.#sifter.endReasoning());
-        this.#blocks.push(this.#sifter.sawCall());
-        this.#inCall = false;
-        this.#providerCalls.add(id);
-      }
+      case "tool-input-delta":
+      case "tool-input-end":
+      case "tool-call":
+        this.#pushCallPart(part);
+        break;
+      case "finish":
+        out.push({ ...part, finishReason: this.#finish(part.finishReason, out) });
+        break;
+      default:
+        this.#pass(part);
     }
-    if (!PLACELESS.test(part.type)) this.#blocks.closeProse();
-    out.push(part);
     return false;
   }
 
   /** A reply that is not streamed, all at once. */
   rewrite({ content: parts, finishReason }: GenerateResult) {
     // Providers list a whole reply's text and reasoning in either order.
-    if (parts.some((part: OpenPart) => part.type === "reasoning" && part.text)) this.#sifter.sawReasoning();
+    if (parts.some((part: OpenPart) => part.type === "reasoning" && part.text)) this.#splitter.expectReasoning();
     const content: OpenPart[] = [];
     for (const part of parts) this.push(part, content);
     return { content, finishReason: this.#finish(finishReason, content) };
-  }
-
-  #pushText(text: string): void {
-    if (text === "") return;
-    this.#giveReasoning(this.#sifter.endReasoning());
-    const events = this.#sifter.push(text);
-    this.#blocks.push(events);
-    const last = events.at(-1)?.type;
-    if (last) this.#inCall = last === "tool-call-start" || last === "tool-call-delta";
-  }
-
-  #pushReasoning(part: OpenPart): void {
-    const isWhole = part.type === "reasoning";
-    this.#reasoningPart = part;
-    if (isWhole) this.#blocks.closeProse();
-    const events = this.#sifter.pushReasoning(part.delta ?? part.text ?? "");
-    this.#giveReasoning(isWhole ? [...events, ...this.#sifter.endReasoning()] : events);
-  }
-
-  /** Reasoning stays in the provider's own part, which may carry a signature. A call in it becomes a block. */
-  #giveReasoning(events: readonly Event[]): void {
-    const part = this.#reasoningPart;
-    for (const event of events) {
-      if (event.type !== "reasoning") this.#blocks.push([event]);
-      else this.#out.push({ ...part, [part.type === "reasoning" ? "text" : "delta"]: event.text });
-    }
-  }
-
-  /** Releases what is held, and returns the reason under which the SDK runs the right calls. */
-  #finish(given: FinishReason | undefined, out: OpenPart[]): FinishReason | undefined {
-    this.#out = out;
-    const unified = given?.unified === "other" && END_TOKEN_REASONS.includes(given.raw) ? "stop" : given?.unified;
-    const stopped = unified === "stop" || unified === "tool-calls";
-    const reason: ParserReason | undefined = stopped && !this.#stopMayCut ? "stop" : undefined;
-    this.#giveReasoning(this.#sifter.endReasoning(reason));
-    this.#blocks.push(this.#sifter.finish(reason));
-    this.#blocks.end(false);
-    if (!given || !(stopped || unified === "other")) return given;
-    const { outcome } = this.#blocks;
-    if (outcome === "length") return { ...given, unified: "length" };
-    return stopped && outcome === "calls" ? { ...given, unified: "tool-calls" } : given;
   }
 
   end(out: OpenPart[]): void {
@@ -139,7 +104,88 @@ export class Rewriter implements Stage<OpenPart, OpenPart> {
   }
 
   dispose(): void {
-    this.#sifter.dispose();
+    this.#splitter.dispose();
+  }
+
+  #pass(part: OpenPart): void {
+    if (!PLACELESS.test(part.type)) this.#blocks.closeProse();
+    this.#out.push(part);
+  }
+
+  #pushReasoning(part: OpenPart, text: string): void {
+    const isWhole = part.type === "reasoning";
+    this.#reasoningPart = part;
+    if (isWhole) this.#blocks.closeProse();
+    this.#splitter.write([{ type: "reasoning", text }]);
+    this.#give(part);
+    if (isWhole) this.#endReasoning();
+  }
+
+  #endReasoning(reason?: "stop"): void {
+    this.#splitter.endReasoning(reason);
+    this.#give(this.#reasoningPart);
+  }
+
+  #pushCallPart(part: OpenPart): void {
+    const id = part.toolCallId ?? part.id ?? "";
+    const name = part.toolName ?? "";
+    if (!this.#providerCalls.has(id)) {
+      this.#endReasoning();
+      const waits = this.#splitter.expectCall(name);
+      this.#give();
+      this.#providerCalls.set(id, waits ? [] : undefined);
+    }
+    const waiting = this.#providerCalls.get(id);
+    if (part.type !== "tool-call") {
+      if (waiting) waiting.push(part);
+      else this.#pass(part);
+      return;
+    }
+    this.#providerCalls.set(id, [...(waiting ?? []), part]);
+    const call = { index: PROVIDERS_INDEX, id, name };
+    // The SDK judges the provider's own arguments.
+    const outcome = { arguments: part.input ?? "", status: "complete", repaired: false } as const;
+    this.#splitter.write([
+      { type: "tool-call-start", ...call },
+      { type: "tool-call-end", ...call, ...outcome },
+    ]);
+    this.#give();
+  }
+
+  /** Writes what the splitter has let pass. The provider's reasoning stays in its own part, which may be signed. */
+  #give(reasoningPart?: OpenPart): void {
+    for (const event of this.#splitter.take()) {
+      if (event.type === "reasoning" && reasoningPart)
+        this.#out.push({ ...reasoningPart, [reasoningPart.type === "reasoning" ? "text" : "delta"]: event.text });
+      else if ("index" in event && event.index === PROVIDERS_INDEX) this.#giveProviderCall(event);
+      else {
+        this.#ended = event.type === "tool-call-end" ? event : undefined;
+        this.#blocks.push([event]);
+      }
+    }
+  }
+
+  #giveProviderCall(event: Event): void {
+    if (event.type === "tool-call-end") for (const part of this.#providerCalls.get(event.id) ?? []) this.#pass(part);
+  }
+
+  /** Releases what is held, and returns the reason under which the SDK runs the right calls. */
+  #finish(given: FinishReason | undefined, out: OpenPart[]): FinishReason | undefined {
+    this.#out = out;
+    if (this.#splitter.ending) return given;
+    // Providers report the words that they do not know, such as `eos`, as `other`.
+    const unified = given?.unified === "other" && finishReasonOf(given.raw) === "stop" ? "stop" : given?.unified;
+    const stopped = unified === "stop" || unified === "tool-calls";
+    // The SDK does not say whether a stop string matched.
+    const record = { type: "finish", reason: stopped ? "stop" : undefined, mayBeStopString: stopped } as const;
+    this.#endReasoning(this.#splitter.endingOf(record).reason && "stop");
+    this.#splitter.write([record]);
+    this.#give();
+    this.#blocks.end(false);
+    if (!given || !(stopped || unified === "other")) return given;
+    const { outcome } = this.#blocks;
+    if (outcome === "length") return { ...given, unified: "length" };
+    return stopped && outcome === "calls" ? { ...given, unified: "tool-calls" } : given;
   }
 }
 

@@ -1,40 +1,30 @@
-/** Moves one reply from an `IncomingMessage`, through a conversion, to a `ServerResponse`, at the client's pace. */
+/**
+ * Moves one reply to a `ServerResponse`, at the client's pace. An `IncomingMessage` is read by its events, with no
+ * promise for a token. Any further upstream of the same reply goes through the pump.
+ */
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { describe, ToolsiftError } from "../../shared/errors.js";
 import type { Conversion } from "../conversion.js";
-import { Exchange } from "../exchange.js";
-import { DRAIN_MS, headersFor } from "../start.js";
-import { UpstreamError } from "../upstream/records.js";
-import { openRefusal } from "../upstream/sources.js";
-
-export function checkMessage(message: IncomingMessage): IncomingMessage {
-  if (typeof message?.on !== "function" || typeof message.pause !== "function")
-    throw new ToolsiftError(
-      "invalid-chunk",
-      `relay reads an IncomingMessage, but got ${describe(message)}. For the Response of fetch, use respond.`,
-    );
-  if (message.readableDidRead) throw new ToolsiftError("invalid-chunk", "The upstream's body has already been read.");
-  return message;
-}
-
-const statusOf = (message: IncomingMessage): number => message.statusCode ?? 200;
-
-export const isRefusal = (message: IncomingMessage): boolean => statusOf(message) < 200 || statusOf(message) >= 300;
+import type { Pump } from "../pump.js";
+import { headersOf } from "../start.js";
+import { MessageUpstream } from "./source.js";
 
 export class Pipe {
   /** Resolves once the reply's last bytes have been written, or the client has left. */
   readonly done: Promise<void>;
+  readonly #conversion: Conversion;
   #resolve = (): void => {};
-  #message: IncomingMessage | undefined;
+  /** What to do once a slow client has caught up. */
+  #onDrain: (() => void) | undefined;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(
-    private readonly conversion: Conversion,
+    private readonly pump: Pump,
     private readonly response: ServerResponse,
-    streams: boolean,
+    private readonly passedHeaders: RegExp | undefined,
     keepAlive: number,
   ) {
+    this.#conversion = pump.conversion;
     this.done = new Promise((resolve) => {
       this.#resolve = resolve;
     });
@@ -43,61 +33,97 @@ export class Pipe {
       return;
     }
     response.on("close", () => this.#close());
-    response.on("drain", () => this.#message?.resume());
-    if (!streams) return;
-    response.writeHead(200, headersFor(true));
-    response.write(conversion.take());
-    if (keepAlive > 0) this.#timer = setInterval(() => this.#keepAlive(), keepAlive);
+    response.on("drain", () => this.#onDrain?.());
+    if (this.#conversion.streams) {
+      response.writeHead(200, headersOf(pump, passedHeaders));
+      const opening = this.#conversion.take();
+      if (opening.length > 0) response.write(opening);
+      else response.flushHeaders();
+      if (keepAlive > 0) this.#timer = setInterval(() => this.#keepAlive(), keepAlive);
+    }
+    if (pump.ready) void pump.ready.then(() => this.#read());
+    else this.#read();
   }
 
-  read(message: IncomingMessage): void {
-    this.#message = message;
-    // This listener stays after the reply has ended, when an error with none would end the process.
-    message.on("error", (error) => isRefusal(message) || this.fail(error));
-    const encoding = message.headers?.["content-encoding"] ?? "identity";
-    if (this.#closed) message.destroy();
-    else if (isRefusal(message))
-      void new Exchange(this.conversion, openRefusal(statusOf(message), message)).next((bytes) => this.#send(bytes));
-    else if (encoding !== "identity")
-      this.fail(new UpstreamError(`The upstream's body is compressed (${encoding}). Send it no accept-encoding.`));
-    else this.#readBody(message);
+  #read(): void {
+    const { upstream } = this.pump;
+    const direct = upstream instanceof MessageUpstream ? upstream : undefined;
+    if (direct?.encodingError) this.#conversion.fail(direct.encodingError);
+    if (direct && !this.#conversion.ended && !this.#conversion.continues) this.#listen(direct.message);
+    else this.#pull();
   }
 
-  fail(error: unknown): void {
-    this.#send(this.conversion.fail(error));
-  }
-
-  #readBody(message: IncomingMessage): void {
-    this.conversion.begin();
-    const finish = () => this.#send(this.conversion.finish());
-    const broke = () => this.fail(message.errored ?? new Error("the connection closed"));
-    message.on("data", (chunk) => this.#send(this.conversion.push(chunk)));
-    message.on("end", finish);
-    message.on("close", broke);
-    if (message.destroyed) broke();
+  #listen(message: IncomingMessage): void {
+    const conversion = this.#conversion;
+    const flush = () => {
+      const isFull = !this.#send(conversion.take());
+      if (conversion.ended || conversion.continues) {
+        message.off("data", onData).off("end", onEnd).off("close", onClose).pause();
+        if (conversion.continues) this.#pull();
+      } else if (isFull) this.#waitForClient(message);
+    };
+    const onData = (chunk: unknown) => {
+      conversion.push(chunk);
+      flush();
+    };
+    const onEnd = () => {
+      conversion.finish();
+      flush();
+    };
+    const onClose = () => {
+      conversion.fail(message.errored ?? new Error("the connection closed"));
+      flush();
+    };
+    message.on("data", onData).on("end", onEnd).on("close", onClose);
+    if (message.destroyed) onClose();
     else message.resume();
   }
 
-  #send(bytes: Uint8Array): void {
+  /** The upstream's socket is idle while it is not read, and that must not count towards its timeout. */
+  #waitForClient(message: IncomingMessage): void {
+    const { socket } = message;
+    const timeout = socket?.timeout;
+    message.pause();
+    if (timeout) socket.setTimeout(0);
+    this.#onDrain = () => {
+      this.#onDrain = undefined;
+      if (timeout && !message.complete) socket.setTimeout(timeout);
+      message.resume();
+    };
+  }
+
+  #pull(): void {
+    this.#onDrain = undefined;
     if (this.#closed) return;
-    if (this.conversion.ended) this.#end(bytes);
+    void this.pump.next((bytes) => {
+      if (this.#send(bytes)) this.#pull();
+      else this.#onDrain = () => this.#pull();
+    });
+  }
+
+  /** Returns `false` if the client is behind. */
+  #send(bytes: Uint8Array): boolean {
+    if (this.#closed) return true;
+    if (this.#conversion.ended) this.#end(bytes);
     else if (bytes.length > 0) {
       this.#timer?.refresh();
-      if (!this.response.write(bytes)) this.#message?.pause();
+      return this.response.write(bytes);
     }
+    return true;
   }
 
   #keepAlive(): void {
     // A client that is not reading needs no reminder, and they would pile up.
-    if (!this.response.writableNeedDrain) this.#send(this.conversion.keepAlive());
+    if (this.response.writableNeedDrain) return;
+    this.#conversion.keepAlive();
+    this.#send(this.#conversion.take());
   }
 
   #end(bytes: Uint8Array): void {
     const { response } = this;
     if (!response.headersSent) {
-      const message = this.#message;
-      const retryAfter = message && isRefusal(message) ? message.headers["retry-after"] : undefined;
-      response.writeHead(this.conversion.status, { ...headersFor(false, retryAfter), "content-length": bytes.length });
+      const headers = headersOf(this.pump, this.passedHeaders);
+      response.writeHead(this.#conversion.status, { ...headers, "content-length": bytes.length });
     }
     response.end(bytes);
     this.#close();
@@ -107,19 +133,7 @@ export class Pipe {
     if (this.#closed) return;
     this.#closed = true;
     clearInterval(this.#timer);
-    this.conversion.abort();
-    const message = this.#message;
-    if (message && !message.destroyed) {
-      if (this.conversion.upstreamFinished) drain(message);
-      else message.destroy();
-    }
+    this.pump.close();
     this.#resolve();
   }
-}
-
-/** A connection serves another request only once its body has ended, which is just after the final record. */
-function drain(message: IncomingMessage): void {
-  const timer = setTimeout(() => message.destroy(), DRAIN_MS);
-  message.once("close", () => clearTimeout(timer));
-  message.resume();
 }

@@ -41,7 +41,7 @@ function iteratorFeed<T>(iterator: Iterator<T> | AsyncIterator<T>, source: objec
 }
 
 /** A feed that ends early, without an error, if its source fails or has not ended `milliseconds` after the first read. */
-export function readWithin<T>(feed: Feed<T>, milliseconds: number): Feed<T> {
+export function readWithin<T>(feed: Feed<T>, milliseconds: number): Feed<T> & { stopWaiting(): void } {
   const done: Step<T> = { done: true };
   let timer: ReturnType<typeof setTimeout> | undefined;
   let deadline: Promise<Step<T>> | undefined;
@@ -56,12 +56,16 @@ export function readWithin<T>(feed: Feed<T>, milliseconds: number): Feed<T> {
         return done;
       }
     },
+    stopWaiting: () => clearTimeout(timer),
     cancel(reason) {
       clearTimeout(timer);
       feed.cancel(reason);
     },
   };
 }
+
+/** How long an upstream's body may take to end after its final record, before its connection is closed. */
+export const DRAIN_MS = 250;
 
 /** After its final record a body should hold nothing but its end, so this much is plenty. */
 const MOST_DRAINED_READS = 16;

@@ -1,6 +1,5 @@
 /** Reads records from the body of an HTTP response. */
 import { Most } from "../../../assembly/abi/transcoder.js";
-import { statusError } from "./faults.js";
 import { FrameReader } from "./frames.js";
 import { createFraming, type Framing } from "./framing.js";
 import type { UpstreamSettings } from "./options.js";
@@ -12,23 +11,10 @@ export interface BodyStage extends RecordStage, Pick<Framing, "endedFrame"> {
   isPlain(): boolean;
 }
 
-const MAX_ERROR_BODY_LENGTH = 65_536;
-
-const wholeCharacters = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
-
-/**
- * Decodes a body, which a hand-made Response may give as strings. A streaming decoder is several times as slow to make
- * and to use, so one is made only for a chunk that may end inside a character.
- */
-function bodyDecoder(): (chunk: unknown) => string {
-  let streaming: TextDecoder | undefined;
-  return (chunk) => {
-    if (typeof chunk === "string") return chunk;
-    const bytes = chunk as Uint8Array;
-    if (!streaming && (bytes[bytes.length - 1] as number) < 0x80) return wholeCharacters.decode(bytes);
-    streaming ??= new TextDecoder("utf-8", { ignoreBOM: true });
-    return streaming.decode(bytes, { stream: true });
-  };
+/** Decodes a body, which a hand-made Response may give as strings. */
+export function bodyDecoder(): (chunk: unknown) => string {
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  return (chunk) => (typeof chunk === "string" ? chunk : decoder.decode(chunk as Uint8Array, { stream: true }));
 }
 
 export function bodyStage({ maxFrameLength, allowsFilter }: UpstreamSettings): BodyStage {
@@ -63,21 +49,5 @@ export function bodyStage({ maxFrameLength, allowsFilter }: UpstreamSettings): B
     abort: (out) => reader.abort(out),
     endedFrame: framing.endedFrame,
     isPlain: () => reader.isPlain && maxFrameLength >= Most.Frames,
-  };
-}
-
-export function errorStage(status: number): RecordStage {
-  const decode = bodyDecoder();
-  let body = "";
-  return {
-    push(chunk) {
-      body += decode(chunk);
-      if (body.length > MAX_ERROR_BODY_LENGTH) throw statusError(status, body);
-      return false;
-    },
-    end() {
-      throw statusError(status, body);
-    },
-    abort() {},
   };
 }

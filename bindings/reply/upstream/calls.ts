@@ -3,9 +3,9 @@
  * overlap, and only a complete one parses. The first open call streams; what overtakes it waits for the end.
  */
 
-import type { FinishReason, ReasoningEvent, Status, TextEvent } from "../../shared/events.js";
+import type { FinishReason, ReasoningEvent, Status, TextEvent, ToolCallEndEvent } from "../../shared/events.js";
 import { isObject, isObjectText, type JsonObject, tryParse } from "../../shared/json.js";
-import { UpstreamError, type UpstreamRecord } from "./records.js";
+import { furtherFields, UpstreamError, type UpstreamRecord } from "./records.js";
 
 type Prose = TextEvent | ReasoningEvent;
 
@@ -20,6 +20,7 @@ interface Call {
   /** Set once it has started. */
   index?: number;
   ended?: boolean;
+  further?: JsonObject;
 }
 
 export class ParsedCalls {
@@ -58,6 +59,8 @@ export class ParsedCalls {
       if (text.trim() === "") return;
       throw new UpstreamError(`The upstream went on with the arguments of ${call.name} after they had ended.`);
     }
+    const { index: _, id: __, type, function: written, ...further } = entry;
+    if (written && Object.keys(further).length > 0) call.further = { ...call.further, ...further };
     call.id ||= id;
     call.name ||= name;
     call.arguments += text;
@@ -107,7 +110,7 @@ export class ParsedCalls {
     call.ended = true;
     const index = this.#send(call, out);
     const status: Status = isObjectText(call.arguments) ? "complete" : reason === "stop" ? "malformed" : "truncated";
-    out.push({
+    const end: ToolCallEndEvent = {
       type: "tool-call-end",
       index,
       id: call.id,
@@ -120,7 +123,9 @@ export class ParsedCalls {
         problemCode: "not-an-object",
       }),
       ...(status !== "complete" && written !== call.arguments && { raw: written }),
-    });
+    };
+    if (call.further) furtherFields.set(end, call.further);
+    out.push(end);
   }
 }
 

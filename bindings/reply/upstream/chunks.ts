@@ -11,8 +11,29 @@ export function chunkStage({ allowsFilter }: UpstreamSettings): RecordStage {
   let decoding = false;
   let reader: FrameReader | undefined;
 
-  function text(text: string, out: UpstreamRecord[]): void {
-    if (text !== "") out.push({ type: "text", text });
+  /** The start of the output, for as long as it may be that of an SSE body. */
+  let opening: string | undefined = "";
+
+  function text(given: string, out: UpstreamRecord[]): void {
+    if (opening === undefined) {
+      if (given !== "") out.push({ type: "text", text: given });
+      return;
+    }
+    opening += given;
+    const verdict = looksLikeSse(opening);
+    if (verdict === false) release(out);
+    if (verdict !== true) return;
+    opening = undefined;
+    throw new ToolsiftError(
+      "invalid-chunk",
+      "The source holds server-sent events, not raw output. Give the Response itself, or new Response(stream).",
+    );
+  }
+
+  function release(out: UpstreamRecord[]): void {
+    if (!opening) return;
+    out.push({ type: "text", text: opening });
+    opening = undefined;
   }
 
   function flushBytes(out: UpstreamRecord[]): void {
@@ -32,6 +53,7 @@ export function chunkStage({ allowsFilter }: UpstreamSettings): RecordStage {
         text(chunk, out);
         return false;
       }
+      release(out);
       if (isRecord(chunk)) {
         out.push(chunk);
         return chunk.type === "finish";
@@ -48,11 +70,30 @@ export function chunkStage({ allowsFilter }: UpstreamSettings): RecordStage {
     },
     end(out) {
       flushBytes(out);
+      release(out);
       if (reader) reader.end(false, out);
       else out.push({ type: "finish" });
     },
-    abort: (out) => reader?.abort(out),
+    abort(out) {
+      release(out);
+      reader?.abort(out);
+    },
   };
+}
+
+/** Comments and other fields, then as much of a `data` line as has come. */
+const SSE_START = /^\s*(?:(?:event|id|retry)?:[^\n]*\n\s*)*([^\n]*)(\n?)/;
+const SSE_FIELDS = ["data:", "event:", "id:", "retry:", ":"];
+/** One of these is in the first frame of every known upstream. A model that writes SSE as its answer rarely has one. */
+const FRAME_FIELD = /^data: ?\{.*"(choices|response|content|error|type)" *:/;
+const MOST_OPENING_LENGTH = 2048;
+
+/** `undefined` while more of the text is needed to tell. */
+function looksLikeSse(text: string): boolean | undefined {
+  const [, line = "", lineBreak] = SSE_START.exec(text.slice(0, MOST_OPENING_LENGTH)) ?? [];
+  if (FRAME_FIELD.test(line)) return true;
+  const mayBeField = SSE_FIELDS.some((field) => line.startsWith(field) || field.startsWith(line));
+  return mayBeField && !lineBreak && text.length < MOST_OPENING_LENGTH ? undefined : false;
 }
 
 function isRecord(value: unknown): value is UpstreamRecord {

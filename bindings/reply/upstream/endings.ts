@@ -1,14 +1,15 @@
 /** Each upstream's words for why it stopped, and for what it used. */
-import type { Ending, Usage } from "../../protocols/encoder.js";
+import type { Usage } from "../../protocols/encoder.js";
 import type { FinishReason } from "../../shared/events.js";
+import { finishReasonOf } from "../../shared/finish.js";
 import { isObject, type JsonObject } from "../../shared/json.js";
-import { UpstreamError } from "./records.js";
+import { type FinishRecord, UpstreamError } from "./records.js";
 
 /**
  * How the choice or native frame that holds a finish reason says that the output ended. A stop string may have cut the
  * output anywhere, as "." cuts `12.50`, so it gives no reason, though servers call it a stop.
  */
-export function readEnding(word: unknown, holder: JsonObject, allowsFilter: boolean): Ending {
+export function readEnding(word: unknown, holder: JsonObject, allowsFilter: boolean): Omit<FinishRecord, "type"> {
   if (word === "content_filter" && allowsFilter) return { filtered: true };
   const reason = readReason(word);
   if (reason === "length") return { reason };
@@ -17,35 +18,17 @@ export function readEnding(word: unknown, holder: JsonObject, allowsFilter: bool
     (match) => typeof match === "string" && match !== "",
   );
   if (typeof named === "string") return { stopSequence: named };
-  return word === "word" || word === "stop_sequence" ? { stopSequence: "" } : { reason };
+  if (word === "word" || word === "stop_sequence") return { stopSequence: "" };
+  const namesMatches = "stop_reason" in holder || "matched_stop" in holder || "stopping_word" in holder;
+  return word === "stop" && !namesMatches ? { reason, mayBeStopString: true } : { reason };
 }
 
 /** An unknown word gives no reason, under which the parser takes an open call as cut. */
-export function readReason(word: unknown): FinishReason | undefined {
-  switch (word) {
-    case "stop":
-    case "eos":
-    case "eos_token":
-    case "end_turn":
-    case "tool_calls":
-    case "function_call":
-      return "stop";
-    case "length":
-    case "limit":
-    case "max_tokens":
-    case "model_length":
-    case "repetition":
-      return "length";
-    case "abort":
-    case "cancelled":
-    case "error":
-    case "content_filter":
-      throw gaveUp(word, 502);
-    case "insufficient_system_resource":
-      throw gaveUp(word, 503);
-    default:
-      return undefined;
-  }
+function readReason(word: unknown): FinishReason | undefined {
+  if (word === "insufficient_system_resource") throw gaveUp(word, 503);
+  if (word === "abort" || word === "cancelled" || word === "error" || word === "content_filter")
+    throw gaveUp(word, 502);
+  return finishReasonOf(word);
 }
 
 const gaveUp = (word: string, status: number) =>

@@ -1,9 +1,7 @@
 /** The errors that upstreams report, in a frame or in the body of an error status. */
+import { OVERFLOW_CODE } from "../../protocols/encoder.js";
 import { isObject, type JsonObject, tryParse } from "../../shared/json.js";
 import { excerpt, isErrorStatus, UpstreamError } from "./records.js";
-
-/** Agents shorten their history when they see this code, and retry the same request on any other. */
-const OVERFLOW_CODE = "context_length_exceeded";
 
 /** How servers say that a prompt is too long, in an error's message, type or code. */
 const OVERFLOW_SIGNS = [
@@ -23,14 +21,19 @@ export function reportsError(frame: JsonObject): boolean {
 
 export function reportedError(frame: JsonObject): UpstreamError {
   const report = reportIn(frame);
-  return errorOf(`The upstream reported an error: ${report.message ?? excerpt(JSON.stringify(frame))}`, report);
+  return errorOf("The upstream reported an error.", report.message ?? excerpt(JSON.stringify(frame)), report);
 }
+
+/** The body of each error status that held an error object in OpenAI's shape. */
+export const errorBodies = /* @__PURE__ */ new WeakMap<object, string>();
 
 export function statusError(status: number, body: string): UpstreamError {
   const parsed = tryParse(body.trim());
   const report = isObject(parsed) ? reportIn(parsed) : {};
   const message = report.message || (body.trim() && excerpt(body.trim()));
-  return errorOf(`The upstream answered ${status}${message ? `: ${message}` : "."}`, { ...report, message, status });
+  const error = errorOf(`The upstream answered ${status}.`, message, { ...report, message, status });
+  if (isObject(parsed) && isObject(parsed.error)) errorBodies.set(error, body);
+  return error;
 }
 
 interface Report {
@@ -55,11 +58,11 @@ function reportIn(frame: JsonObject): Report {
   };
 }
 
-function errorOf(text: string, { message, type, code, status }: Report): UpstreamError {
+function errorOf(summary: string, words: string, { message, type, code, status }: Report): UpstreamError {
   // A rate limit may speak of tokens and context too, but its cure is to wait.
   const overflows =
-    status !== 429 && [message, type, code].some((words) => words && OVERFLOW_SIGNS.some((sign) => sign.test(words)));
-  if (!overflows) return new UpstreamError(text, status, code);
+    status !== 429 && [message, type, code].some((text) => text && OVERFLOW_SIGNS.some((sign) => sign.test(text)));
+  if (!overflows) return new UpstreamError(summary, status, code, words);
   // Clients retry a 5xx, which cannot help here.
-  return new UpstreamError(text, status !== undefined && status < 500 ? status : 400, OVERFLOW_CODE);
+  return new UpstreamError(summary, status !== undefined && status < 500 ? status : 400, OVERFLOW_CODE, words);
 }

@@ -6,12 +6,12 @@
  *     Ollama         {"response" | "message", "thinking", "done", "done_reason"}
  *     Workers AI     {"response", "tool_calls", "usage"}, inside "result" from the REST API
  */
-import type { Ending, Usage } from "../../protocols/encoder.js";
+import type { Usage } from "../../protocols/encoder.js";
 import { isObject, type JsonObject } from "../../shared/json.js";
 import { ParsedCalls } from "./calls.js";
 import { readEnding, readUsage } from "./endings.js";
 import { reportedError, reportsError } from "./faults.js";
-import { excerpt, UpstreamError, type UpstreamRecord } from "./records.js";
+import { type FinishRecord, UpstreamError, type UpstreamRecord, unreadableError } from "./records.js";
 
 export class FrameReader {
   /** Nothing more can follow. A choice's finish reason is not that: usage comes after it. */
@@ -21,7 +21,7 @@ export class FrameReader {
   #saysUnfinished = false;
   #recognised = false;
   #stranger: JsonObject | undefined;
-  #ending: Ending | undefined;
+  #ending: Omit<FinishRecord, "type"> | undefined;
   #usage: Usage | undefined;
 
   /** `allowsFilter`: the finish reason `content_filter` is an ending, and no error. */
@@ -71,15 +71,23 @@ export class FrameReader {
     if (choices.length > 1 || choice.index) throw severalChoices();
     const message = choice.delta ?? choice.message;
     this.#saysUnfinished = choice.delta !== undefined;
-    if (isObject(message))
-      this.#readMessage(message, textOf(message.content ?? choice.text) + textOf(message.refusal), out);
-    else this.#readMessage(choice, textOf(choice.text), out);
+    if (isObject(message)) {
+      const content = Array.isArray(message.content) ? this.#withoutThoughts(message.content, out) : message.content;
+      this.#readMessage(message, textOf(content ?? choice.text) + textOf(message.refusal), out);
+    } else this.#readMessage(choice, textOf(choice.text), out);
     // OpenRouter reports a late error inside the choice.
     if (choice.error) throw reportedError(choice);
     if (choice.finish_reason) {
       this.#ending = readEnding(choice.finish_reason, choice, this.allowsFilter);
       this.#hasEnded = true;
     }
+  }
+
+  /** Mistral gives reasoning as a part of the content. Returns the other parts. */
+  #withoutThoughts(parts: readonly unknown[], out: UpstreamRecord[]): unknown[] {
+    const isThought = (part: unknown): part is JsonObject => isObject(part) && part.type === "thinking";
+    for (const { thinking } of parts.filter(isThought)) this.#readMessage({ thinking }, "", out);
+    return parts.filter((part) => !isThought(part));
   }
 
   #readNative(frame: JsonObject, out: UpstreamRecord[]): void {
@@ -135,7 +143,7 @@ function textOf(value: unknown): string {
 }
 
 function unreadable(value: unknown): UpstreamError {
-  return new UpstreamError(`The upstream sent JSON of an unknown shape: ${excerpt(String(JSON.stringify(value)))}`);
+  return unreadableError("The upstream sent JSON of an unknown shape.", String(JSON.stringify(value)));
 }
 
 function severalChoices(): UpstreamError {

@@ -5,7 +5,7 @@
 import { createParser as createSseParser } from "eventsource-parser";
 import { isObject, tryParse } from "../../shared/json.js";
 import { reportedError } from "./faults.js";
-import { excerpt, UpstreamError } from "./records.js";
+import { UpstreamError, unreadableError } from "./records.js";
 
 export interface FrameListener {
   frame(value: unknown): void;
@@ -116,7 +116,7 @@ function errorEvent(data: string): UpstreamError {
 }
 
 function broken(text: string): UpstreamError {
-  return new UpstreamError(`The upstream sent a broken frame: ${excerpt(text)}`);
+  return unreadableError("The upstream sent a broken frame.", text);
 }
 
 function tooLong(maxLength: number): UpstreamError {

@@ -8,6 +8,8 @@ export interface UpstreamOptions {
   contentFilter?: "error" | "ending" | undefined;
 }
 
+export const UPSTREAM_OPTIONS: Record<keyof UpstreamOptions, true> = { maxFrameLength: true, contentFilter: true };
+
 const DEFAULT_MAX_FRAME_LENGTH = 33_554_432;
 
 export interface UpstreamSettings {

@@ -1,12 +1,13 @@
-/** Opens each kind of source as a feed, with the stage that reads records from it. */
+/** Opens each kind of source as a feed. */
 
 import type { Chunk } from "../../shared/events.js";
 import { isObject } from "../../shared/json.js";
 import { type Feed, openFeed, readWithin, type Source } from "../streams/feed.js";
-import { bodyStage, errorStage } from "./body.js";
+import { bodyDecoder, bodyStage } from "./body.js";
 import { chunkStage } from "./chunks.js";
+import { statusError } from "./faults.js";
 import { type UpstreamOptions, upstreamSettings } from "./options.js";
-import type { RecordStage } from "./records.js";
+import type { RecordStage, UpstreamError } from "./records.js";
 
 /**
  * A server's response, or the model's raw output in chunks. Among chunks, an object is an `UpstreamRecord`, or a
@@ -16,32 +17,44 @@ export type UpstreamSource = Response | Source<Chunk | object>;
 
 export interface Upstream {
   readonly feed: Feed<unknown>;
-  readonly stage: RecordStage;
   /** The feed is an HTTP body, whose connection serves another request only if it is read to its end. */
   readonly isBody: boolean;
+  /** Set for a response that is no success. */
+  readonly errorStatus: number | undefined;
+  headers(): Iterable<[name: string, value: string]>;
 }
 
 /** An error's status is known at once, and is worth more to a client than the words of a body that is slow to come. */
 const ERROR_BODY_WAIT_MS = 1000;
+const MOST_ERROR_BODY_LENGTH = 65_536;
 
 /** By shape, since a Response may come from another realm or library. */
-export function isResponse(source: unknown): source is Response {
+function isResponse(source: unknown): source is Response {
   return isObject(source) && typeof source.status === "number" && typeof source.ok === "boolean" && "body" in source;
 }
 
-/** A response with an error status. Reading it throws that status, whatever becomes of its body. */
-export function openRefusal(status: number, body: Source<unknown>): Upstream {
-  return { feed: readWithin(openFeed(body), ERROR_BODY_WAIT_MS), stage: errorStage(status), isBody: true };
+export function openUpstream(source: UpstreamSource): Upstream;
+export function openUpstream(source: UpstreamSource, options: UpstreamOptions): Upstream & { stage: RecordStage };
+export function openUpstream(source: UpstreamSource, options?: UpstreamOptions): Upstream & { stage?: RecordStage } {
+  if (options) {
+    const upstream = openUpstream(source);
+    return { ...upstream, stage: (upstream.isBody ? bodyStage : chunkStage)(upstreamSettings(options)) };
+  }
+  if (!isResponse(source)) return { feed: openFeed(source), isBody: false, errorStatus: undefined, headers: () => [] };
+  const errorStatus = source.ok ? undefined : source.status || 502;
+  return { feed: openFeed<unknown>(source.body ?? []), isBody: true, errorStatus, headers: () => source.headers ?? [] };
 }
 
-export function openUpstream(source: UpstreamSource, options: UpstreamOptions): Upstream {
-  const isBody = isResponse(source);
-  if (isBody && !source.ok) return openRefusal(source.status, source.body ?? []);
-  const feed = openFeed<unknown>(isBody ? (source.body ?? []) : source);
-  try {
-    return { feed, stage: (isBody ? bodyStage : chunkStage)(upstreamSettings(options)), isBody };
-  } catch (error) {
-    feed.cancel(error);
-    throw error;
+/** The error for a response with an error status, whatever becomes of its body. */
+export async function readRefusal(status: number, feed: Feed<unknown>): Promise<UpstreamError> {
+  const decode = bodyDecoder();
+  const rest = readWithin(feed, ERROR_BODY_WAIT_MS);
+  let body = "";
+  while (body.length <= MOST_ERROR_BODY_LENGTH) {
+    const step = await rest.next();
+    if (step.done) break;
+    body += decode(step.value);
   }
+  rest.cancel();
+  return statusError(status, body.slice(0, MOST_ERROR_BODY_LENGTH));
 }

@@ -2,13 +2,13 @@
  * Ends a reply before its upstream does: at one of the client's stop strings, or after its first call. A server that
  * is given stop strings also matches them in reasoning and in calls, so they are better matched here, on text alone.
  */
-import type { Block } from "../protocols/blocks.js";
-import { invalidOption } from "../shared/checks.js";
-import type { Event } from "../shared/events.js";
+import type { Block } from "../../protocols/blocks.js";
+import { invalidOption } from "../../shared/checks.js";
+import type { Event } from "../../shared/events.js";
 
 /** These bound the work of finding what to hold back, which is done for each token. */
-const MOST_STOP_STRINGS = 256;
-const MOST_STOP_LENGTH = 1024;
+export const MOST_STOP_STRINGS = 256;
+export const MOST_STOP_LENGTH = 1024;
 
 export class Cutoff {
   /** Nothing more may be sent. */
@@ -31,20 +31,16 @@ export class Cutoff {
   }
 
   /** Returns the events that may be sent. */
-  push(events: readonly Event[]): readonly Event[] {
-    if (this.#stops.length === 0 && !this.#oneCall) return events;
-    const out: Event[] = [];
-    for (const event of events) {
-      if (this.reached) break;
+  push(event: Event): Event[] {
+    if (this.reached) return [];
+    if (this.#called) {
       // Waiting for something to follow the call lets a reply that ends with it anyway report its usage.
-      if (this.#called) this.reached = !("text" in event) || event.text.trim() !== "";
-      else if (event.type === "text") out.push({ type: "text", text: this.#upToStop(event.text) });
-      else {
-        out.push(...this.release(), event);
-        this.#called = this.#oneCall && event.type === "tool-call-end";
-      }
+      this.reached = !("text" in event) || event.text.trim() !== "";
+      return [];
     }
-    return out;
+    if (event.type === "text") return [this.#stops.length ? { type: "text", text: this.#upToStop(event.text) } : event];
+    this.#called = this.#oneCall && event.type === "tool-call-end";
+    return this.#held === "" ? [event] : [...this.release(), event];
   }
 
   /** Whether more of an open block of this kind would pass unchanged, and change nothing here. */

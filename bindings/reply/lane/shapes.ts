@@ -9,9 +9,9 @@
  */
 import { Hole } from "../../../assembly/abi/transcoder.js";
 import { type FrameShape, packShape } from "../../parser/wasm/lane.js";
-import { bodyStage } from "./body.js";
-import { upstreamSettings } from "./options.js";
-import type { UpstreamRecord } from "./records.js";
+import { bodyStage } from "../upstream/body.js";
+import { upstreamSettings } from "../upstream/options.js";
+import type { UpstreamRecord } from "../upstream/records.js";
 
 export interface ProseShape {
   /** What the text in such a frame is. */

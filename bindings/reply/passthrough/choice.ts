@@ -1,0 +1,213 @@
+/**
+ * Repairs one choice of a Chat Completions reply in place. Its output goes through the frame reader and the splitter,
+ * as on every path, and what comes out is written back into the provider's own frames.
+ */
+import { type Block, type BlockListener, Blocks } from "../../protocols/blocks.js";
+import { FINISH_REASONS } from "../../protocols/chat/reply.js";
+import type { Ending } from "../../protocols/encoder.js";
+import type { Event } from "../../shared/events.js";
+import { finishReasonOf } from "../../shared/finish.js";
+import { isObject, type JsonObject } from "../../shared/json.js";
+import type { HookRunner, ReplyEnd } from "../hooks.js";
+import { parserOptionsOf, type ReplyOptions, usedIdsOf } from "../options.js";
+import { Splitter } from "../splitter/splitter.js";
+import { FrameReader } from "../upstream/frames.js";
+import { furtherFields, type UpstreamRecord } from "../upstream/records.js";
+import { type CallPiece, Draft, isTextPart, messageIn, reasoningFieldsIn } from "./draft.js";
+
+export class Choice implements BlockListener {
+  /** Set once the choice has been given its finish reason. */
+  end: ReplyEnd | undefined;
+  readonly #reader = new FrameReader(true);
+  readonly #splitter: Splitter;
+  readonly #blocks: Blocks;
+  readonly #send: ((frame: JsonObject) => void) | undefined;
+  /** Where the client gets reasoning: where the provider puts its own. `undefined` if it wants none. */
+  #reasoningFields: string[] | undefined;
+  /** The frames that have not been sent, and the one that output is being written into. */
+  readonly #unsent: Draft[] = [];
+  #draft = new Draft({});
+  /** The frame with the latest piece of a call of the provider's. It waits for that call's end. */
+  #callDraft: Draft | undefined;
+  /** The frame that is to carry the finish reason. It waits, since some providers go on after giving one. */
+  #lastDraft: Draft | undefined;
+  #finishWord: unknown;
+  #hasSent = false;
+  #calls = 0;
+  #callIndex = 0;
+  /** The numbers of the provider's calls to custom tools, by its own. Their input is free text, and passes as it is. */
+  readonly #customCalls = new Map<unknown, number>();
+
+  /** With no `send`, the reply is not streamed, and is read from `whole` at its end. */
+  constructor(options: ReplyOptions, hooks: HookRunner, send: ((frame: JsonObject) => void) | undefined) {
+    this.#splitter = new Splitter(parserOptionsOf(options), options, hooks.noteOutput);
+    this.#blocks = new Blocks(this, {
+      holds: () => this.#splitter.holdsCalls,
+      forgetsProse: true,
+      isUsedId: usedIdsOf(options),
+      onCall: hooks.noteCall,
+    });
+    this.#send = send;
+    this.#reasoningFields = options.includeReasoning === false ? undefined : ["reasoning_content"];
+  }
+
+  /** A stop string has ended the choice, though the provider goes on. */
+  get isStopped(): boolean {
+    return this.end?.stopSequence !== undefined;
+  }
+
+  get isFinishing(): boolean {
+    return this.#lastDraft !== undefined;
+  }
+
+  get whole(): JsonObject {
+    return this.#draft.write("message", this.#reasoningFields, true);
+  }
+
+  read(choice: JsonObject, frame: JsonObject): void {
+    if (this.end) {
+      if (frame.usage) this.#send?.({ ...frame, choices: [] });
+      return;
+    }
+    const message = messageIn(choice);
+    const pieces = Array.isArray(message.tool_calls) ? message.tool_calls : [];
+    const isCustom = (piece: unknown): piece is JsonObject => isObject(piece) && isObject(piece.custom);
+    const fields = reasoningFieldsIn(message);
+    if (this.#reasoningFields && fields.length > 0) this.#reasoningFields = fields;
+
+    const draft = (this.#send ? new Draft(frame) : this.#draft).add(choice);
+    if (this.#send) this.#unsent.push(draft);
+    const content = Array.isArray(message.content) ? message.content.filter(isTextPart) : message.content;
+    const output = { ...message, content, refusal: null, tool_calls: pieces.filter((piece) => !isCustom(piece)) };
+    const form = choice.delta === undefined ? "message" : "delta";
+    const records: UpstreamRecord[] = [];
+    try {
+      this.#reader.read({ choices: [{ ...choice, index: 0, [form]: output }] }, records);
+    } finally {
+      this.#write(records, draft);
+    }
+    for (const piece of pieces.filter(isCustom)) this.#passCustom(piece);
+
+    if (output.tool_calls.length > 0) this.#callDraft = draft;
+    if (choice.finish_reason) this.#finishWord = choice.finish_reason;
+    if (choice.finish_reason || (this.#lastDraft && records.length > 0)) this.#lastDraft = draft;
+    this.#flush();
+  }
+
+  /** The upstream has ended. `isClosed`: it said `[DONE]`. `isWhole`: its body was one JSON value. */
+  finish(isClosed: boolean, isWhole: boolean): void {
+    if (this.end) return;
+    const records: UpstreamRecord[] = [];
+    this.#reader.closed = isClosed;
+    this.#reader.end(isWhole, records);
+    this.#write(records, this.#lastDraft ?? this.#furtherDraft());
+    this.#flush();
+  }
+
+  /** Sends what is held, but no finish reason: a client that saw one would take the reply for whole. */
+  cut(): void {
+    if (this.end) return;
+    const records: UpstreamRecord[] = [];
+    this.#reader.abort(records);
+    this.#write(records, this.#furtherDraft());
+    this.#splitter.cut();
+    this.#encode(this.#splitter.take());
+    this.#callDraft = this.#lastDraft = undefined;
+    this.#sendReady();
+  }
+
+  dispose(): void {
+    this.#splitter.dispose();
+  }
+
+  open({ kind, id, name }: Block): void {
+    if (kind !== "call") return;
+    this.#callIndex = this.#calls++;
+    this.#draft.calls.push({ index: this.#callIndex, id, type: "function", function: { name, arguments: "" } });
+  }
+
+  delta({ kind }: Block, text: string): void {
+    if (kind === "call") this.#piece().function.arguments += text;
+    else this.#draft[kind] += text;
+  }
+
+  close(): void {}
+
+  /** The latest call's entry in the frame that is being written. */
+  #piece(): Required<CallPiece> {
+    const { calls } = this.#draft;
+    if (calls.at(-1)?.index !== this.#callIndex) calls.push({ index: this.#callIndex, function: { arguments: "" } });
+    return calls.at(-1) as Required<CallPiece>;
+  }
+
+  #passCustom(piece: JsonObject): void {
+    const index = (piece.id ? undefined : this.#customCalls.get(piece.index)) ?? this.#calls++;
+    this.#customCalls.set(piece.index, index);
+    this.#draft.calls.push({ ...piece, index });
+  }
+
+  /** A frame of our own, for output that comes after the provider's last. */
+  #furtherDraft(): Draft {
+    if (!this.#send) return this.#draft;
+    const draft = this.#draft.next();
+    this.#unsent.push(draft);
+    return draft;
+  }
+
+  /** The end of a call that the provider began earlier goes into that call's last frame, and the rest into `draft`. */
+  #write(records: UpstreamRecord[], draft: Draft): void {
+    const afterCall = this.#callDraft ? records.findIndex(({ type }) => type === "tool-call-end") + 1 : 0;
+    if (this.#callDraft && afterCall > 0) {
+      this.#split(records.slice(0, afterCall), this.#callDraft);
+      this.#callDraft = undefined;
+    }
+    this.#split(records.slice(afterCall), draft);
+  }
+
+  #split(records: readonly UpstreamRecord[], draft: Draft): void {
+    this.#draft = draft;
+    this.#splitter.write(records);
+    this.#encode(this.#splitter.take());
+  }
+
+  #encode(events: readonly Event[]): void {
+    for (const event of events) {
+      const sentBefore = this.#calls;
+      this.#blocks.push([event]);
+      const further = event.type === "tool-call-end" ? furtherFields.get(event) : undefined;
+      if (further && (this.#calls > sentBefore || !this.#splitter.holdsCalls)) Object.assign(this.#piece(), further);
+    }
+  }
+
+  #flush(): void {
+    const { ending } = this.#splitter;
+    if (ending) this.#end(ending);
+    this.#sendReady();
+  }
+
+  /** A finish reason such as `content_filter` is kept. A clean one gives way to what the calls make of the reply. */
+  #end({ reason, stopSequence, filtered }: Ending): void {
+    this.#blocks.end(false);
+    const word = this.#splitter.upstreamFinished ? this.#finishWord : undefined;
+    const written = this.#blocks.outcome;
+    const outcome = written === "stop" && this.#calls > 0 ? "calls" : written;
+    const isCut = Boolean(word) && finishReasonOf(word) !== "stop" && reason !== "stop";
+    // The older `function_call` passes as any other field does, and needs its own reason.
+    const keepsWord = isCut || (outcome === "stop" && word && word !== "tool_calls");
+    this.#draft.finishReason = keepsWord ? word : FINISH_REASONS[outcome];
+    const cutOutcome = filtered ? "filtered" : "length";
+    this.end = { outcome: filtered || reason === "length" ? cutOutcome : outcome, reason, stopSequence };
+    this.#callDraft = this.#lastDraft = undefined;
+  }
+
+  #sendReady(): void {
+    for (let draft = this.#unsent[0]; draft && draft !== this.#callDraft && draft !== this.#lastDraft; ) {
+      if (!draft.isEmptied) {
+        this.#send?.({ ...draft.frame, choices: [draft.write("delta", this.#reasoningFields, !this.#hasSent)] });
+        this.#hasSent = true;
+      }
+      this.#unsent.shift();
+      draft = this.#unsent[0];
+    }
+  }
+}

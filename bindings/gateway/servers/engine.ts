@@ -1,9 +1,9 @@
 /** An engine in the gateway's own process, reached through the option `generate`. */
 import type { Sampling } from "../../protocols/conversation.js";
-import { iterate } from "../../reply/streams/stage.js";
 import { reportedError } from "../../reply/upstream/faults.js";
+import { readUpstream } from "../../reply/upstream/read.js";
 import { UpstreamError, type UpstreamRecord } from "../../reply/upstream/records.js";
-import { openUpstream, type UpstreamSource } from "../../reply/upstream/sources.js";
+import type { UpstreamSource } from "../../reply/upstream/sources.js";
 import { Refusal } from "../../shared/errors.js";
 import { Watchdog } from "../upstream-watchdog.js";
 import type { Server } from "./server.js";
@@ -53,8 +53,7 @@ export async function runEngine(
   const { signal } = watchdog;
   const { maxTokens = Number.POSITIVE_INFINITY } = request;
   const records = await watchdog.wait(async () => {
-    const { feed, stage } = openUpstream(await generate({ ...request, signal }), {});
-    const records = iterate(feed, stage);
+    const records = readUpstream(await generate({ ...request, signal }));
     // Some engines take no signal, and stop only when their iterator is closed.
     watchdog.onAbort = () => void records.return?.();
     if (signal.aborted) watchdog.onAbort();

@@ -1,6 +1,7 @@
 /** Reads the command's files. Every failure names the file and the cause. */
 import { createReadStream, fstatSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
+import { ToolsiftError } from "toolsift";
 import { fileError } from "./errors.js";
 import { savedText, verbatimText } from "./saved-text.js";
 
@@ -82,5 +83,14 @@ export async function readJson(path: string): Promise<unknown> {
       labelOf(path),
       `is not valid JSON: ${cause.replace(/ is not valid JSON$/, "").replace(/\s+/g, " ")}`,
     );
+  }
+}
+
+/** Runs the library's reader of a file's content, and names the file if it refuses. */
+export function inFile<T>(path: string, readContent: () => T): T {
+  try {
+    return readContent();
+  } catch (error) {
+    throw error instanceof ToolsiftError ? fileError(labelOf(path), error.message) : error;
   }
 }

@@ -168,7 +168,19 @@ describe("choosing the format", () => {
     ["a model's id", ["--model", "openai/gpt-oss-20b"], "openai"],
     ["a template", ["--chat-template", save(template, "jinja")], "kimi_k2"],
     ["a tokenizer's config", ["--chat-template", save({ chat_template: template })], "kimi_k2"],
-    ["named templates", ["--chat-template", save({ chat_template: [{ template: "x" }, { template }] })], "kimi_k2"],
+    [
+      "named templates",
+      [
+        "--chat-template",
+        save({
+          chat_template: [
+            { name: "default", template: "x" },
+            { name: "tool_use", template },
+          ],
+        }),
+      ],
+      "kimi_k2",
+    ],
     ["a template before an id", ["--model", "gpt-oss-20b", "--chat-template", save(template, "jinja")], "kimi_k2"],
   ])("by %s", async (_, args, name) => {
     expect(JSON.parse((await run([...args, "--print-format"])).stdout).name).toBe(name);

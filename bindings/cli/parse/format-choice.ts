@@ -2,9 +2,10 @@
 import { detectFormat, type Format, getFormat, type ParserOptions, ToolsiftError } from "toolsift";
 import { reasoningStartOf } from "toolsift/diagnose";
 import type { Template } from "toolsift/template";
+import { readSource } from "../../prompt/template/source.js";
 import { isObject, type JsonObject } from "../../shared/json.js";
 import { fileError, usageError } from "../errors.js";
-import { labelOf, readJson, readText } from "../files.js";
+import { inFile, labelOf, readJson, readText } from "../files.js";
 import { report } from "../terminal.js";
 import type { Flags } from "./flags.js";
 
@@ -25,17 +26,9 @@ export async function readFormatFlag(value: string): Promise<Format> {
 export async function readChatTemplate(path: string): Promise<string | JsonObject> {
   if (!/\.json$/i.test(path)) return readText(path);
   const config = await readJson(path);
-  if (isObject(config) && sourcesIn(config)) return config;
-  throw fileError(path, 'has no "chat_template"; the model may keep it in chat_template.jinja');
-}
-
-/** A config may list several named templates, of which only one writes calls. */
-function sourcesIn(template: string | JsonObject): string {
-  if (typeof template === "string") return template;
-  const saved = template.chat_template;
-  const entries = isObject(saved) ? Object.values(saved) : [saved].flat();
-  const sources = entries.map((entry) => (isObject(entry) ? entry.template : entry));
-  return sources.filter((source) => typeof source === "string").join("\n");
+  if (!isObject(config)) throw fileError(path, "expected a tokenizer's configuration, which is a JSON object");
+  inFile(path, () => readSource(config));
+  return config;
 }
 
 /** The template, if it can be read; the format that reads its own turns back, if any; and how that was found or why not. */
@@ -64,7 +57,8 @@ async function formatOfTemplate(path: string, { model, action }: Flags): Promise
     if (action === "print-format" || format.name === undefined) report(`${labelOf(path)}: ${reason}`);
     return choose(format);
   }
-  const guess = detectFormat({ model, chatTemplate: sourcesIn(source) });
+  const chatTemplate = typeof source === "string" ? source : readSource(source).withTools;
+  const guess = detectFormat({ model, chatTemplate });
   const named = model === undefined ? "" : `the model "${model}" or `;
   if (guess === undefined) throw noFit(`${named}the template in ${labelOf(path)}`, reason);
   report(`${labelOf(path)}: ${reason} Using ${guess}, a guess from ${named}the template's markers.`);

@@ -2,7 +2,7 @@
 import { createParser, type FinishReason, type Format, getFormat, type ParserOptions, ToolsiftError } from "toolsift";
 import { findTools, readCase, type SavedCase } from "toolsift/diagnose";
 import { fileError, usageError } from "../errors.js";
-import { labelOf, readJson, readOutput, STANDARD_INPUT } from "../files.js";
+import { inFile, labelOf, readJson, readOutput, STANDARD_INPUT } from "../files.js";
 import { report } from "../terminal.js";
 import type { Flags } from "./flags.js";
 import { chooseFormat } from "./format-choice.js";
@@ -16,13 +16,9 @@ export interface Job {
 
 async function readCaseFile(path: string): Promise<SavedCase> {
   const saved = await readJson(path);
-  try {
-    const read = readCase(saved);
-    for (const name of read.ignored) report(`${labelOf(path)}: the option "${name}" is unknown, and has no effect`);
-    return read;
-  } catch (error) {
-    throw error instanceof ToolsiftError ? fileError(labelOf(path), error.message) : error;
-  }
+  const read = inFile(path, () => readCase(saved));
+  for (const name of read.ignored) report(`${labelOf(path)}: the option "${name}" is unknown, and has no effect`);
+  return read;
 }
 
 /** Names the file or the flag at fault for what the library refused. */

@@ -8,12 +8,22 @@ export async function readBody(request: Request, limits: GatewayLimits): Promise
   const encoding = request.headers.get("content-encoding") ?? "identity";
   if (encoding !== "identity") throw new Refusal(415, "The body has a content-encoding. Send it uncompressed.");
   const text = await readText(request, limits);
+  await pauseIfLong(text);
   checkJson([text], "The body", limits);
+  await pauseIfLong(text);
   const body = parseJson(text);
+  await pauseIfLong(text);
   if (!isObject(body)) throw badRequest("", "The body must be a JSON object.");
   checkLists(body, limits);
   return { body, text };
 }
+
+/** Each step on a body shorter than this takes a few milliseconds at most. */
+const LONG_BODY = 256 * 1024;
+
+/** Lets other replies' tokens through, between two steps on a body. */
+export const pauseIfLong = (text: string): Promise<void> | undefined =>
+  text.length < LONG_BODY ? undefined : new Promise((resume) => setTimeout(resume));
 
 function parseJson(text: string): unknown {
   try {

@@ -24,7 +24,7 @@ export interface GatewayLimits {
 export const defaultGatewayLimits: Readonly<GatewayLimits> = /* @__PURE__ */ Object.freeze({
   bodyBytes: 32 * 1024 * 1024,
   nesting: 128,
-  values: 300_000,
+  values: 100_000,
   tools: 2048,
   messages: 20_000,
   bodyTimeout: 60_000,

@@ -2,10 +2,12 @@
 
 import { readAnthropicRequest } from "../protocols/anthropic/request.js";
 import { readChatRequest } from "../protocols/chat/request.js";
+import type { Conversation } from "../protocols/conversation.js";
 import { readResponsesRequest } from "../protocols/responses/request.js";
 import type { Protocol } from "../protocols/wires.js";
 import { Refusal } from "../shared/errors.js";
-import { readBody } from "./body.js";
+import type { JsonObject } from "../shared/json.js";
+import { pauseIfLong, readBody } from "./body.js";
 import { forwardChat } from "./chat/forward.js";
 import type { Exchange, Generation } from "./exchange.js";
 import { countInput, generate } from "./generate.js";
@@ -29,6 +31,13 @@ const POST = ["POST"];
 
 const bodyOf = ({ request, settings }: Exchange) => readBody(request, settings.limits);
 
+async function requestOf(exchange: Exchange, read: (body: JsonObject, text: string) => Conversation) {
+  const { body, text } = await bodyOf(exchange);
+  const conversation = read(body, text);
+  await pauseIfLong(text);
+  return { body, conversation };
+}
+
 const ROUTES: readonly Route[] = [
   {
     name: "chat",
@@ -36,9 +45,9 @@ const ROUTES: readonly Route[] = [
     methods: POST,
     protocol: "openai-chat",
     async answer(exchange) {
-      const { body, text } = await bodyOf(exchange);
-      if (exchange.settings.server === "chat") return forwardChat(body, exchange);
-      return generate("openai-chat", body, readChatRequest(body, text), exchange);
+      if (exchange.settings.server === "chat") return forwardChat((await bodyOf(exchange)).body, exchange);
+      const { body, conversation } = await requestOf(exchange, readChatRequest);
+      return generate("openai-chat", body, conversation, exchange);
     },
   },
   {
@@ -47,8 +56,8 @@ const ROUTES: readonly Route[] = [
     methods: POST,
     protocol: "openai-responses",
     async answer(exchange) {
-      const { body } = await bodyOf(exchange);
-      return generate("openai-responses", body, readResponsesRequest(body), exchange);
+      const { body, conversation } = await requestOf(exchange, readResponsesRequest);
+      return generate("openai-responses", body, conversation, exchange);
     },
   },
   {
@@ -57,8 +66,8 @@ const ROUTES: readonly Route[] = [
     methods: POST,
     protocol: "openai-responses",
     async answer(exchange) {
-      const { body } = await bodyOf(exchange);
-      return compact(body, readResponsesRequest(body), exchange);
+      const { body, conversation } = await requestOf(exchange, readResponsesRequest);
+      return compact(body, conversation, exchange);
     },
   },
   {
@@ -67,7 +76,8 @@ const ROUTES: readonly Route[] = [
     methods: POST,
     protocol: "openai-responses",
     async answer(exchange) {
-      const counted = await countInput(readResponsesRequest((await bodyOf(exchange)).body), exchange);
+      const { conversation } = await requestOf(exchange, readResponsesRequest);
+      const counted = await countInput(conversation, exchange);
       return Response.json({ object: "response.input_tokens", ...((await counted.json()) as object) });
     },
   },
@@ -77,8 +87,7 @@ const ROUTES: readonly Route[] = [
     methods: POST,
     protocol: "anthropic",
     async answer(exchange) {
-      const { body, text } = await bodyOf(exchange);
-      const conversation = readAnthropicRequest(body, text);
+      const { body, conversation } = await requestOf(exchange, readAnthropicRequest);
       if (body.max_tokens === 0 && !conversation.stream) return warmCache(body, conversation, exchange);
       return generate("anthropic", body, conversation, exchange);
     },
@@ -89,8 +98,8 @@ const ROUTES: readonly Route[] = [
     methods: POST,
     protocol: "anthropic",
     async answer(exchange) {
-      const { body, text } = await bodyOf(exchange);
-      return countInput(readAnthropicRequest(body, text), exchange);
+      const { conversation } = await requestOf(exchange, readAnthropicRequest);
+      return countInput(conversation, exchange);
     },
   },
   {

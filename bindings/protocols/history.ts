@@ -2,10 +2,15 @@
 import { tryParse } from "../shared/json.js";
 import type { Message, Part, PastCall } from "./conversation.js";
 
-/** Joins the texts that are not empty. */
-export const lines = (texts: readonly (string | undefined)[]): string => texts.filter(Boolean).join("\n");
+const joined = (before: string, next = "") => (before && next ? `${before}\n${next}` : before || next);
 
-export function messageOf(role: Message["role"], parts: readonly Part[], at?: number, callId?: string): Message {
+/** Joins the texts that are not empty. */
+export const lines = (texts: readonly (string | undefined)[]): string => texts.reduce<string>(joined, "");
+
+/** A message that is still being read. */
+type Draft = { -readonly [Field in keyof Message]: Message[Field] } & { calls: PastCall[] };
+
+export function messageOf(role: Message["role"], parts: readonly Part[], at?: number, callId?: string): Draft {
   return {
     role,
     text: lines(parts.map((part) => (typeof part === "string" ? part : part.note))),
@@ -30,16 +35,12 @@ export function endsInPrefill(messages: readonly Message[]): boolean {
   return last?.role === "assistant" && last.calls.length === 0;
 }
 
-type Turn = Message & { text: string; reasoning: string; calls: PastCall[] };
-
-const joined = (before: string, next: string | undefined) => (before && next ? `${before}\n${next}` : before || next);
-
 /** The messages of a protocol that sends an assistant's turn in pieces. Templates want one message for a whole turn. */
 export class History {
   messages: Message[] = [];
   /** The index in the request of what is being read. */
   at: number | undefined;
-  #turn: Turn | undefined;
+  #turn: Draft | undefined;
 
   add(role: "system" | "user" | "tool", parts: readonly Part[], callId?: string): void {
     this.messages.push(messageOf(role, parts, this.at, callId));
@@ -48,11 +49,11 @@ export class History {
   /** Adds to the assistant's turn that ends the history, or starts one. */
   addToTurn(piece: { text?: string; reasoning?: string; call?: PastCall }): void {
     if (!this.#turn || this.#turn !== this.messages.at(-1)) {
-      this.#turn = { ...messageOf("assistant", [], this.at), calls: [] };
+      this.#turn = messageOf("assistant", [], this.at);
       this.messages.push(this.#turn);
     }
-    this.#turn.text = joined(this.#turn.text, piece.text) ?? "";
-    this.#turn.reasoning = joined(this.#turn.reasoning, piece.reasoning) ?? "";
+    this.#turn.text = joined(this.#turn.text, piece.text);
+    this.#turn.reasoning = joined(this.#turn.reasoning, piece.reasoning);
     if (piece.call) this.#turn.calls.push(piece.call);
   }
 

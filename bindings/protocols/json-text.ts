@@ -3,14 +3,26 @@
  * `12345678901234567890` loses its last digits, `1.0` its fraction, and the key `"2"` its place.
  */
 
-/** The place after the quote that closes a string. A quote after an odd number of backslashes closes nothing. */
-function endOfString(json: string, from: number): number {
-  for (let quote = json.indexOf('"', from); quote >= 0; quote = json.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (json[quote - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return quote + 1;
+/** A stretch of a string's inside. With no bound on the repeat, millions of escapes would overflow the stack. */
+const INSIDE = /(?:[^"\\]+|\\.?){0,1000}/sy;
+
+/** The place after the quote that closes the string whose inside starts at `from`. */
+export function endOfString(json: string, from: number): number {
+  let at = from;
+  // `indexOf` is the quickest way past text, until escaped quotes turn out to be many.
+  for (let tries = 0; tries < 200; tries++) {
+    const quote = json.indexOf('"', at);
+    if (quote < 0) return json.length;
+    if (json[quote - 1] !== "\\") return quote + 1;
+    if (json[quote - 2] === "\\") break;
+    at = quote + 1;
   }
-  return json.length;
+  while (at < json.length && json[at] !== '"') {
+    INSIDE.lastIndex = at;
+    INSIDE.test(json);
+    at = INSIDE.lastIndex;
+  }
+  return Math.min(at + 1, json.length);
 }
 
 export interface JsonSize {
@@ -45,7 +57,8 @@ export function respaced(json: string, gap: "" | " "): string {
     result += json.slice(from, found.index);
     if (character === '"') {
       next.lastIndex = endOfString(json, next.lastIndex);
-      result += JSON.stringify(JSON.parse(json.slice(found.index, next.lastIndex)));
+      const string = json.slice(found.index, next.lastIndex);
+      result += /\\[u/]/.test(string) ? JSON.stringify(JSON.parse(string)) : string;
     } else if (character === "," || character === ":") result += character + gap;
     from = next.lastIndex;
   }
@@ -53,6 +66,8 @@ export function respaced(json: string, gap: "" | " "): string {
 }
 
 type Path = readonly (string | number)[];
+
+const keyIn = (string: string): string => (string.includes("\\") ? JSON.parse(string) : string.slice(1, -1));
 
 /** The text of each object that lies `depth` keys deep in valid JSON, by its keys joined with slashes. */
 function objectsAt(json: string, depth: number): Map<string, string> {
@@ -66,7 +81,7 @@ function objectsAt(json: string, depth: number): Map<string, string> {
     const last = path.length - 1;
     if (character === '"') {
       at = endOfString(json, at);
-      if (last < depth) path[last] ??= JSON.parse(json.slice(from, at));
+      if (last < depth) path[last] ??= keyIn(json.slice(from, at));
     } else if (character === ",") {
       const key = path[last];
       path[last] = typeof key === "number" ? key + 1 : undefined;
@@ -81,13 +96,6 @@ function objectsAt(json: string, depth: number): Map<string, string> {
   return objects;
 }
 
-/** Whether writing a parsed value again could give other numbers, or another order of keys, than the client wrote. */
-function mayDiffer(value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return typeof value === "number";
-  if (Array.isArray(value)) return value.some(mayDiffer);
-  return Object.entries(value).some(([key, each]) => /^\d+$/.test(key) || mayDiffer(each));
-}
-
 /** Gives the compact JSON of an object that lies at `path` in a request. */
 export type JsonWriter = (value: unknown, path: Path) => string;
 
@@ -95,7 +103,7 @@ export type JsonWriter = (value: unknown, path: Path) => string;
 export function exactWriter(source: string | undefined): JsonWriter {
   let objects: Map<string, string> | undefined;
   return (value, path) => {
-    if (source === undefined || !mayDiffer(value)) return JSON.stringify(value);
+    if (source === undefined) return JSON.stringify(value);
     objects ??= objectsAt(source, path.length);
     const text = objects.get(path.join("/"));
     return text === undefined ? JSON.stringify(value) : respaced(text, "");

@@ -16,12 +16,13 @@ export const customTool = v.object({ ...described, format: optional(anyObject) }
 
 /** `isDeferred` is asked of the client's own definition of each tool. */
 export function toolsOf(declared: JsonObject[], isDeferred: (definition: JsonObject) => boolean = () => false): Tool[] {
-  return listTools(declared).map((tool) => ({
-    ...tool,
-    description: descriptionOf(tool),
-    strict: tool.definition.strict === true,
-    deferred: isDeferred(tool.definition),
-  }));
+  return listTools(declared).map((tool) =>
+    Object.assign(tool, {
+      description: descriptionOf(tool),
+      strict: tool.definition.strict === true,
+      deferred: isDeferred(tool.definition),
+    }),
+  );
 }
 
 /** A custom tool's grammar is shown to the model, which has no other way to learn it. */

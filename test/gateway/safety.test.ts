@@ -83,7 +83,7 @@ describe("limits", () => {
   test.each([
     ["nesting", PATHS.chat, `{"a":${nested(100_000)}}`, /nesting limit, 128/],
     ["nesting in arguments", PATHS.chat, bodyOf("chat", { history: [call(nested(100_000))] }), /arguments.*nesting/],
-    ["values", PATHS.chat, `{"stop":[${"1,".repeat(300_000)}1]}`, /values limit, 300000/],
+    ["values", PATHS.chat, `{"stop":[${"1,".repeat(100_000)}1]}`, /values limit, 100000/],
     [
       "values in arguments",
       PATHS.chat,
@@ -95,7 +95,7 @@ describe("limits", () => {
       PATHS.responses,
       {
         input: [
-          { type: "function_call", call_id: "a", name: "f", arguments: twice(`{"a":[${"1,".repeat(300_000)}1]}`) },
+          { type: "function_call", call_id: "a", name: "f", arguments: twice(`{"a":[${"1,".repeat(100_000)}1]}`) },
         ],
       },
       /arguments.*values/,
@@ -110,19 +110,19 @@ describe("limits", () => {
     [
       "past calls",
       PATHS.chat,
-      { messages: [{ role: "assistant", tool_calls: Array(20_001).fill(call("{}").tool_calls[0]) }] },
+      { messages: [{ role: "assistant", tool_calls: Array(20_001).fill({ function: { name: "f" } }) }] },
       /20001 past calls/,
     ],
     [
       "faults in a list",
       PATHS.chat,
-      { messages: [{ role: "user", content: Array(290_000).fill(1) }] },
+      { messages: [{ role: "user", content: Array(90_000).fill(1) }] },
       /^messages\[0\]\.content\[0\]: /,
     ],
     ["tools", PATHS.anthropic, bodyOf("anthropic", { tools: names(2049) }), /2049 tools, and the limit is 2048/],
     ["tools in a namespace", PATHS.responses, { input: "Hi", tools: [namespace] }, /2049 tools/],
     // These have no names, so the message shows that they are counted before they are read.
-    ["unread tools", PATHS.responses, { tools: [{ ...namespace, tools: Array(90_000).fill({}) }] }, /90000 tools/],
+    ["unread tools", PATHS.responses, { tools: [{ ...namespace, tools: Array(40_000).fill({}) }] }, /40000 tools/],
     [
       "added tools",
       PATHS.responses,

@@ -77,13 +77,13 @@ class BlockHistory extends History {
 
   /** Each tool result is a message of its own, and the user's words follow them. */
   addUser(blocks: Typed[], path: string): void {
-    const parts = blocks.flatMap((block, index) => {
+    const parts: Part[] = [];
+    for (const [index, block] of blocks.entries()) {
       const at = `${path}[${index}]`;
       if (block.type === "tool_result") this.#addResult(block, at);
       else if (block.type === "compaction") this.#compact(block, at);
-      else return this.#partsOf(block, at) ?? refuse(block, at);
-      return [];
-    });
+      else for (const part of this.#partsOf(block, at) ?? refuse(block, at)) parts.push(part);
+    }
     if (parts.length > 0 || blocks.length === 0) this.add("user", parts);
   }
 
@@ -114,31 +114,31 @@ class BlockHistory extends History {
 
   #addResult(block: Typed, at: string): void {
     const { tool_use_id, content = [], is_error } = read(toolResult, block, at);
-    // An unknown block of a result stays in the history, so refusing it would end the session.
-    const parts = content.flatMap(
-      (part, index) => this.#partsOf(part, `${at}.content[${index}]`) ?? unseenPart("A file"),
-    );
     // Chat templates have no field for a failure, so the text has to say it.
-    this.add("tool", is_error ? ["Error:", ...parts] : parts, tool_use_id);
+    const parts: Part[] = is_error ? ["Error:"] : [];
+    // An unknown block of a result stays in the history, so refusing it would end the session.
+    for (const [index, inner] of content.entries())
+      for (const part of this.#partsOf(inner, `${at}.content[${index}]`) ?? [unseenPart("A file")]) parts.push(part);
+    this.add("tool", parts, tool_use_id);
   }
 
   /** `undefined` for an unknown type. */
-  #partsOf(block: Typed, at: string): Part | Part[] | undefined {
+  #partsOf(block: Typed, at: string): Part[] | undefined {
     switch (block.type) {
       case "text":
-        return read(withText, block, at).text;
+        return [read(withText, block, at).text];
       case "image":
-        return imagePart(urlOf(read(sourced, block, at).source, `${at}.source`));
+        return [imagePart(urlOf(read(sourced, block, at).source, `${at}.source`))];
       case "document": {
         const { title, context, source } = read(sourced, block, at);
         return [lines([title, context]), ...this.#documentParts(source, `${at}.source`)];
       }
       case "search_result": {
         const { title, source, content } = read(searchResult, block, at);
-        return lines([title, source, ...content.map((each) => each.text)]);
+        return [title, source, ...content.map((each) => each.text)];
       }
       case "tool_reference":
-        return this.#load(read(toolReference, block, at).tool_name);
+        return [this.#load(read(toolReference, block, at).tool_name)];
       default:
         return undefined;
     }

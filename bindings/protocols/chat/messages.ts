@@ -50,7 +50,9 @@ export function readChatMessages(given: unknown, source?: string): Message[] {
       throw badRequest(`${at}.content`, "is missing");
 
     // Clients that serve several providers send one text under two names.
-    const thoughts = [...new Set([wire.reasoning_content, wire.reasoning, wire.thinking])];
+    const thoughts = [wire.reasoning_content, wire.reasoning, wire.thinking].filter(
+      (text, place, all) => all.indexOf(text) === place,
+    );
     const parts: Part[] = [];
     for (const [place, part] of (wire.content ?? []).entries()) {
       const partAt = `${at}.content[${place}]`;
@@ -65,7 +67,11 @@ export function readChatMessages(given: unknown, source?: string): Message[] {
     });
     if (role !== "assistant" && (calls.length > 0 || reasoning))
       throw badRequest(at, `only an assistant's message can hold calls or reasoning, not a ${role}'s`);
-    return { ...messageOf(role, parts, index, wire.tool_call_id), reasoning, calls, extra: extraOf(fields) };
+    return Object.assign(messageOf(role, parts, index, wire.tool_call_id), {
+      reasoning,
+      calls,
+      extra: extraOf(fields),
+    });
   });
 }
 

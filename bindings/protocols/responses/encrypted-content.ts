@@ -2,6 +2,8 @@
  * A reasoning item's `encrypted_content`. A client that stores nothing on the server sends reasoning back only if it
  * has this field. The text is encoded, not encrypted: the same item shows it in the clear.
  */
+import { bytesOf } from "../attachments.js";
+
 const PREFIX = "toolsift:";
 
 export function toEncryptedContent(reasoning: string): string {
@@ -18,8 +20,7 @@ export function toEncryptedContent(reasoning: string): string {
 export function fromEncryptedContent(content: string): string | undefined {
   if (!content.startsWith(PREFIX)) return undefined;
   try {
-    const bytes = Uint8Array.from(atob(content.slice(PREFIX.length)), (character) => character.charCodeAt(0));
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytesOf(content.slice(PREFIX.length)));
   } catch {
     return undefined;
   }

@@ -31,8 +31,8 @@ async function copyCheckout(source: string): Promise<void> {
   if (existsSync(join(checkout, "build"))) cpSync(join(checkout, "build"), join(source, "build"), { recursive: true });
 }
 
-/** Makes a project in `folder` that holds the files of consumer/, and installs toolsift from `specifier`. */
-export async function installConsumer(folder: string, specifier: string): Promise<void> {
+/** Makes a project in `folder` that holds the files of consumer/, and installs these packages, toolsift among them. */
+export async function installConsumer(folder: string, ...specifiers: string[]): Promise<void> {
   cpSync(new URL("consumer", import.meta.url), folder, { recursive: true });
   const inputs = cases.map(({ input, options, finish }) => ({ input, options, finish }));
   // As an object literal, a `__proto__` key would be lost.
@@ -41,7 +41,7 @@ export async function installConsumer(folder: string, specifier: string): Promis
     `export const cases = JSON.parse(${JSON.stringify(JSON.stringify(inputs))});`,
   );
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }));
-  await run("npm", ["install", "--prefer-offline", "--no-audit", specifier], folder);
+  await run("npm", ["install", "--prefer-offline", "--no-audit", ...specifiers], folder);
 }
 
 export async function setup(project: TestProject): Promise<() => void> {

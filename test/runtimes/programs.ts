@@ -10,12 +10,13 @@ export function program(name: string): string {
   return path;
 }
 
-const env = {
+export const env = {
   ...process.env,
   NO_COLOR: "1",
   // These turn off update checks and usage reports.
   DENO_NO_UPDATE_CHECK: "1",
   DO_NOT_TRACK: "1",
+  NEXT_TELEMETRY_DISABLED: "1",
   WRANGLER_HIDE_BANNER: "true",
   WRANGLER_SEND_METRICS: "false",
 };

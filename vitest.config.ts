@@ -11,7 +11,7 @@ export default defineConfig({
           ...shared,
           name: "node",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{checked,runtimes,corpus,live}/**"],
+          exclude: ["test/{checked,runtimes,engines,corpus,live}/**"],
         },
       },
       // These use the build with assertions, a log of the input, and a count of the work done.
@@ -31,6 +31,16 @@ export default defineConfig({
           name: "runtimes",
           include: ["test/runtimes/*.test.ts"],
           globalSetup: "test/runtimes/install.ts",
+        },
+      },
+      // These need Chromium, the live tests' model maker, and the packages in test/engines/package.json.
+      {
+        test: {
+          ...shared,
+          name: "engines",
+          include: ["test/engines/*.test.ts"],
+          globalSetup: "test/engines/project.ts",
+          server: { deps: { external: [/\/dist\//, /\/build\/engines\//] } },
         },
       },
       // These need a real llama.cpp server, which test/live/install.sh installs.

@@ -22,7 +22,7 @@ const next = join(site, "node_modules/.bin/next");
 async function start() {
   const args = ["start", "--hostname", "127.0.0.1", "--port", "0"];
   const server = spawn(next, args, { cwd: site, env, stdio: ["ignore", "pipe", "inherit"] });
-  onTestFinished(() => server.kill());
+  onTestFinished(() => server.kill("SIGKILL"));
   for await (const line of createInterface(server.stdout)) {
     const url = /http:\/\/127\S+/.exec(line)?.[0];
     if (url) return url;
@@ -30,17 +30,21 @@ async function start() {
   throw new Error("next start stopped.");
 }
 
-test.each(["turbopack", "webpack"])("an edge route and a Node route run, built by %s", async (bundler) => {
-  await run(next, ["build", `--${bundler}`], site);
-  // The local sandbox compiles bytes, but the hosted one does not. So the core must have come as a file.
-  const { functions } = JSON.parse(readFileSync(join(site, ".next/server/middleware-manifest.json"), "utf8"));
-  expect(functions["/edge/route"].wasm).toHaveLength(1);
+test.each(["turbopack", "webpack"])(
+  "an edge route and a Node route run, built by %s",
+  { timeout: 600_000 },
+  async (bundler) => {
+    await run(next, ["build", `--${bundler}`], site);
+    // The local sandbox compiles bytes, but the hosted one does not. So the core must have come as a file.
+    const { functions } = JSON.parse(readFileSync(join(site, ".next/server/middleware-manifest.json"), "utf8"));
+    expect(functions["/edge/route"].wasm).toHaveLength(1);
 
-  const url = await start();
-  for (const route of ["edge", "node"]) {
-    const { report, error, sandbox } = await (await fetch(`${url}/${route}`, { method: "POST" })).json();
-    expect(error).toBeUndefined();
-    expect(sandbox).toBe(route === "edge");
-    expectCorrect(report);
-  }
-});
+    const url = await start();
+    for (const route of ["edge", "node"]) {
+      const { report, error, sandbox } = await (await fetch(`${url}/${route}`, { method: "POST" })).json();
+      expect(error).toBeUndefined();
+      expect(sandbox).toBe(route === "edge");
+      expectCorrect(report);
+    }
+  },
+);

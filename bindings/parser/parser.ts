@@ -5,6 +5,7 @@ import type { CompiledFormat } from "./compiler/index.js";
 import type { Parser } from "./interface.js";
 import type { ParserOptions } from "./options.js";
 import { Stream } from "./stream.js";
+import { withoutEscapes } from "./unescape.js";
 import { refuseTokens } from "./vocabulary.js";
 import { kindOf, type PieceKind } from "./wasm/stream.js";
 
@@ -100,4 +101,4 @@ export class EventStream extends Stream {
 const NO_EVENTS: Event[] = [];
 
 export const parserFor = (compiled: CompiledFormat, options: ParserOptions<unknown>): Parser =>
-  new EventStream(compiled, options, true) as EventStream & Disposable;
+  withoutEscapes(new EventStream(compiled, options, true) as EventStream & Disposable, options);

@@ -1,4 +1,4 @@
-// A batch's step: one short chunk for each of many streams, in one call into the core.
+// A batch's step: one short chunk of UTF-8 for each of many streams, in one call into the core.
 import { Kind, Record, Size, Slot } from "../abi/results";
 import { beginRecords, emitText, endRecords, keepRecords, REWRITTEN } from "../output/records";
 import { Stream } from "../state/stream";
@@ -10,24 +10,23 @@ import { readUnits, run } from "./run";
 const DECODED = memory.data((Size.Short << 1) + 48, 16) + 16;
 
 /** Reads one chunk for each of `count` slots, in one call. Their records follow one another. */
-export function pushStep(table: usize, count: i32, inBytes: bool): void {
+export function pushStep(table: usize, count: i32): void {
   let chunk = INPUT;
   for (let slot = table; count > 0; count--, slot += Slot.Words << 2) {
     const s = load<Stream>(slot, Slot.Stream << 2);
     const length = load<i32>(slot, Slot.Length << 2);
     let result: i32 = Slot.Unread;
     if (s.asked == Kind.None) {
-      const units = inBytes ? DECODED : chunk;
-      const unitCount = inBytes ? decodeWhole(chunk, length) : length;
-      if (unitCount && PlainChunk.passes(s, units, unitCount)) result = s.passes;
+      const unitCount = decodeWhole(chunk, length);
+      if (unitCount && PlainChunk.passes(s, DECODED, unitCount)) result = s.passes;
       else {
         store<i32>(slot, Slot.Trapped, Slot.Result << 2);
-        result = readForBatch(s, units, unitCount, chunk, length, !inBytes);
+        result = readForBatch(s, DECODED, unitCount, chunk, length, false);
         if (result > Kind.Delta) store<i32>(slot, keepRecords(), Slot.Length << 2);
       }
     }
     store<i32>(slot, result, Slot.Result << 2);
-    chunk += inBytes ? length : length << 1;
+    chunk += length;
   }
 }
 

@@ -131,7 +131,7 @@ describe.each([
 
   test("refuses a wrong finish reason, and leaves that stream open", () => {
     const { batch, events } = opened(1);
-    expectError(() => batch.finish(0, "done"), "invalid-option", "finish reason");
+    expectError(() => batch.finish(0, 7), "invalid-option", "finish reason");
     batch.step([0], [own("c")]);
     expect(events).toEqual([[text("c")]]);
   });

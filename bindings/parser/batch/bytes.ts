@@ -1,17 +1,18 @@
-/** A batch that takes and gives UTF-8. */
-import { Kind } from "../../../assembly/abi/results.js";
+/** A batch that takes and gives UTF-8. A step of short chunks crosses into the core once, and makes no strings. */
+import { Kind, Slot } from "../../../assembly/abi/results.js";
 import { isBytes } from "../../shared/chunks.js";
 import { ToolsiftError } from "../../shared/errors.js";
-import type { BatchTable } from "../wasm/batch-table.js";
+import { BatchTable } from "../wasm/batch-table.js";
+import type { Instance } from "../wasm/instance.js";
 import type { PieceKind } from "../wasm/stream.js";
-import { Steps } from "./steps.js";
-import type { SinkStream } from "./streams.js";
+import { type SinkStream, SinkStreams } from "./streams.js";
 import type { ByteBatch, ByteSink } from "./types.js";
 
 const REUSED_BYTES = 1024;
 
-export class ByteSteps<F> extends Steps<ByteSink, F> implements ByteBatch<F> {
-  protected readonly inBytes = true;
+export class ByteSteps<F> extends SinkStreams<ByteSink, F> implements ByteBatch<F> {
+  /** This batch's table in each instance. */
+  private readonly tables = new WeakMap<Instance, BatchTable>();
   private readonly encoder = new TextEncoder();
   /** Holds a short piece that the core rewrote. */
   private readonly reused = new Uint8Array(REUSED_BYTES);
@@ -32,7 +33,12 @@ export class ByteSteps<F> extends Steps<ByteSink, F> implements ByteBatch<F> {
     this.enter();
     this.bytes = bytes;
     this.ends = ends;
-    this.feed(streams);
+    for (let at = 0; at < streams.length; ) {
+      const next = this.feedTogether(streams, at);
+      if (next > at) at = next;
+      else this.feedAlone(streams[at] as number, at++);
+    }
+    this.leave();
   }
 
   give(stream: SinkStream, kind: PieceKind, text: string): void {
@@ -40,16 +46,53 @@ export class ByteSteps<F> extends Steps<ByteSink, F> implements ByteBatch<F> {
     this.giveBytes(stream, kind, bytes, 0, this.encoder.encodeInto(text, bytes).written);
   }
 
-  protected giveChunk(stream: SinkStream, kind: PieceKind, at: number): void {
-    this.giveBytes(stream, kind, this.bytes, this.startOf(at), this.ends[at] as number);
-  }
-
   protected chunkAt(at: number): Uint8Array {
     return this.bytes.subarray(this.startOf(at), this.ends[at]);
   }
 
-  protected fill(table: BatchTable, numbers: ArrayLike<number>, from: number): number {
-    return table.putBytes(this.streams, numbers, this.bytes, this.ends, from);
+  /** Feeds the run of short chunks from `from` whose streams share an instance. Returns where that run ends. */
+  private feedTogether(numbers: ArrayLike<number>, from: number): number {
+    const { streams } = this;
+    const instance = streams[numbers[from] as number]?.instance;
+    if (!instance) return from;
+    const table = this.tableIn(instance);
+    let to = table.fill(streams, numbers, this.bytes, this.ends, from);
+    if (to === from) return from;
+    table.run(to - from);
+
+    let recordsFrom = table.floor;
+    for (let at = from; at < to; at++) {
+      const stream = streams[numbers[at] as number];
+      const result = table.resultOf(at - from);
+      try {
+        if (result > Kind.Delta) {
+          const start = recordsFrom;
+          recordsFrom = table.recordsEndOf(at - from);
+          if (stream !== undefined) this.giveRecords(stream, result, "", start, recordsFrom);
+        } else if (result > Kind.None) {
+          if (stream !== undefined)
+            this.giveBytes(stream, result, this.bytes, this.startOf(at), this.ends[at] as number);
+        } else if (result === Slot.Unread) stream?.feed(this.chunkAt(at));
+        else if (result === Slot.Trapped) {
+          // The core reached no further.
+          to = at + 1;
+          throw table.failure();
+        }
+      } catch (error) {
+        this.abandon(numbers[at] as number, error);
+      }
+    }
+    table.discardRecords();
+    return to;
+  }
+
+  private tableIn(instance: Instance): BatchTable {
+    let table = this.tables.get(instance);
+    if (table === undefined) {
+      table = new BatchTable(instance);
+      this.tables.set(instance, table);
+    }
+    return table;
   }
 
   private startOf(at: number): number {

@@ -4,6 +4,11 @@ import type { Instance } from "./instance.js";
 import { recordsFloor, setRecordsFloor } from "./mailbox.js";
 import type { CoreStream } from "./stream.js";
 
+/** The function of assembly/engine/batch.ts. */
+interface BatchExports {
+  pushStep(table: number, count: number): void;
+}
+
 const MOST_SLOTS = Size.Input / 2 / Size.Short;
 
 /** Open streams, by their numbers in the batch. */
@@ -25,35 +30,11 @@ export class BatchTable {
     instance.refresh();
   }
 
-  /** Takes the run of short strings from `from` whose streams are in this instance. Returns where it ends. */
-  putStrings(streams: Streams, numbers: ArrayLike<number>, chunks: ArrayLike<unknown>, from: number): number {
-    const { instance } = this;
-    const { words, inputUnits } = instance;
-    const most = this.mostFrom(from, numbers);
-    let at = from;
-    for (let slot = this.start, used = 0; at < most; at++, slot += Slot.Words) {
-      const stream = streams[numbers[at] as number];
-      const chunk = chunks[at];
-      if (stream?.instance !== instance || typeof chunk !== "string" || chunk.length === 0 || chunk.length > Size.Short)
-        break;
-      words[slot + Slot.Stream] = stream.address;
-      words[slot + Slot.Length] = chunk.length;
-      for (let i = 0; i < chunk.length; i++) inputUnits[used++] = chunk.charCodeAt(i);
-    }
-    return at;
-  }
-
-  /** As `putStrings`, for chunks that lie one after another in `bytes`. */
-  putBytes(
-    streams: Streams,
-    numbers: ArrayLike<number>,
-    bytes: Uint8Array,
-    ends: ArrayLike<number>,
-    from: number,
-  ): number {
+  /** Takes the run of short chunks from `from` whose streams are in this instance. Returns where it ends. */
+  fill(streams: Streams, numbers: ArrayLike<number>, bytes: Uint8Array, ends: ArrayLike<number>, from: number): number {
     const { instance } = this;
     const { words } = instance;
-    const most = this.mostFrom(from, numbers);
+    const most = this.start ? Math.min(numbers.length, from + MOST_SLOTS) : from;
     const first = from === 0 ? 0 : (ends[from - 1] as number);
     let end = first;
     let at = from;
@@ -70,11 +51,11 @@ export class BatchTable {
   }
 
   /** Has the core read the first `count` slots. Their records stay until `discardRecords`. */
-  run(count: number, inBytes: boolean): void {
+  run(count: number): void {
     const { instance } = this;
     this.floor = recordsFloor(instance);
     try {
-      instance.exports.pushStep(this.start * 4, count, Number(inBytes));
+      (instance.exports as Instance["exports"] & BatchExports).pushStep(this.start * 4, count);
     } catch (error) {
       this.trap = error;
     }
@@ -98,9 +79,5 @@ export class BatchTable {
 
   discardRecords(): void {
     setRecordsFloor(this.instance, this.floor);
-  }
-
-  private mostFrom(from: number, numbers: ArrayLike<number>): number {
-    return this.start ? Math.min(numbers.length, from + MOST_SLOTS) : from;
   }
 }

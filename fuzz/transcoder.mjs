@@ -46,7 +46,7 @@ function optionsFor(random, format, seed) {
     model: random.pick(["m", 'a"\u2028', "m".repeat(3000)]),
     protocol: random.pick(["openai-chat", "openai-responses", "anthropic"]),
     ...sometimes({ stream: false }),
-    ...sometimes({ holdCalls: true }),
+    holdCalls: !random.oneIn(3),
     ...sometimes({ parallelCalls: false }),
     ...sometimes({ stop: ["prose!", random.pick(PROSE)] }),
     ...sometimes({ textAfterCalls: "drop" }),

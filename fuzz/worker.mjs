@@ -3,6 +3,7 @@ import { compiler } from "./compiler.mjs";
 import { differ } from "./differ.mjs";
 import { engine } from "./engine.mjs";
 import { grammar } from "./grammar.mjs";
+import { passthrough } from "./passthrough.mjs";
 import { Random } from "./random.mjs";
 import { requests } from "./requests.mjs";
 import { tokens } from "./tokens.mjs";
@@ -10,23 +11,13 @@ import { transcoder } from "./transcoder.mjs";
 import { upstream } from "./upstream.mjs";
 
 // A target makes a sample, which is plain data with an `input` string, and checks it by throwing.
-const targets = { engine, differ, compiler, tokens, transcoder, upstream, requests, grammar };
-/** Of a thousand inputs. The targets with small shares take a hundred times as long for one. */
-const SHARES = {
-  engine: 880,
-  differ: 60,
-  tokens: 30,
-  upstream: 12,
-  compiler: 8,
-  requests: 5,
-  transcoder: 4,
-  grammar: 1,
-};
+const targets = { engine, differ, compiler, tokens, transcoder, passthrough, upstream, requests, grammar };
+/** The engine has every format and option to cover, so it gets this many times the others' time. */
+const SHARES = { engine: 4 };
 const MOST_FAULTS = 8;
 
-const { seed, from, to, stride, target: only, progress } = workerData;
+const { seconds, seed, from, to, stride, target: only, progress } = workerData;
 if (only && !targets[only]) throw new Error(`--target takes one of ${Object.keys(targets).join(", ")}.`);
-const lots = only ? [only] : Object.entries(SHARES).flatMap(([name, share]) => Array(share).fill(name));
 
 async function faultIn(target, sample) {
   try {
@@ -50,17 +41,23 @@ async function shrink(target, sample) {
   return best;
 }
 
-const done = {};
-for (let number = from, faults = 0; number < to && faults < MOST_FAULTS; number += stride) {
-  progress[0] = number;
-  const random = new Random(Math.imul(seed, 0x9e3779b1) + number);
-  const name = random.pick(lots);
-  const sample = { ...targets[name].make(random), splits: random.below(2 ** 31) };
-  done[name] = (done[name] ?? 0) + 1;
-  if (!(await faultIn(targets[name], sample))) continue;
-  faults++;
-  const shrunk = await shrink(targets[name], sample);
-  const { message } = await faultIn(targets[name], shrunk).then((error) => error ?? new Error("It did not recur."));
-  parentPort.postMessage({ fault: `FAULT in ${name} at input ${number}: ${message}\n${JSON.stringify(shrunk)}\n` });
+async function fuzz(name, target) {
+  parentPort.postMessage({ started: name });
+  const deadline = performance.now() + seconds * 1000 * (only ? 1 : (SHARES[name] ?? 1));
+  let count = 0;
+  for (let number = from, faults = 0; number < to && faults < MOST_FAULTS; number += stride) {
+    if (performance.now() > deadline) break;
+    progress[0] = number;
+    const random = new Random(Math.imul(seed, 0x9e3779b1) + number);
+    const sample = { ...target.make(random), splits: random.below(2 ** 31) };
+    count++;
+    if (!(await faultIn(target, sample))) continue;
+    faults++;
+    const shrunk = await shrink(target, sample);
+    const { message } = await faultIn(target, shrunk).then((error) => error ?? new Error("It did not recur."));
+    parentPort.postMessage({ fault: `FAULT in ${name} at input ${number}: ${message}\n${JSON.stringify(shrunk)}\n` });
+  }
+  parentPort.postMessage({ done: { [name]: count } });
 }
-parentPort.postMessage({ done });
+
+for (const [name, target] of Object.entries(targets)) if (!only || name === only) await fuzz(name, target);

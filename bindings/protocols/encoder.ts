@@ -117,8 +117,8 @@ export interface Wire extends Pick<BlockOptions, "spellId" | "holds" | "contentF
   readonly counter?: Counter;
   start(): string;
   open(block: Block): string;
-  /** The frame for each delta of the block that has just opened. Its number is taken from `counter`. */
-  delta(block: Block): DeltaFrame;
+  /** The frame for each delta of the block that has just opened, if it has deltas. Its number is taken from `counter`. */
+  delta(block: Block): DeltaFrame | undefined;
   close(block: Block): string;
   /** Default: an SSE comment. */
   keepAlive?(): string;

@@ -59,7 +59,7 @@ export class Pump {
     for (let coming = first; coming || conversion.continues; coming = undefined) {
       this.#release(undefined);
       try {
-        const upstream = await (coming ?? conversion.resume().then((source) => openUpstream(source)));
+        const upstream = await (coming ?? conversion.resume().then(openUpstream));
         this.upstream = upstream;
         this.#isHeld = true;
         if (conversion.ended) break;

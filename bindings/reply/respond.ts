@@ -10,7 +10,7 @@ export async function respond(
   source: UpstreamSource | PromiseLike<UpstreamSource>,
   options: RespondOptions,
 ): Promise<Response> {
-  const pump = await startReply(Promise.resolve(source), (given) => openUpstream(given), options);
+  const pump = await startReply(Promise.resolve(source), openUpstream, options);
   const { conversion } = pump;
   const headers = () => headersOf(pump, (options as ReplyOptions).passedHeaders);
   if (conversion.streams) return new Response(streamBody(pump, keepAliveOf(options)), { headers: headers() });

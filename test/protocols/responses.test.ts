@@ -44,7 +44,7 @@ describe.each([true, false])("tools as Codex declares them, stream %s", (stream)
 
   test.each([
     ["cut", call("apply_patch", { input: PATCH }).slice(0, -25), "length"],
-    ["without a string", call("apply_patch", { input: 7 }), "stop"],
+    ["without a string", call("apply_patch", { a: 1, b: 2 }), "stop"],
   ])("a custom call that is %s is not sent", async (_, output, reason) => {
     expect(await ask(output, reason, { closeTruncated: true })).toMatchObject({ status: "incomplete", output: [] });
   });

@@ -191,9 +191,9 @@ export class Choice implements BlockListener {
     const word = this.#splitter.upstreamFinished ? this.#finishWord : undefined;
     const written = this.#blocks.outcome;
     const outcome = written === "stop" && this.#calls > 0 ? "calls" : written;
-    const isCut = Boolean(word) && finishReasonOf(word) !== "stop" && reason !== "stop";
+    const isClean = finishReasonOf(word) === "stop";
     // The older `function_call` passes as any other field does, and needs its own reason.
-    const keepsWord = isCut || (outcome === "stop" && word && word !== "tool_calls");
+    const keepsWord = isClean ? outcome === "stop" && word !== "tool_calls" : word && reason !== "stop";
     this.#draft.finishReason = keepsWord ? word : FINISH_REASONS[outcome];
     const cutOutcome = filtered ? "filtered" : "length";
     this.end = { outcome: filtered || reason === "length" ? cutOutcome : outcome, reason, stopSequence };

@@ -234,6 +234,8 @@ export class Splitter {
   }
 
   #finish(record: FinishRecord): void {
+    // A reply that was cut off earlier ends alike, whether or not this record came in the same chunk.
+    if (this.#gate.cutoff.reached) this.#end({});
     if (this.ending) return;
     const progress = this.#progress;
     progress.finish = record;

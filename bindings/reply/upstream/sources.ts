@@ -3,11 +3,9 @@
 import type { Chunk } from "../../shared/events.js";
 import { isObject } from "../../shared/json.js";
 import { type Feed, openFeed, readWithin, type Source } from "../streams/feed.js";
-import { bodyDecoder, bodyStage } from "./body.js";
-import { chunkStage } from "./chunks.js";
+import { bodyDecoder } from "./body.js";
 import { statusError } from "./faults.js";
-import { type UpstreamOptions, upstreamSettings } from "./options.js";
-import type { RecordStage, UpstreamError } from "./records.js";
+import type { UpstreamError } from "./records.js";
 
 /**
  * A server's response, or the model's raw output in chunks. Among chunks, an object is an `UpstreamRecord`, or a
@@ -33,13 +31,7 @@ function isResponse(source: unknown): source is Response {
   return isObject(source) && typeof source.status === "number" && typeof source.ok === "boolean" && "body" in source;
 }
 
-export function openUpstream(source: UpstreamSource): Upstream;
-export function openUpstream(source: UpstreamSource, options: UpstreamOptions): Upstream & { stage: RecordStage };
-export function openUpstream(source: UpstreamSource, options?: UpstreamOptions): Upstream & { stage?: RecordStage } {
-  if (options) {
-    const upstream = openUpstream(source);
-    return { ...upstream, stage: (upstream.isBody ? bodyStage : chunkStage)(upstreamSettings(options)) };
-  }
+export function openUpstream(source: UpstreamSource): Upstream {
   if (!isResponse(source)) return { feed: openFeed(source), isBody: false, errorStatus: undefined, headers: () => [] };
   const errorStatus = source.ok ? undefined : source.status || 502;
   return { feed: openFeed<unknown>(source.body ?? []), isBody: true, errorStatus, headers: () => source.headers ?? [] };

@@ -1,4 +1,5 @@
 // Requests in the shapes that Codex and Claude Code send.
+import OpenAI from "openai";
 import { describe, expect, test } from "vitest";
 import { hermesCall } from "./clients.ts";
 import { setUp } from "./upstreams.ts";
@@ -57,10 +58,11 @@ describe("Codex", () => {
   });
 
   test("searches for its MCP tools, and calls what it found beside apply_patch", async () => {
-    const { post, replies, sent } = setUp();
+    const { gateway, post, replies, sent } = setUp();
     const [crm, , ...tools] = request().tools;
     replies.push(hermesCall("tool_search", { query: "zip" }), hermesCall("lookup", { zip: "10115" }));
-    const [search] = (await (await post("/v1/responses", { ...request(), tools })).json()).output;
+    const stream = new OpenAI({ apiKey: "unused", ...gateway }).responses.stream({ ...request(), tools });
+    const [search] = (await stream.finalResponse()).output;
     expect(search).toMatchObject({ type: "tool_search_call", execution: "client", arguments: { query: "zip" } });
 
     const found = { type: "tool_search_output", execution: "client", call_id: search.call_id, tools: [crm] };

@@ -147,6 +147,19 @@ describe("Chat Completions", () => {
       { type: "custom", custom: { name: "patch", input: "New" } },
     ]);
   });
+
+  test("streams a custom call in one chunk, and leaves out one that was cut", async () => {
+    const { gateway, replies } = setUp("llama.cpp", { holdCalls: false });
+    const text = hermesCall("patch", { input: "New" }) + hermesCall("patch", { input: "Half of it" }).slice(0, -20);
+    replies.push({ text, reason: "length" });
+    const body = { ...bodyOf("chat"), tools: [{ type: "custom", custom: { name: "patch" } }], stream: true };
+    const calls = [];
+    for await (const { choices } of await new OpenAI(optionsFor(gateway)).chat.completions.create(body))
+      calls.push(...(choices[0].delta.tool_calls ?? []));
+    expect(calls).toEqual([
+      { index: 0, id: expect.any(String), type: "custom", custom: { name: "patch", input: "New" } },
+    ]);
+  });
 });
 
 describe("Responses", () => {

@@ -2,7 +2,9 @@
 
 import { choice, flag } from "../../shared/checks.js";
 import { randomId } from "../../shared/random.js";
+import { checkTools, type Tools } from "../../tools/definitions.js";
 import type { Block } from "../blocks.js";
+import { customCalls } from "../custom-calls.js";
 import { type Encoder, type EncoderOptions, publicEncoder, type Reply, type Usage, type Wire } from "../encoder.js";
 import { openAiErrorBody } from "../openai-error.js";
 
@@ -11,6 +13,8 @@ export interface ChatEncoderOptions extends EncoderOptions {
   reasoningField?: "reasoning_content" | "reasoning" | undefined;
   /** `false` leaves a stream's usage out. Its chunk has no choices, which a client that did not ask may trip over. */
   includeUsage?: boolean | undefined;
+  /** The tools as declared, which say whether a call is to a `custom` tool. */
+  tools?: Tools | null | undefined;
 }
 
 export const FINISH_REASONS = { stop: "stop", calls: "tool_calls", length: "length", filtered: "content_filter" };
@@ -27,13 +31,29 @@ export function chatWire(options: ChatEncoderOptions): Wire {
   const head = `data: ${JSON.stringify(envelope("chat.completion.chunk")).slice(0, -1)},"choices":`;
   const chunk = (delta: string, reason = "null") =>
     `${head}[{"index":0,"delta":${delta},"finish_reason":${reason}}]}\n\n`;
+  const tools = options.tools ?? [];
+  checkTools(tools);
+  const { isCustom, contentFor } = customCalls(tools);
+  const toolCall = ({ id, name, content }: Block) =>
+    isCustom(name)
+      ? { id, type: "custom", custom: { name, input: content } }
+      : { id, type: "function", function: { name, arguments: content } };
   let callIndex = -1;
+  const callChunk = (block: Block) =>
+    chunk(JSON.stringify({ tool_calls: [{ index: ++callIndex, ...toolCall(block) }] }));
+  /** A custom call goes in one chunk when it closes, since not every client joins its pieces. */
+  let isWhole = false;
 
   return {
     start: () => chunk('{"role":"assistant"}'),
-    open: (block) =>
-      block.kind === "call" ? chunk(JSON.stringify({ tool_calls: [{ index: ++callIndex, ...toolCall(block) }] })) : "",
+    holds: isCustom,
+    contentFor,
+    open(block) {
+      isWhole = block.kind === "call" && isCustom(block.name);
+      return block.kind === "call" && !isWhole ? callChunk(block) : "";
+    },
     delta({ kind }) {
+      if (isWhole) return undefined;
       const start = `${head}[{"index":0,"delta":{`;
       const end = '},"finish_reason":null}]}\n\n';
       if (kind === "call")
@@ -43,7 +63,7 @@ export function chatWire(options: ChatEncoderOptions): Wire {
         };
       return { beforeText: `${start}"${kind === "text" ? "content" : reasoningField}":"`, afterText: `"${end}` };
     },
-    close: () => "",
+    close: (block) => (isWhole ? callChunk(block) : ""),
     finish(reply) {
       const usage =
         reply.usage && includeUsage ? `${head}[],"usage":${JSON.stringify(chatUsage(reply.usage))}}\n\n` : "";
@@ -67,10 +87,6 @@ export function chatWire(options: ChatEncoderOptions): Wire {
     },
     errorBody: openAiErrorBody,
   };
-}
-
-function toolCall({ id, name, content }: Block) {
-  return { id, type: "function", function: { name, arguments: content } };
 }
 
 function joined({ blocks }: Reply, kind: Block["kind"]): string {

@@ -1,14 +1,14 @@
 /** A block as an output item of OpenAI Responses, and the names of the events that stream it. */
-import { isObject, tryParse } from "../../shared/json.js";
-import { CUSTOM_INPUT, type Tool } from "../../tools/definitions.js";
+import { tryParse } from "../../shared/json.js";
+import type { Tool } from "../../tools/definitions.js";
 import type { Block } from "../blocks.js";
 import { toEncryptedContent } from "./encrypted-content.js";
 
 export interface ItemShape {
   readonly type: string;
   readonly idPrefix: string;
-  /** Its content streams as `response.<event>.delta`, and is `field` in `response.<event>.done`. */
-  readonly event: string;
+  /** Its content streams as `response.<event>.delta`, and is `field` in `response.<event>.done`. Absent: it comes whole. */
+  readonly event?: string;
   readonly field: string;
   /** Prose is the one part in a list of the item's, which has events of its own. */
   readonly part?: { readonly list: "content" | "summary"; readonly event: string; readonly type: string };
@@ -38,16 +38,8 @@ export const SHAPES = {
   },
   function: { type: "function_call", idPrefix: "fc", event: "function_call_arguments", field: "arguments" },
   custom: { type: "custom_tool_call", idPrefix: "ctc", event: "custom_tool_call_input", field: "input" },
+  search: { type: "tool_search_call", idPrefix: "tsc", field: "arguments" },
 } satisfies Record<string, ItemShape>;
-
-/** A custom tool's text: `{"input": "…"}`, or the only argument under another name, as in `{"patch": "…"}`. */
-export function customInput(json: string): string | undefined {
-  const members = tryParse(json);
-  if (!isObject(members)) return undefined;
-  const values = Object.values(members);
-  const input = values.length === 1 ? values[0] : members[CUSTOM_INPUT];
-  return typeof input === "string" ? input : undefined;
-}
 
 /** An object's JSON without its braces. */
 export const fieldsOf = (value: object): string => JSON.stringify(value).slice(1, -1);
@@ -105,6 +97,8 @@ export class Item {
   #json(status: string, content: string, part: string, more: string): string {
     const { block, shape } = this;
     const common = `"type":"${shape.type}","id":"${this.id}","status":"${status}"`;
+    if (shape === SHAPES.search)
+      return `{${common},${fieldsOf({ call_id: block.id, execution: "client", arguments: tryParse(block.content) ?? {} })}}`;
     if (!shape.part) {
       const call = fieldsOf({ call_id: block.id, namespace: this.tool?.namespace, name: this.name });
       return `{${common},${call},"${shape.field}":${content}}`;

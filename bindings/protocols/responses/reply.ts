@@ -3,12 +3,13 @@
 import { choice, invalidOption } from "../../shared/checks.js";
 import { isObject } from "../../shared/json.js";
 import { randomId } from "../../shared/random.js";
-import { checkTools, findTool, type Tools } from "../../tools/definitions.js";
+import { checkTools, findTool, type Tool, type Tools } from "../../tools/definitions.js";
 import type { Block } from "../blocks.js";
+import { customCalls } from "../custom-calls.js";
 import { type Encoder, type EncoderOptions, publicEncoder, type Reply, type Usage, type Wire } from "../encoder.js";
 import { openAiError, openAiErrorBody } from "../openai-error.js";
 import { echoOf } from "./echo.js";
-import { customInput, fieldsOf, Item, SHAPES } from "./items.js";
+import { fieldsOf, Item, SHAPES } from "./items.js";
 
 export interface ResponsesEncoderOptions extends EncoderOptions {
   /** Where a reasoning item holds its text. Default: `"summary"`, the only one that the AI SDK shows. */
@@ -51,14 +52,14 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
     item.shape.part
       ? frame(`response.${item.shape.part.event}.${stage}`, `${address},"part":${item.part(content)}`)
       : "";
-  const isCustom = (name: string) => findTool(tools, name)?.kind === "custom";
+  const { isCustom, contentFor } = customCalls(tools);
 
   function itemOf(block: Block): Item {
     const tool = block.kind === "call" ? findTool(tools, block.name) : undefined;
     const shapes = {
       text: SHAPES.text,
       reasoning: reasoningShape,
-      call: tool?.kind === "custom" ? SHAPES.custom : SHAPES.function,
+      call: tool?.kind === "custom" ? SHAPES.custom : isSearch(tool) ? SHAPES.search : SHAPES.function,
     };
     return new Item(block, shapes[block.kind], key, tool);
   }
@@ -95,9 +96,8 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
   return {
     repeatsProse: true,
     counter,
-    // Free text always parses, so nothing could mark half a patch as one that must not be applied.
-    holds: isCustom,
-    contentFor: (name, json) => (isCustom(name) ? customInput(json) : json),
+    holds: (name) => isCustom(name) || isSearch(findTool(tools, name)),
+    contentFor,
     start() {
       const empty = response("in_progress", []);
       return responseFrame("created", empty) + responseFrame("in_progress", empty);
@@ -110,13 +110,17 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
       logprobs = block.kind === "text" ? ',"logprobs":[]' : "";
       return itemFrame("added", item.begun) + partFrame("added", '""');
     },
-    delta: () => ({
-      beforeNumber: frameStart(`response.${item.shape.event}.delta`),
-      beforeText: `,${address},"delta":"`,
-      afterText: `"${logprobs}}\n\n`,
-    }),
+    delta: () =>
+      item.shape.event === undefined
+        ? undefined
+        : {
+            beforeNumber: frameStart(`response.${item.shape.event}.delta`),
+            beforeText: `,${address},"delta":"`,
+            afterText: `"${logprobs}}\n\n`,
+          },
     close() {
       const { shape, content } = item;
+      if (shape.event === undefined) return itemFrame("done", item.ended);
       const name = shape === SHAPES.function ? `,${fieldsOf({ name: item.name })}` : "";
       const done = frame(`response.${shape.event}.done`, `${address}${name},"${shape.field}":${content}${logprobs}`);
       return done + partFrame("done", content) + itemFrame("done", item.ended);
@@ -135,6 +139,9 @@ export function responsesWire(options: ResponsesEncoderOptions): Wire {
     errorBody: openAiErrorBody,
   };
 }
+
+/** A search that the client runs, for tools that it has kept back. */
+const isSearch = (tool: Tool | undefined) => tool?.definition.type === "tool_search";
 
 const frameStart = (type: string) => `event: ${type}\ndata: {"type":"${type}","sequence_number":`;
 

@@ -68,6 +68,22 @@ describe("attachments", () => {
     },
   );
 
+  test.each([
+    [500, "image input is not supported - hint: if this is unexpected, you may need to provide the mmproj", 200],
+    [400, "org/model is not a multimodal model", 200],
+    [400, "The images exceed the model's maximum context length", 400],
+    [400, "temperature is too high", 400],
+  ])("a chat upstream that answers an image with %i, %s, gives a %i", async (status, message, expected) => {
+    const { post, replies, sent, reports } = setUp("chat");
+    replies.push(Response.json({ error: { message } }, { status }));
+    const history = withResult.anthropic([{ type: "image", source: { type: "base64", data: "iVBORw0KGgo=" } }]);
+    const reply = await post(PATHS.anthropic, bodyOf("anthropic", { history, stream: true }));
+    expect([reply.status, (await reply.text()).includes("message_stop")]).toEqual([expected, expected === 200]);
+    const shown = sent.map((body) => /image_url|you cannot see it/.exec(JSON.stringify(body))[0]);
+    expect(shown).toEqual(expected === 200 ? ["image_url", "you cannot see it"] : ["image_url"]);
+    expect(reports[0].warnings).toEqual(expected === 200 ? ["attachment-left-out"] : []);
+  });
+
   test.each(["responses", "anthropic"])("an unknown part of a result in %s is a note too", async (protocol) => {
     const { post, sent } = setUp();
     await post(PATHS[protocol], bodyOf(protocol, { history: withResult[protocol]([{ type: "input_audio" }]) }));

@@ -104,7 +104,7 @@ const opencode: Agent = {
         [model]: {
           tool_call: true,
           reasoning: true,
-          modalities: { input: seesImages === false ? ["text"] : ["text", "image"], output: ["text"] },
+          modalities: { input: seesImages ? ["text", "image"] : ["text"], output: ["text"] },
           limit: contextLength && { context: contextLength, output: replyLimit(contextLength) },
         },
       },

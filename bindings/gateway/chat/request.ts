@@ -2,22 +2,40 @@
 import { attachmentLeftOut } from "../../protocols/attachments.js";
 import { isWritten, writeChatMessages } from "../../protocols/chat/messages.js";
 import type { Conversation } from "../../protocols/conversation.js";
+import { OVERFLOW_CODE } from "../../protocols/encoder.js";
 import { ANY_OBJECT_SCHEMA } from "../../protocols/reading.js";
+import type { Steering } from "../../reply/splitter/steering.js";
+import { UpstreamError } from "../../reply/upstream/records.js";
 import type { Exchange, Plan } from "../exchange.js";
 import { callableTools, chatTool } from "../tools.js";
+import type { UpstreamRequest } from "../upstream.js";
 
 export const CHAT_PATH = "/v1/chat/completions";
 
-export function planChat(conversation: Conversation, { settings, discovery, upstream, report }: Exchange): Plan {
+export function planChat(conversation: Conversation, exchange: Exchange): Plan {
+  const { settings, discovery, report } = exchange;
   const model = settings.model ?? conversation.model;
-  const { messages, thinking, answerSchema } = conversation;
-  if (messages.some((message) => message.parts?.some((part) => !isWritten(part, message))))
-    report.warn(attachmentLeftOut);
+  const { messages, thinking } = conversation;
+  const written = messages.flatMap(
+    (message) => message.parts?.flatMap((part) => (typeof part === "string" ? [] : isWritten(part, message))) ?? [],
+  );
+  if (written.includes(false)) report.warn(attachmentLeftOut);
   // Chat Completions can set an effort, but has no way to say "think as you see fit".
   if (thinking?.value === true) report.ignored.add(thinking.field);
-  const request = upstream.request(CHAT_PATH, {
+  const toolCalls = callableTools(conversation).length > 0;
+  return {
     model,
-    messages: writeChatMessages(messages, true),
+    request: requestFor(conversation, true, exchange),
+    parsing: { ...settings.parsing, format: discovery.chatFormat(model), toolCalls },
+    steering: written.includes(true) ? withoutImagesIfRefused(conversation, exchange) : undefined,
+  };
+}
+
+function requestFor(conversation: Conversation, images: boolean, { settings, upstream }: Exchange): UpstreamRequest {
+  const { messages, thinking, answerSchema } = conversation;
+  const request = upstream.request(CHAT_PATH, {
+    model: settings.model ?? conversation.model,
+    messages: writeChatMessages(messages, images),
     ...toolFields(conversation),
     response_format: answerSchema && responseFormat(answerSchema.value),
     reasoning_effort: thinking?.value === true ? undefined : thinking && (thinking.value || "none"),
@@ -28,8 +46,29 @@ export function planChat(conversation: Conversation, { settings, discovery, upst
     stream_options: { include_usage: true },
   });
   settings.onPrompt?.(request.body);
-  const toolCalls = callableTools(conversation).length > 0;
-  return { model, request, parsing: { ...settings.parsing, format: discovery.chatFormat(model), toolCalls } };
+  return request;
+}
+
+/** As in llama.cpp's "image input is not supported", and vLLM's "is not a multimodal model". */
+const ABOUT_IMAGES = /image|multi-?modal|\bvision|content must be a string/i;
+
+/** A chat upstream does not say whether its model can see, except by refusing an image. Then it is sent the notes. */
+function withoutImagesIfRefused(conversation: Conversation, exchange: Exchange): Steering {
+  let hasImages = true;
+  return {
+    watches: "calls",
+    event: (event) => [event],
+    end: () => [],
+    refused(error) {
+      if (!hasImages || !(error instanceof UpstreamError) || !ABOUT_IMAGES.test(error.message)) return undefined;
+      // An overflow must reach the agent, which then compacts its history, and a busy server its retries.
+      if (error.upstreamCode === OVERFLOW_CODE || error.status === 429) return undefined;
+      hasImages = false;
+      exchange.report.warn(attachmentLeftOut);
+      const source = () => exchange.upstream.start(requestFor(conversation, false, exchange), exchange.request.signal);
+      return { parsing: {}, source };
+    },
+  };
 }
 
 /** Few providers take a list of allowed tools, so the others are left out. */

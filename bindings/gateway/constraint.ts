@@ -1,57 +1,39 @@
 /**
- * Makes a model do what a request demands: call a tool, keep to a strict tool's schema, answer in JSON, or not think.
- * A server that takes a grammar is given one. For one that does not, the reply is begun for the model, and its calls
- * are checked as they end.
+ * Decides how a reply begins, given what the request demands: a call, a JSON answer, only some tools, or no thinking.
+ * Most replies begin free, and are corrected only if they need it: see `retry/`.
  */
-import { spellings } from "../format/patterns.js";
-import { writeCallOpening } from "../prompt/grammar/write.js";
+import { writingOf } from "../prompt/write/writing.js";
 import type { Conversation, Tool } from "../protocols/conversation.js";
 import { badRequest, ToolsiftError } from "../shared/errors.js";
 import type { Model } from "./model.js";
-import type { Report } from "./report.js";
+import type { Attempt } from "./retry/attempts.js";
+import { answerAttempt, callAttempt, emptyThought } from "./retry/demands.js";
+import { forReply } from "./retry/grammars.js";
+import { endsAfterThought, thoughtCloser } from "./retry/rewind.js";
 import { chatTool } from "./tools.js";
 
-export interface Constraint {
-  /** Fields for the upstream's request. */
-  fields?: object | undefined;
-  /** Text that goes after the prompt, as the start of the reply. */
-  opening: string;
-}
-
-export interface Demand {
+export interface Situation {
   conversation: Conversation;
   callable: Tool[];
-  /** The prompt leaves a reasoning block open. */
+  prompt: string;
+  /** The start of the reply, as the client gave it. */
+  prefill: string;
+  /** The prompt and the prefill leave a reasoning block open. */
   inReasoning: boolean;
+  retriesCalls: boolean;
 }
 
-export function constrain(demand: Demand, model: Model, report: Report): Constraint {
-  const { conversation, callable } = demand;
-  const { toolChoice, answerSchema, continues, thinking, tools } = conversation;
+export interface Start {
+  first: Attempt;
+  /** The reply up to its answer, where the model will not reason first. */
+  answerStart?: string | undefined;
+}
+
+export function startOf(situation: Situation, model: Model): Start {
+  const { toolChoice, answerSchema, continues } = situation.conversation;
   if (answerSchema && continues) throw badRequest(answerSchema.field, "cannot be used with a final assistant message.");
-
-  // A template with no switch for thinking still lets the block that it opens be closed at once.
-  const skipsReasoning = thinking?.value === false || thinking?.value === "none";
-  const opening = skipsReasoning && demand.inReasoning ? reasoningCloser(model) : "";
-  const inReasoning = demand.inReasoning && opening === "";
-
-  const limitsCalls = callable.length > 0 && (callable.length < tools.length || callable.some((tool) => tool.strict));
-  if (!(limitsCalls || toolChoice.mode === "required" || answerSchema)) return { opening };
   try {
-    if (!model.server.constrain) return withoutGrammar({ ...demand, inReasoning }, model, opening);
-    const [only, other] = callable;
-    const fields = model.server.constrain({
-      format: model.format,
-      tools: callable.map(chatTool),
-      toolChoice: !only ? "none" : toolChoice.mode === "auto" ? "auto" : other ? "required" : { name: only.name },
-      // A named choice asks for one call.
-      parallelCalls: conversation.parallelCalls && !(toolChoice.mode === "required" && toolChoice.only?.length === 1),
-      answerSchema: answerSchema?.value,
-      startInReasoning: inReasoning,
-      ...((skipsReasoning || continues) && !inReasoning && { reasoning: false }),
-      onWarning: report.warn,
-    });
-    return { fields, opening };
+    return begin(situation, model);
   } catch (error) {
     // Some formats cannot write some names, and some cannot write calls at all.
     if (!(error instanceof ToolsiftError)) throw error;
@@ -59,28 +41,40 @@ export function constrain(demand: Demand, model: Model, report: Report): Constra
   }
 }
 
-function withoutGrammar({ conversation, callable, inReasoning }: Demand, model: Model, closed: string): Constraint {
-  const { toolChoice, answerSchema } = conversation;
-  if (toolChoice.mode === "required") {
-    const name = callable.length === 1 ? callable[0]?.name : undefined;
-    const opening = writeCallOpening({ format: model.format, name, startInReasoning: inReasoning });
-    if (opening === "")
-      throw badRequest("tool_choice", `${model.server.name} can force this model to call only a named tool.`);
-    return { opening: closed + opening };
+function begin({ conversation, callable, prompt, prefill, inReasoning, retriesCalls }: Situation, model: Model): Start {
+  const { toolChoice, answerSchema, continues, thinking, tools } = conversation;
+  const { format, server } = model;
+  // A template with no switch for thinking still lets the block that it opens be closed at once.
+  const skipsReasoning = thinking?.value === false || thinking?.value === "none";
+  const head = prefill + (skipsReasoning && inReasoning ? thoughtCloser(format) : "");
+  const needsCall = toolChoice.mode === "required";
+  const limitsCalls = callable.length < tools.length || (!retriesCalls && callable.some((tool) => tool.strict));
+  if (!needsCall && !answerSchema && !(server.grammars === "whole" && callable.length > 0 && limitsCalls))
+    return { first: { head } };
+
+  const isClosed = endsAfterThought(prompt + head, format);
+  const hasReasoning = Boolean(format.reasoning?.length || writingOf(format).messages?.reasoning);
+  const mayReason = !skipsReasoning && (inReasoning || (hasReasoning && !isClosed && !continues));
+  const answerStart = mayReason ? undefined : head || (isClosed ? "" : emptyThought(model));
+  if (server.grammars === "whole") {
+    const [only, other] = callable;
+    const grammar = forReply(format, {
+      tools: callable.map(chatTool),
+      toolChoice: !only ? "none" : !needsCall ? "auto" : other ? "required" : { name: only.name },
+      parallelCalls: allowsParallelCalls(conversation),
+      answerSchema: answerSchema?.value,
+      startInReasoning: inReasoning && mayReason,
+      reasoning: mayReason,
+    });
+    return { first: { head, grammar }, answerStart };
   }
-  if (!answerSchema) return { opening: closed };
-  if (callable.length > 0 || model.format.messages || !model.server.constrainToJson)
-    throw badRequest(
-      answerSchema.field,
-      `${model.server.name} can only make a whole reply JSON, which leaves no room for calls or message headers.`,
-    );
-  return {
-    fields: model.server.constrainToJson(answerSchema.value),
-    opening: inReasoning ? reasoningCloser(model) : closed,
-  };
+  // This is made even where it is not sent, so that a call that cannot be written is refused before any output.
+  const forced = needsCall ? callAttempt(answerStart ?? "", callable, model, false) : undefined;
+  if (answerStart === undefined) return { first: { head } };
+  const answer = answerSchema && callable.length === 0 && answerAttempt(answerStart, answerSchema.value, model);
+  return { first: forced ?? (answer || { head }), answerStart };
 }
 
-function reasoningCloser({ format }: Model): string {
-  const [closer] = spellings(format.reasoning?.[0]?.close);
-  return closer === undefined ? "" : `${closer}\n\n`;
-}
+/** A named choice asks for one call. */
+export const allowsParallelCalls = ({ parallelCalls, toolChoice }: Conversation): boolean =>
+  parallelCalls && !(toolChoice.mode === "required" && toolChoice.only?.length === 1);

@@ -9,6 +9,7 @@ import { callCheck } from "./call-check.js";
 import { PROVIDER_HEADERS, passHeaders } from "./chat/headers.js";
 import { planChat } from "./chat/request.js";
 import { countPrompt, planCompletion } from "./completion.js";
+import { allowsParallelCalls } from "./constraint.js";
 import type { Exchange, Generation } from "./exchange.js";
 import { checkConversation } from "./limits.js";
 import { estimateTokens } from "./token-count.js";
@@ -38,7 +39,7 @@ export async function generate(
     includeUsage: conversation.includeUsage,
     request: protocol === "openai-responses" ? echoed : undefined,
     stop: conversation.stop,
-    parallelCalls: conversation.parallelCalls,
+    parallelCalls: allowsParallelCalls(conversation),
     checkCall: callCheck(conversation, report.warn),
     steering: plan.steering,
     unescape: plan.unescape,

@@ -3,10 +3,10 @@
 import type { ParserOptions } from "../parser/options.js";
 import type { ReplyEnd } from "../reply/hooks.js";
 import { ToolsiftError } from "../shared/errors.js";
-import type { ToolCall } from "../shared/events.js";
+import type { FinishReason, ToolCall } from "../shared/events.js";
 import type { Warning } from "../shared/warnings.js";
 import { publicError } from "./errors.js";
-import type { BrokenCallCase, ReplyReport } from "./hook-types.js";
+import type { BrokenCallCase, ReplyReport, Retry } from "./hook-types.js";
 import type { Metrics } from "./metrics.js";
 import type { Settings } from "./options.js";
 import { connectionError } from "./upstream.js";
@@ -21,12 +21,17 @@ const headerList = (names: ReadonlySet<string>) =>
 /** Once a reply is under way, an error that is not the library's own is a socket's. */
 const blamed = (error: unknown) => (error instanceof ToolsiftError ? error : connectionError(error));
 
+const asData = ({ generateId, onWarning, ...data }: ParserOptions): BrokenCallCase["options"] => data;
+
 export class Report {
   readonly ignored = new Set<string>();
   /** The request requires a call. */
   needsCall = false;
   readonly #warnings = new Set<string>();
   readonly #calls: ReplyReport["calls"] = [];
+  readonly #retries: Retry[] = [];
+  /** The retry whose outcome is not yet known. */
+  #openRetry: Retry | undefined;
   readonly #startedAt = Date.now();
   readonly #route: string;
   /** Held whole, because Node lets a request's signal fall silent once the request has been collected. */
@@ -63,9 +68,29 @@ export class Report {
 
   /** A reply is about to be generated, and parsed with these options. */
   start(model: string | undefined, options: ParserOptions): void {
-    const { generateId, onWarning, ...data } = options;
-    this.#open = { model, options: data };
+    this.#open = { model, options: asData(options) };
     this.#metrics.add("open_replies");
+  }
+
+  /** A broken call is about to be written again, so the client will not see it. */
+  callDropped({ problemCode }: ToolCall, output: string, finish: FinishReason | undefined): void {
+    if (problemCode) this.#metrics.add("problems_total", { problem: problemCode });
+    if (this.#open) this.#settings.onBrokenCall?.({ version: 2, input: output, options: this.#open.options, finish });
+  }
+
+  /** The upstream is asked again, and its output will be parsed with these options. */
+  retry(cause: Retry["cause"], options: ParserOptions): void {
+    this.retried("failed");
+    this.#openRetry = { cause, outcome: "cut" };
+    this.#retries.push(this.#openRetry);
+    this.#output = "";
+    if (this.#open) this.#open.options = asData(options);
+  }
+
+  /** Gives the latest retry its outcome, unless it has one. */
+  retried(outcome: Retry["outcome"]): void {
+    if (this.#openRetry) this.#openRetry.outcome = outcome;
+    this.#openRetry = undefined;
   }
 
   /** The options through which `respond` and `relay` tell this report what happens. */
@@ -105,12 +130,13 @@ export class Report {
     const counts = { input: usage?.inputTokens, cached: usage?.cachedTokens, output: usage?.outputTokens };
     for (const [kind, count] of Object.entries(counts)) if (count) this.#metrics.add("tokens_total", { kind }, count);
 
-    // Servers skip a grammar that they cannot read, or a field that they do not know, and say nothing.
+    // A chat upstream may skip a field that it does not know, and say nothing.
     if (this.needsCall && outcome === "stop")
       this.warn({ code: "call-not-made", message: "tool_choice required a call, but the upstream made none." });
-    const calls = this.#calls;
+    const [calls, retries] = [this.#calls, this.#retries];
+    for (const retry of retries) this.#metrics.add("retries_total", { ...retry });
     const [ignored, warnings] = [[...this.ignored], [...this.#warnings]];
-    this.#settings.onReply?.({ route, model, outcome, milliseconds, usage, calls, ignored, warnings });
+    this.#settings.onReply?.({ route, model, outcome, milliseconds, usage, calls, retries, ignored, warnings });
     if (outcome !== "aborted" && calls.some((call) => call.status !== "complete"))
       this.#settings.onBrokenCall?.({ version: 2, input: this.#output, options, finish });
   };

@@ -80,7 +80,7 @@ function chosenTools({ tools, toolChoice }: GrammarOptions, budget: Budget): Lis
   return all.filter((tool, at) => all.findIndex(({ name }) => name === tool.name) === at);
 }
 
-function answerOf(given: unknown, budget: Budget): Value | undefined {
+export function answerOf(given: unknown, budget: Budget): Value | undefined {
   if (given === undefined || given === null) return undefined;
   if (typeof given !== "object" && typeof given !== "function")
     throw invalidOption("answerSchema", "a JSON Schema", given);

@@ -40,7 +40,10 @@ export class Arguments {
       case "call-object":
         return values.literals(shape, jsonDialect(rules));
       case "delimited":
-        return values.literals(shape, delimitedDialect(rules, syntax.quote, valueEnders(layout)));
+        return values.literals(
+          shape,
+          delimitedDialect(rules, syntax.quote, values.isChecked ? [] : valueEnders(layout)),
+        );
       case "python":
         return [values.bracketed("(", values.members(shape, this.keywords()), ")")];
       case "tagged":

@@ -1,12 +1,13 @@
 /** Rules for values that are written as bare text between tags, and so have no type but the one that a schema gives. */
 import { Type } from "../../../../assembly/abi/value-types.js";
+import { spellings } from "../../../format/patterns.js";
 import { tryParse } from "../../../shared/json.js";
 import { type Layout, verbatimOf } from "../../write/layout.js";
 import { jsonTypeOf } from "../../write/literals.js";
 import { ANY, ANY_STRING, type Shape, typeOf } from "../schema/shapes.js";
 import { isPlain, jsonDialect, pythonDialect, run } from "./dialects.js";
 import { valueEnders } from "./hazards.js";
-import { type Expression, sequence, text } from "./rules.js";
+import { type Expression, repeat, sequence, text } from "./rules.js";
 import type { Values } from "./values.js";
 
 /** For each type but string: its bits, what its JSON can start with, and its name in `python`. */
@@ -50,7 +51,8 @@ export class BareValues {
     private readonly layout: Layout,
     private readonly closer: string,
   ) {
-    this.enders = valueEnders(layout);
+    const { syntax } = layout;
+    this.enders = values.isChecked && syntax?.type === "tagged" ? [...spellings(syntax.close)] : valueEnders(layout);
   }
 
   /** The ways to write `shape`, one of a value's `shapes`, where the parser allows the `Type` bits `types`. */
@@ -79,9 +81,23 @@ export class BareValues {
     const starts = others.filter(({ type }) => !takesAll(shapes, type, types)).flatMap(({ starts }) => starts);
     const notFirst = starts.length > 0 ? [...starts, ..." \t\r\n"] : [];
     const lengths = shape.kind === "string" ? shape : ANY_STRING;
-    const bare = run(rules, lengths, { markers, followers: [this.closer], notFirst });
+    const plain = run(rules, lengths, { markers, followers: [this.closer], notFirst });
+    const bare = lengths.most === Infinity ? sequence(plain, this.pairs(markers)) : plain;
     if (!verbatim) return [bare];
     const inner = run(rules, lengths, { markers: [verbatim.close], followers: [verbatim.close] });
     return [bare, sequence(text(verbatim.open), inner, text(verbatim.close))];
+  }
+
+  /** What a value opens, it closes, so a file may hold parameters of its own. Text follows each pair. */
+  private pairs(markers: readonly string[]): Expression {
+    const { rules, isChecked } = this.values;
+    const [closer = ""] = this.enders;
+    const opener = /^<\/(.+)>$/.exec(closer)?.[1];
+    if (!isChecked || !opener) return "";
+    const inner = run(rules, ANY_STRING, { markers, followers: [this.closer] });
+    const pair = rules.once(`pair ${inner}`, "pair", (self) =>
+      sequence(text(`<${opener}`), inner, repeat(self), text(closer), inner),
+    );
+    return repeat(pair);
   }
 }

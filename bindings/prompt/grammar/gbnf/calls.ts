@@ -36,6 +36,29 @@ function idOf({ format: { generatedId } }: Layout): Expression {
   return sequence(text(generatedId.prefix), repeat("[a-zA-Z0-9]", generatedId.length, generatedId.length));
 }
 
+const counterOf = (layout: Layout) => (kind: Placeholder) => (kind === "id" ? idOf(layout) : repeat("[0-9]", 1, 6));
+
+/** One of `tools`, in `part` of the layout's call. `start` is the part before that. */
+function toolRule(values: Values, layout: Layout, tools: readonly CallableTool[], start: string, part: string) {
+  const body = new Arguments(values, layout);
+  const options = tools.map(({ name, parameters }) =>
+    spelled(values.rules, part, (kind, before) => {
+      if (kind === "name") return text(escapeWord(name, start + before, layout));
+      return kind === "arguments" ? body.rule(parameters) : counterOf(layout)(kind);
+    }),
+  );
+  return values.rules.named("tool", choice(options));
+}
+
+/** A call that has been begun: from the start of its name, or from the end, to its last closer. */
+export function restOfCallRule(values: Values, layout: Layout, tools: readonly CallableTool[], hasName: boolean) {
+  const { call } = gapsOf(layout);
+  const at = call.indexOf("{name}") + (hasName ? "{name}".length : 0);
+  // A prompt never ends in a space, so the model writes any that precedes the name.
+  const space = !hasName && layout.call.includes(" {name}") ? text(" ") : "";
+  return sequence(space, toolRule(values, layout, tools, call.slice(0, at), call.slice(at)));
+}
+
 /** `tools` are at least one, and the layout can call each. */
 export function callsRule(
   values: Values,
@@ -45,19 +68,11 @@ export function callsRule(
 ): Expression {
   const { rules } = values;
   const { open, call, between, close } = gapsOf(layout);
-  const counter = (kind: Placeholder) => (kind === "id" ? idOf(layout) : repeat("[0-9]", 1, 6));
+  const counter = counterOf(layout);
   // Only the part from the first of the name and arguments to the last differs between tools.
   const [, start = "", middle = "", end = ""] =
     /^(.*?)(\{(?:name|arguments)\}(?:.*\{(?:name|arguments)\})?)(.*)$/s.exec(call) ?? [];
-  const body = new Arguments(values, layout);
-
-  const options = tools.map(({ name, parameters }) =>
-    spelled(rules, middle, (kind, before) => {
-      if (kind === "name") return text(escapeWord(name, start + before, layout));
-      return kind === "arguments" ? body.rule(parameters) : counter(kind);
-    }),
-  );
-  const tool = rules.named("tool", choice(options));
+  const tool = toolRule(values, layout, tools, start, middle);
   const one = rules.named("call", sequence(spelled(rules, start, counter), tool, spelled(rules, end, counter)));
   const more = parallel && readsParallel(layout) ? repeat(sequence(spelled(rules, between), one)) : "";
   return rules.named("calls", sequence(spelled(rules, open), one, more, spelled(rules, close)));

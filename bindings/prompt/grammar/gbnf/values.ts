@@ -43,6 +43,8 @@ export class Values {
     readonly rules: Rules,
     readonly budget: Budget,
     private readonly sortKeys: boolean,
+    /** The parser will judge the result, so a string may hold any markup but an unpaired closer of its own. */
+    readonly isChecked = false,
   ) {}
 
   /**

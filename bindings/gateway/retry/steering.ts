@@ -1,0 +1,23 @@
+/** Joins the reasons to ask an upstream again into the steering of one reply. */
+import type { Sofar, Steering } from "../../reply/splitter/steering.js";
+import type { Attempts } from "./attempts.js";
+import type { BrokenCalls, Verdict } from "./broken-calls.js";
+import type { Answer, Demand } from "./demands.js";
+
+export function steeringOf(attempts: Attempts, calls: BrokenCalls | undefined, demand: Demand | undefined): Steering {
+  const follow = (verdict: Verdict, sofar: Sofar): Answer => {
+    if (!verdict) return [];
+    return "source" in verdict ? verdict : (demand?.pass(verdict, sofar) ?? [verdict]);
+  };
+  return {
+    get watches() {
+      return calls?.watchesText || demand?.watchesText ? "all" : "calls";
+    },
+    event: (event, sofar) => demand?.refuse(event, sofar) ?? follow(calls ? calls.judge(event, sofar) : event, sofar),
+    end(_reason, sofar) {
+      const verdict = calls?.end(sofar);
+      return verdict ? follow(verdict, sofar) : (demand?.end(sofar) ?? []);
+    },
+    refused: (error) => attempts.withoutGrammar(error),
+  };
+}

@@ -2,8 +2,9 @@
 
 import type { ParserOptions } from "../parser/options.js";
 import type { ReplyEnd } from "../reply/hooks.js";
+import type { Sofar } from "../reply/splitter/steering.js";
 import { ToolsiftError } from "../shared/errors.js";
-import type { FinishReason, ToolCall } from "../shared/events.js";
+import type { ToolCall } from "../shared/events.js";
 import type { Warning } from "../shared/warnings.js";
 import { publicError } from "./errors.js";
 import type { BrokenCallCase, ReplyReport, Retry } from "./hook-types.js";
@@ -40,6 +41,8 @@ export class Report {
   readonly #metrics: Metrics;
   #open: { model: string | undefined; options: BrokenCallCase["options"] } | undefined;
   #output = "";
+  /** After a retry, a saved case has the output of the latest response alone. */
+  #latest: Sofar | undefined;
 
   constructor(route: string, request: Request, settings: Settings, metrics: Metrics) {
     this.#route = route;
@@ -73,17 +76,19 @@ export class Report {
   }
 
   /** A broken call is about to be written again, so the client will not see it. */
-  callDropped({ problemCode }: ToolCall, output: string, finish: FinishReason | undefined): void {
+  callDropped({ problemCode }: ToolCall, sofar: Sofar): void {
     if (problemCode) this.#metrics.add("problems_total", { problem: problemCode });
-    if (this.#open) this.#settings.onBrokenCall?.({ version: 2, input: output, options: this.#open.options, finish });
+    if (!this.#open) return;
+    const finish = sofar.reason ?? "stop";
+    this.#settings.onBrokenCall?.({ version: 2, input: sofar.output(), options: this.#open.options, finish });
   }
 
   /** The upstream is asked again, and its output will be parsed with these options. */
-  retry(cause: Retry["cause"], options: ParserOptions): void {
+  retry(cause: Retry["cause"], options: ParserOptions, sofar: Sofar): void {
     this.retried("failed");
     this.#openRetry = { cause, outcome: "cut" };
     this.#retries.push(this.#openRetry);
-    this.#output = "";
+    this.#latest = sofar;
     if (this.#open) this.#open.options = asData(options);
   }
 
@@ -138,6 +143,6 @@ export class Report {
     const [ignored, warnings] = [[...this.ignored], [...this.#warnings]];
     this.#settings.onReply?.({ route, model, outcome, milliseconds, usage, calls, retries, ignored, warnings });
     if (outcome !== "aborted" && calls.some((call) => call.status !== "complete"))
-      this.#settings.onBrokenCall?.({ version: 2, input: this.#output, options, finish });
+      this.#settings.onBrokenCall?.({ version: 2, input: this.#latest?.output() ?? this.#output, options, finish });
   };
 }

@@ -1,8 +1,10 @@
 // What a request demands is done, or refused by name, or reported as ignored.
 import { describe, expect, test } from "vitest";
 import { acceptor } from "../prompt/grammar/xgrammar.ts";
+import { framesOf } from "../reply/upstreams.js";
 import { bodyOf, clientOf, hermesCall, PATHS, PROTOCOLS, schema } from "./clients.ts";
 import { gemma3, qwen3, RAW_KINDS, setUp } from "./upstreams.ts";
+import { grammarOf, withModel } from "./writing-model.ts";
 
 const tools = ["weather", "time"];
 const call = (name, city = "Lima") =>
@@ -23,7 +25,6 @@ describe.each(PROTOCOLS)("in %s", (protocol) => {
     ],
     ["a named call", { tools, choice: "time" }, [call("time")], [call("weather"), "Hello."]],
     ["one call", { tools, choice: "required", single: true }, [call("time")], [`${call("time")}\n${call("time")}`]],
-    ["strict tools", { tools, strict: true }, [call("time"), "Hello."], [call("time", "Rome")]],
     [
       "a JSON answer",
       { answerSchema: schema },
@@ -31,17 +32,53 @@ describe.each(PROTOCOLS)("in %s", (protocol) => {
       ["Oslo", '{"city": 1}'],
     ],
     ["a JSON answer or a call", { tools, answerSchema: schema }, ['{"city": "Oslo"}', call("time")], ["Oslo"]],
-  ])("%s becomes a grammar that the servers' own engine keeps", async (_, request, allowed, barred) => {
-    const [vllm, sglang, llama] = ["vllm", "sglang", "llama.cpp"].map((kind) => setUp(kind));
-    for (const gateway of [vllm, sglang, llama]) await post(gateway, request);
-    const tag = vllm.sent[0].structured_outputs.structural_tag;
-    expect(sglang.sent[0].response_format).toEqual(JSON.parse(tag));
-    for (const grammar of [JSON.parse(tag), llama.sent[0].grammar])
-      expect([...allowed, ...barred].filter(await acceptor(grammar))).toEqual(allowed);
+  ])("on llama.cpp, %s becomes a grammar for the whole reply", async (_, request, allowed, barred) => {
+    const gateway = setUp("llama.cpp");
+    await post(gateway, request);
+    expect([...allowed, ...barred].filter(await acceptor(gateway.sent[0].grammar))).toEqual(allowed);
+  });
+
+  describe.each([
+    ["vllm", {}],
+    ["vllm", { parsesReasoning: true }],
+    ["vllm", { parsesReasoning: true, ...alwaysThinks }],
+    ["sglang", {}],
+    ["sglang", { refusesGrammars: true }],
+    ["llama.cpp", { refusesGrammars: true }],
+    ["ollama", {}],
+  ])("on %s (%#), after its reasoning", (kind, options) => {
+    const thought = `${options.chatTemplate ? "" : "<think>\n"}Hm.\n</think>\n\n`;
+    const opened = options.chatTemplate ? "<think>\n" : "";
+    const answer = '{"city": "Oslo"}';
+    const timeCall = { text: "", calls: [["time", { city: "Lima" }]] };
+
+    test.each([
+      ["a required call", { tools, choice: "required" }, ["Hello.", call("time")], timeCall],
+      ["a listed tool", { tools, choice: "required" }, [call("other"), call("time")], timeCall],
+      ["a named call", { tools, choice: "time" }, [call("weather"), call("time") + call("time")], timeCall],
+      ["a JSON answer", { answerSchema: schema }, ["It is Oslo.", '{"city": 1}', answer], { text: answer }],
+      ["a JSON answer beside tools", { tools, answerSchema: schema }, ["Oslo.", answer], { text: answer, calls: [] }],
+      ["a call in the answer's place", { tools, answerSchema: schema }, [`Well. ${call("time")}`], timeCall],
+    ])("the model is held to %s", async (_, request, wishes, expected) => {
+      const replies = wishes.map((wish) => opened + thought + wish);
+      const { gateway, sent } = withModel(kind, replies, options);
+      expect(await clientOf(protocol, gateway)({ ...request, ...effort("high") })).toMatchObject(expected);
+      expect(Boolean(grammarOf(sent[0]))).toBe(kind === "llama.cpp");
+    });
+
+    test.each([
+      [{ tools, choice: "required" }, call("time"), timeCall],
+      [{ answerSchema: schema }, answer, { text: answer }],
+    ])("a reply that needs no correction takes one request (%#)", async (request, wish, expected) => {
+      const { gateway, sent } = withModel(kind, [opened + thought + wish], options);
+      expect(await clientOf(protocol, gateway)({ ...request, ...effort("high") })).toMatchObject(expected);
+      expect(sent).toHaveLength(kind === "llama.cpp" ? 2 : 1);
+    });
   });
 
   test("tool_choice leaves the prompt as it is, and auto needs no grammar", async () => {
     const gateway = setUp();
+    gateway.replies.push(...Array(4).fill(call("time")));
     for (const choice of [undefined, "none", "required", "time"]) await post(gateway, { tools, choice });
     expect(new Set(gateway.sent.map(({ prompt }) => prompt)).size).toBe(1);
     expect(gateway.sent.map((body) => "grammar" in body)).toEqual([false, false, true, true]);
@@ -59,11 +96,11 @@ describe.each(PROTOCOLS)("in %s", (protocol) => {
   test.each([
     ["time", '<tool_call>\n{"name": "time", "arguments":', ' {"city": "Oslo"}}\n</tool_call>'],
     ["required", '<tool_call>\n{"name": "', 'time", "arguments": {"city": "Oslo"}}\n</tool_call>'],
-  ])("on Ollama, the choice %s begins the call, which the client gets whole", async (choice, opening, rest) => {
+  ])("with no thinking, the choice %s begins the call, which the client gets whole", async (choice, opening, rest) => {
     for (const options of [{}, alwaysThinks]) {
       const { gateway, replies, sent } = setUp("ollama", options);
       replies.push(rest);
-      expect(await clientOf(protocol, gateway)({ tools, choice })).toMatchObject({
+      expect(await clientOf(protocol, gateway)({ tools, choice, ...effort("none") })).toMatchObject({
         text: "",
         calls: [["time", { city: "Oslo" }]],
       });
@@ -119,11 +156,40 @@ test("chat_template_kwargs reach the template, as text", async () => {
   expect(sent[0].prompt).toMatch(/^A <\u200b\|im_start\|>pirate\./);
 });
 
-test("a server that skips its grammar, and makes no call, is reported", async () => {
-  const { post, replies, reports } = setUp("vllm");
-  replies.push(call("time"), "No call.");
-  for (const _ of [1, 2]) await post(PATHS.chat, bodyOf("chat", { tools, choice: "required" }));
-  expect(reports.map(({ warnings }) => warnings)).toEqual([[], ["call-not-made"]]);
+test.each([
+  ["a required call", { tools, choice: "required" }, /required a call/],
+  ["a JSON answer", { answerSchema: schema }, /not JSON that fits/],
+])("%s that three requests do not bring is an error", async (_, request, message) => {
+  const { post, sent, replies } = setUp("vllm");
+  replies.push("Hello.", "\u0001", "\u0001");
+  const reply = await post(PATHS.chat, bodyOf("chat", request));
+  expect([reply.status, sent.length]).toEqual([502, 3]);
+  expect((await reply.json()).error.message).toMatch(message);
+});
+
+test("a model that did not reason is given an empty block, after which vLLM applies the grammar", async () => {
+  const wishes = ["Oslo.", ...["Oslo.", '{"city": "Oslo"}'].map((text) => `<think>\n\n</think>\n\n${text}`)];
+  const { gateway } = withModel("vllm", wishes, { parsesReasoning: true });
+  expect((await clientOf("chat", gateway)({ answerSchema: schema })).text).toBe('{"city": "Oslo"}');
+});
+
+test("reasoning that the token limit cuts ends the reply", async () => {
+  const { post, replies, sent } = setUp("vllm");
+  replies.push({ text: "<think>Hm", reason: "length" });
+  const { choices } = await (await post(PATHS.chat, bodyOf("chat", { tools, choice: "required" }))).json();
+  expect([choices[0].finish_reason, sent.length]).toEqual(["length", 1]);
+});
+
+test.each([
+  ["streams under a grammar", { type: "string" }, 2, true],
+  ["waits for its check where no grammar can enforce it", { type: "string", pattern: "^o" }, 1, false],
+])("a long JSON answer %s", async (_, text, requests, streams) => {
+  const answer = JSON.stringify({ text: "o".repeat(900) });
+  const { post, sent } = withModel("vllm", Array(2).fill(`<think>Hm.</think>${answer}`));
+  const answerSchema = { type: "object", properties: { text } };
+  const wire = await (await post(PATHS.chat, bodyOf("chat", { answerSchema, stream: true }))).text();
+  const pieces = framesOf(wire).flatMap(({ choices }) => choices[0]?.delta.content || []);
+  expect([pieces.join(""), sent.length, pieces.length > 1]).toEqual([answer, requests, streams]);
 });
 
 test("reasoningFormat's tags are kept by the server, allowed by the grammar, and read", async () => {
@@ -166,7 +232,7 @@ describe.each([...RAW_KINDS, "chat"])("on %s, a call that cannot run is one that
     ["the allowed tools", { tool_choice: allowed }, call("weather")],
   ])("%s", async (_, { raw, ...request }, broken) => {
     const { post, replies } = setUp(kind);
-    replies.push(...Array(3).fill(`${call("time")}\n${broken}`));
+    replies.push(`${call("time")}\n${broken}`, "", "");
     const { output } = await (
       await post(PATHS.responses, { ...bodyOf("responses", { tools, ...request }), ...raw })
     ).json();
@@ -176,11 +242,11 @@ describe.each([...RAW_KINDS, "chat"])("on %s, a call that cannot run is one that
 });
 
 describe("on Ollama, which takes no grammar", () => {
-  test("a JSON answer is its format, outside reasoning", async () => {
+  test("a JSON answer is its format, after reasoning", async () => {
     const { gateway, replies, sent } = setUp("ollama", alwaysThinks);
-    replies.push('{"city": "Oslo"}');
+    replies.push("Hm.</think>Oslo.", '{"city": "Oslo"}');
     expect((await clientOf("chat", gateway)({ answerSchema: schema })).text).toBe('{"city": "Oslo"}');
-    expect(sent[0].format).toEqual(schema);
+    expect(sent.map(({ format }) => format)).toEqual([undefined, schema]);
   });
 });
 
@@ -204,7 +270,6 @@ test.each(
     ["chat", { chat_template_kwargs: { pad_token: "<|im_start|>" } }, /^chat_template_kwargs\.pad_token: /],
     ["chat", { answerSchema: schema, history: [{ role: "assistant", content: "{" }] }, /^response_format: /],
     ["chat", { logit_bias: { 5: 1 } }, /^logit_bias: ollama/, "ollama"],
-    ["chat", { tools, answerSchema: schema }, /^response_format: ollama/, "ollama"],
     ["responses", { previous_response_id: "resp_1" }, /^previous_response_id: .*store: false/],
     ["responses", { background: true }, /^background: /],
     ["responses", { history: [{ type: "item_reference", id: "rs_1" }] }, /^input\[1\]: .*store: false/],

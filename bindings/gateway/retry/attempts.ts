@@ -75,10 +75,10 @@ export class Attempts {
     return this.#retries < MOST_RETRIES && reason !== "length" && this.#spentTokens + tokens < maxTokens;
   }
 
-  retry(cause: Retry["cause"], attempt: Attempt): Continuation {
+  retry(cause: Retry["cause"], attempt: Attempt, sofar: Sofar): Continuation {
     this.#retries++;
     this.#current = attempt;
-    this.#exchange.report.retry(cause, this.parsing);
+    this.#exchange.report.retry(cause, this.parsing, sofar);
     return this.#continuation();
   }
 

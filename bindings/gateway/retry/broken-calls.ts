@@ -58,8 +58,8 @@ export class BrokenCalls {
     if (!attempt) return event;
     this.#awaited = event;
     this.#firstNew = event.index;
-    this.#report.callDropped(event, sofar.output(), sofar.reason);
-    return this.#attempts.retry(causeOf(event), attempt);
+    this.#report.callDropped(event, sofar);
+    return this.#attempts.retry(causeOf(event), attempt, sofar);
   }
 
   end(sofar: Sofar): Verdict {
@@ -69,7 +69,7 @@ export class BrokenCalls {
   /** The model went on with something other than the awaited call. */
   #missed(awaited: ToolCallEndEvent, sofar: Sofar): Verdict {
     this.#report.retried(sofar.reason === "length" ? "cut" : "failed");
-    if (this.#attempts.canRetry(sofar)) return this.#attempts.retry(causeOf(awaited), this.#attempts.current);
+    if (this.#attempts.canRetry(sofar)) return this.#attempts.retry(causeOf(awaited), this.#attempts.current, sofar);
     this.#awaited = undefined;
     this.#hasGivenUp = true;
     return awaited;

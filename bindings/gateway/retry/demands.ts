@@ -126,7 +126,7 @@ export class RequiredCall extends HeldText implements Demand {
     const { attempts, tools } = this;
     if (!attempts.canRetry(sofar)) return undefined;
     const attempt = callAttempt(this.rewind(sofar), tools, attempts.model, attempts.takes === "grammars");
-    return attempts.retry("no-call", attempt);
+    return attempts.retry("no-call", attempt, sofar);
   }
 }
 
@@ -184,6 +184,6 @@ export class JsonAnswer extends HeldText implements Demand {
   private force(sofar: Sofar): Continuation | undefined {
     const { attempts, schema } = this;
     if (!attempts.canRetry(sofar)) return undefined;
-    return attempts.retry("answer", answerAttempt(this.rewind(sofar), schema, attempts.model));
+    return attempts.retry("answer", answerAttempt(this.rewind(sofar), schema, attempts.model), sofar);
   }
 }

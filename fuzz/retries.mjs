@@ -1,0 +1,138 @@
+// However a model breaks its calls, a client of the gateway gets what the last request's prompt and output say
+// together: no text twice, none lost, and no call that a retry replaced.
+import assert from "node:assert/strict";
+import * as formats from "../build/checked/dist/formats.js";
+import { createGateway } from "../build/checked/dist/gateway.js";
+import { writeCalls } from "../build/checked/dist/grammar.js";
+import { mutate } from "./mutate.mjs";
+import { parse } from "./product.mjs";
+
+const withCalls = Object.values(formats).filter(({ calls }) => calls?.length);
+const NAMES = ["get", "get_all"];
+const parameters = { type: "object", properties: { city: { enum: ["Lima"] } }, required: ["city"] };
+const PROMPT = "Answer:";
+const LIMIT = 100_000;
+
+/** Each word is written once, so one that is sent twice shows. */
+const wordsIn = (text) => text.match(/zq\d+x/g) ?? [];
+
+class Model {
+  words = 0;
+
+  constructor(format, random) {
+    Object.assign(this, { format, random });
+  }
+
+  text() {
+    return this.random.pick(["", " ", "\n"]) + (this.random.oneIn(3) ? "" : `zq${this.words++}x\n`);
+  }
+
+  call(name, city) {
+    return writeCalls([{ name, arguments: { city } }], { format: this.format });
+  }
+
+  damaged(text) {
+    const { format, random } = this;
+    return random.oneIn(2) ? text : mutate(random, text, format.specialTokens ?? ["<"], [format.sample]);
+  }
+
+  calls(count) {
+    const { random } = this;
+    const next = () => this.damaged(this.call(random.pick(NAMES), random.pick(["Lima", "Rome"]))) + this.text();
+    return Array.from({ length: count }, next).join("");
+  }
+
+  /** A whole reply, or the rest of one whose start is `head`. */
+  write(head) {
+    const { format, random } = this;
+    const name = /get(_all)?$/.exec(head)?.[0];
+    if (head !== "" && !name) return this.damaged(this.call("get", "Lima").replace(/^.*?(?=get)/s, ""));
+    if (name) {
+      const call = this.call(name, random.pick(["Lima", "Lima", "Rome"]));
+      return this.damaged(call.slice(call.indexOf(name) + name.length)) + this.text() + this.calls(random.below(2));
+    }
+    const first = (marker) => marker.oneOf?.[0] ?? marker;
+    const [tags] = format.reasoning ?? [];
+    const thought = tags && random.oneIn(2) ? first(tags.open) + this.text() + (random.oneIn(5) ? "" : first(tags.close)) : "";
+    return thought + this.text() + this.calls(random.below(4));
+  }
+}
+
+function readStream(wire) {
+  const frames = [...wire.matchAll(/^data: (\{.*)/gm)].map(([, json]) => JSON.parse(json));
+  const deltas = frames.flatMap(({ choices = [] }) => choices.map(({ delta }) => delta));
+  const calls = [];
+  for (const { index, function: part } of deltas.flatMap(({ tool_calls = [] }) => tool_calls)) {
+    calls[index] ??= { name: part.name, arguments: "" };
+    calls[index].arguments += part.arguments ?? "";
+  }
+  const joined = (field) => deltas.map((delta) => delta[field] ?? "").join("");
+  const error = frames.find((frame) => frame.error)?.error;
+  return { content: joined("content"), reasoning: joined("reasoning_content"), calls, error };
+}
+
+export const retries = {
+  // The model answers each request anew, so there is no input to shrink. A fault's message shows the requests.
+  make: (random) => ({ input: "", format: random.pick(withCalls).name, required: random.oneIn(4) }),
+
+  async check({ format: formatName, required }, random) {
+    const format = withCalls.find(({ name }) => name === formatName);
+    const model = new Model(format, random);
+    const [requests, reports] = [[], []];
+    const gateway = createGateway({
+      chatTemplate: `{{ messages[0].content }}{{ tools | tojson }}${PROMPT}`,
+      format,
+      onReply: (report) => reports.push(report),
+      onError() {},
+      generate({ prompt, maxTokens }) {
+        const head = prompt.slice(prompt.indexOf(PROMPT) + PROMPT.length);
+        const output = model.write(head).toWellFormed();
+        requests.push({ head, output, maxTokens });
+        return [...random.split([...output]).map((chunk) => chunk.join("")), { type: "finish", reason: "stop" }];
+      },
+    });
+    const tools = NAMES.map((name) => ({ type: "function", function: { name, parameters, strict: true } }));
+    const messages = [{ role: "user", content: "Hi" }];
+    const request = { messages, tools, tool_choice: required ? "required" : "auto", stream: true, max_tokens: LIMIT };
+    const reply = await gateway.fetch("http://gateway/v1/chat/completions", {
+      method: "POST",
+      body: JSON.stringify(request),
+    });
+    const got = readStream(await reply.text());
+    try {
+      assert.equal(reply.status, 200);
+      assert.ok(requests.length <= 3, "there are more than two retries");
+      assert.ok(required || !got.error, got.error?.message);
+      assertOnce(got, requests);
+      if (!got.error) assertAsLast(got, requests.at(-1), { format, tools, startInReasoning: false }, reports[0]);
+    } catch (error) {
+      error.message += `\nafter ${JSON.stringify(requests)}`;
+      throw error;
+    }
+  },
+};
+
+function assertOnce({ content, reasoning }, requests) {
+  // A damaged call may copy a word, but only within one output.
+  const written = wordsIn(requests.map(({ output }) => output).join());
+  for (const word of wordsIn(content + reasoning)) {
+    assert.ok(written.includes(word), `${word} was sent twice`);
+    written.splice(written.indexOf(word), 1);
+  }
+}
+
+function assertAsLast(got, { head, output }, options, { retries }) {
+  // After a last try that failed, the reply may end at the broken call.
+  const isWhole = retries.at(-1)?.outcome !== "failed";
+  const last = parse(head + output, options, "stop");
+  for (const field of ["content", "reasoning"]) {
+    const [sent, meant] = [got[field], last[field]].map((text) => wordsIn(text).join());
+    if (isWhole) assert.equal(sent, meant, `the ${field} differs`);
+    else assert.ok(meant.startsWith(sent) || sent.startsWith(meant), `the ${field} differs`);
+  }
+  const isGood = ({ name, status, arguments: json }) =>
+    status === "complete" && (!NAMES.includes(name) || JSON.parse(json).city === "Lima");
+  const listed = (calls) => calls.filter(({ name }) => NAMES.includes(name)).map((call) => [call.name, call.arguments]);
+  const meant = listed(last.toolCalls.filter(isGood));
+  assert.deepEqual(listed(got.calls), isWhole ? meant : meant.slice(0, listed(got.calls).length));
+}

@@ -53,7 +53,8 @@ class Model {
     }
     const first = (marker) => marker.oneOf?.[0] ?? marker;
     const [tags] = format.reasoning ?? [];
-    const thought = tags && random.oneIn(2) ? first(tags.open) + this.text() + (random.oneIn(5) ? "" : first(tags.close)) : "";
+    const thought =
+      tags && random.oneIn(2) ? first(tags.open) + this.text() + (random.oneIn(5) ? "" : first(tags.close)) : "";
     return thought + this.text() + this.calls(random.below(4));
   }
 }

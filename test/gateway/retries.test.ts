@@ -9,7 +9,8 @@ import { qwen3, RAW_KINDS, setUp } from "./upstreams.ts";
 import { grammarOf, headOf, withModel } from "./writing-model.ts";
 
 const tools = ["weather", "time"];
-const call = (name, values = '{"city": "Lima"}') => `<tool_call>\n{"name": "${name}", "arguments": ${values}}\n</tool_call>`;
+const call = (name, values = '{"city": "Lima"}') =>
+  `<tool_call>\n{"name": "${name}", "arguments": ${values}}\n</tool_call>`;
 const broken = (name) => call(name, '{"city" "Lima"}');
 const lima = (name) => [name, { city: "Lima" }];
 const said = "<think>\nHm.\n</think>\n\nOne moment.\n";
@@ -22,7 +23,10 @@ describe.each(RAW_KINDS)("on %s", (kind) => {
     "a %s client gets the text once, the good call and what follows it (stream: %s)",
     async (protocol, stream) => {
       const before = `${said}${call("time")}\n`;
-      const gateway = withModel(kind, [`${before}${broken("weather")}Lost.`, `${before}${call("weather")}${call("time")}`]);
+      const gateway = withModel(kind, [
+        `${before}${broken("weather")}Lost.`,
+        `${before}${call("weather")}${call("time")}`,
+      ]);
       expect(await clientOf(protocol, gateway.gateway)({ tools, stream })).toMatchObject({
         text: "One moment.\n",
         calls: [lima("time"), lima("weather"), lima("time")],
@@ -145,7 +149,10 @@ describe("a file that contains markup", () => {
     ["a lone closer", 'split("</parameter>")'],
   ])("can be written again whole: %s", async (_, text) => {
     const gateway = withModel("vllm", [write(text, "old"), write(text, "new")], { format: "qwen3_coder" });
-    const body = { ...bodyOf("chat"), tools: [{ type: "function", function: { name: "write", parameters, strict: true } }] };
+    const body = {
+      ...bodyOf("chat"),
+      tools: [{ type: "function", function: { name: "write", parameters, strict: true } }],
+    };
     const { choices } = await (await gateway.post(PATHS.chat, body)).json();
     expect(JSON.parse(choices[0].message.tool_calls[0].function.arguments)).toEqual({ text, mode: "new" });
   });

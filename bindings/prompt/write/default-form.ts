@@ -1,5 +1,6 @@
 /** The written form of a format that states none: the first spelling of each marker, and no needless whitespace. */
 import { listOf, PLACEHOLDER, spellings, stringsOf } from "../../format/patterns.js";
+import { isSection, keysOf } from "../../format/syntax.js";
 import type { Body, Call, Format, Marker, Pattern, Section } from "../../format/types.js";
 import type { CallLayout, MessageLayout, WrittenForm } from "../../format/written-form.js";
 
@@ -30,9 +31,9 @@ function spell(pattern: Pattern | undefined): string {
 function writtenBody(body: Body | undefined): string {
   if (body?.type !== "call-object") return body ? "{arguments}" : "";
   if (body.nameIsKey) return '{"{name}": {arguments}}';
-  const [name, values] = [body.nameKeys?.[0] ?? "name", body.argumentKeys?.[0] ?? "arguments"];
-  const id = body.idKeys?.[0] === undefined ? "" : `${JSON.stringify(body.idKeys[0])}: "{id}", `;
-  return `{${id}${JSON.stringify(name)}: "{name}", ${JSON.stringify(values)}: {arguments}}`;
+  const keys = keysOf(body);
+  const id = keys.id.length > 0 ? `${JSON.stringify(keys.id[0])}: "{id}", ` : "";
+  return `{${id}${JSON.stringify(keys.name[0])}: "{name}", ${JSON.stringify(keys.arguments[0])}: {arguments}}`;
 }
 
 function writtenParameter(body: Body | undefined): Partial<CallLayout> {
@@ -88,7 +89,7 @@ export function defaultForm(format: Format): WrittenForm {
   // A form that needs no list of tools is the surer one to write.
   entries.sort((a, b) => Number(a.needsTools ?? false) - Number(b.needsTools ?? false));
   const calls = entries.flatMap((entry) => {
-    const layouts = "calls" in entry ? layoutsOfSection(entry, format) : [layoutOfCall(entry, format)];
+    const layouts = isSection(entry) ? layoutsOfSection(entry, format) : [layoutOfCall(entry, format)];
     if (!messages || (entry.where !== "header" && entry.where !== "message")) return layouts;
     // Each call is a message of its own.
     const header = entry.where === "message" ? (headerOf(format, "calls") ?? "") : "";

@@ -3,6 +3,7 @@
 import { writtenForms } from "../../format/builtin/written.js";
 import { formatError } from "../../format/format-error.js";
 import { listOf, spellings } from "../../format/patterns.js";
+import { callsIn } from "../../format/syntax.js";
 import type { Body, Format } from "../../format/types.js";
 import type { CallLayout, MessageLayout, WrittenForm } from "../../format/written-form.js";
 import { getFormat } from "../../parser/registry/formats.js";
@@ -21,7 +22,7 @@ export interface Writing {
 /** The format's bodies, with those that are only tolerated last. */
 function bodiesOf({ calls = [] }: Format): Body[] {
   const forms = calls.flatMap((entry) =>
-    ("calls" in entry ? entry.calls : [entry]).map((call) => ({ call, slip: !!(entry.tolerated || call.tolerated) })),
+    callsIn(entry).map((call) => ({ call, slip: !!(entry.tolerated || call.tolerated) })),
   );
   return forms.sort((a, b) => Number(a.slip) - Number(b.slip)).flatMap(({ call }) => listOf(call.body));
 }

@@ -4,32 +4,10 @@
  */
 
 import { listOf, PLACEHOLDER, spellings, stringsOf } from "../../../format/patterns.js";
-import type { Body, Call, CallObjectBody, Format, Pattern, Placed, Section } from "../../../format/types.js";
-import { isBracket } from "../../../parser/compiler/closers.js";
+import { callsIn, isBracket, keysOf, literalStart, type Opening, openingsOf, pathsOf } from "../../../format/syntax.js";
+import type { Body, CallObjectBody, Format } from "../../../format/types.js";
 import type { Layout } from "../../write/layout.js";
 import { type Ban, exactly, markerBan, type Step, WORD } from "./free-text.js";
-
-const MOST_PATHS = 64;
-
-/** The ways through a pattern, each as its strings in order. */
-function pathsOf(pattern: Pattern | undefined): string[][] {
-  if (pattern === undefined) return [[]];
-  if (typeof pattern === "string") return [[pattern]];
-  if ("oneOf" in pattern) return pattern.oneOf.flatMap(pathsOf);
-  if ("anyOf" in pattern) return [[], ...pattern.anyOf.map((each) => [each])];
-  if ("optional" in pattern) return [[], ...pathsOf(pattern.optional)];
-  if ("missable" in pattern) return [[], ...pathsOf(pattern.missable)];
-  return pattern.reduce<string[][]>(
-    (paths, item) =>
-      pathsOf(item)
-        .flatMap((end) => paths.map((path) => [...path, ...end]))
-        .slice(0, MOST_PATHS),
-    [[]],
-  );
-}
-
-/** The literal text before a string's first placeholder. */
-const literalStart = (text: string): string => (text.split(PLACEHOLDER)[0] as string).trim();
 
 /** Without repeats, and without a marker that holds another. */
 const shortest = (markers: readonly string[]): string[] =>
@@ -37,38 +15,19 @@ const shortest = (markers: readonly string[]): string[] =>
     (marker) => marker && !markers.some((part) => part && part !== marker && marker.includes(part)),
   );
 
-/** One way in which a call can begin. */
-interface Opening extends Placed {
-  readonly path: readonly string[];
-  readonly call: Call;
-}
-
-function openingsOf(entry: (Call | Section) & Placed): Opening[] {
-  const ofCall = (call: Call) => [
-    ...pathsOf(call.open),
-    ...(call.wrapperMissable ? pathsOf(listOf<Pattern>(call.open).slice(1)) : []),
-  ];
-  const place = { where: entry.where ?? "anywhere" };
-  if (!("calls" in entry)) return ofCall(entry).map((path) => ({ ...place, path, call: entry }));
-  const outer = [...pathsOf(entry.open), ...(entry.wrapperMissable ? [[]] : [])];
-  return entry.calls.flatMap((call) =>
-    outer.flatMap((start) => ofCall(call).map((path) => ({ ...place, path: [...start, ...path], call }))),
-  );
-}
-
 const firstMarker = ({ path: [first = "{"] }: Opening): string => literalStart(first);
-const isSure = ({ where, call }: Opening): boolean => !/^bare|fence/.test(where ?? "") && !call.tentative;
 
 /** The markers that open a call in running text. */
 export function callOpeners({ calls = [] }: Format): string[] {
   const counts = (opening: Opening) =>
-    opening.where === "anywhere" || (opening.where === "message" && !isBracket(firstMarker(opening)));
-  return shortest(calls.flatMap(openingsOf).filter(isSure).filter(counts).map(firstMarker));
+    opening.isSure &&
+    (opening.where === "anywhere" || (opening.where === "message" && !isBracket(firstMarker(opening))));
+  return shortest(calls.flatMap(openingsOf).filter(counts).map(firstMarker));
 }
 
 /** The markers that end a bare value: its closer, and those at which the parser takes that closer to be missing. */
 export function valueEnders({ format, syntax }: Layout): string[] {
-  const calls = (format.calls ?? []).flatMap((entry) => ("calls" in entry ? entry.calls : [entry]));
+  const calls = (format.calls ?? []).flatMap(callsIn);
   const owners = calls.filter(({ body }) => listOf(body).some((each) => each === syntax));
   const closers = owners.flatMap(({ close }) => listOf(close).map(spellings));
   if (syntax?.type === "raw") return shortest([...closers.flat(), ...(format.endOfTurn ?? [])]);
@@ -86,7 +45,6 @@ const IDENTIFIER: Ban = [{ among: `${WORD}.-` }, { among: `${WORD}.-`, repeats: 
 
 const spaced = (...parts: readonly Ban[]): Ban => parts.flatMap((part, at) => (at > 0 ? [SPACE, ...part] : part));
 const quoted = (inner: Ban): Ban => [QUOTE, ...inner, QUOTE];
-const argumentKeysOf = ({ argumentKeys = ["arguments", "parameters"] }: CallObjectBody) => argumentKeys;
 
 /**
  * A name, then an arguments key: `"name": "f", "arguments"`. That is how models write a call object with no opener.
@@ -94,13 +52,28 @@ const argumentKeysOf = ({ argumentKeys = ["arguments", "parameters"] }: CallObje
  */
 function namedObjectBans(body: CallObjectBody): Ban[] {
   const holdsObject = (key: string) => spaced(quoted(exactly(key)), exactly(":"), exactly("{"));
-  const keys = [
-    ...argumentKeysOf(body).map((key) => quoted(exactly(key))),
-    ...["args", "params", "input"].map(holdsObject),
-  ];
-  return (body.nameKeys ?? ["name"]).flatMap((nameKey) =>
+  const { name, nameAlias, arguments: own, argumentsAlias } = keysOf(body);
+  const keys = [...own.map((key) => quoted(exactly(key))), ...argumentsAlias.map(holdsObject)];
+  return [...name, ...nameAlias].flatMap((nameKey) =>
     keys.map((key) => spaced(quoted(exactly(nameKey)), exactly(":"), quoted(IDENTIFIER), exactly(","), key)),
   );
+}
+
+/**
+ * In every format, an answer that is nothing but call objects or a Python list is those calls, in a code fence too. So
+ * text cannot start as one does.
+ */
+function wholeAnswerBans(): Ban[] {
+  const body: CallObjectBody = { type: "call-object" };
+  const object: Ban = [{ among: "[", repeats: true }, SPACE, ...exactly("{")];
+  const isFunction = spaced(quoted(exactly("type")), exactly(":"), quoted(exactly("function")));
+  const firstKeys = [isFunction, ...keysOf(body).arguments.map((key) => quoted(exactly(key)))];
+  const starts: Ban[] = [
+    ...[...namedObjectBans(body), ...firstKeys].map((ban) => spaced(object, ban)),
+    [...exactly("["), SPACE, ...IDENTIFIER, ...exactly("(")],
+  ];
+  const fence: Ban = [...exactly("```"), { among: WORD, repeats: true }, SPACE];
+  return starts.flatMap((start) => [start, [...fence, ...start]]);
 }
 
 /** What shows, after an opener that is common in prose, that a call has begun. */
@@ -109,7 +82,7 @@ function bodyStarts(body: Body, isBare: boolean): Ban[] {
     case "call-object": {
       if (!isBare) return [spaced(exactly("{"), [QUOTE])];
       // `namedObjectBans` has the objects whose name comes first.
-      const keys = body.nameIsKey ? [IDENTIFIER] : argumentKeysOf(body).map(exactly);
+      const keys = body.nameIsKey ? [IDENTIFIER] : keysOf(body).arguments.map(exactly);
       return keys.map((key) => spaced(exactly("{"), quoted(key)));
     }
     case "tagged":
@@ -157,7 +130,7 @@ function hazards(markers: readonly string[], bans: readonly Ban[], openingBans: 
 }
 
 const unsureAnywhere = (openings: readonly Opening[]): Ban[] =>
-  openings.filter((opening) => opening.where === "anywhere" && !isSure(opening)).flatMap(unsureBans);
+  openings.filter((opening) => opening.where === "anywhere" && !opening.isSure).flatMap(unsureBans);
 
 export function reasoningHazards(format: Format): Hazards {
   const { reasoning = [], callsInReasoning, calls = [] } = format;
@@ -204,9 +177,11 @@ export function textHazards(format: Format): Hazards {
         .flatMap((body) => (body.type === "call-object" ? namedObjectBans(body) : [])),
       ...atLineStart.map((ban) => [...exactly("\n"), SPACE, ...ban]),
     ],
-    [...shortest(atSegmentStart.map(telling)).map(markerBan), ...placed(/^bare|fence/).flatMap(unsureBans)].map(
-      (ban) => [SPACE, ...ban],
-    ),
+    [
+      ...shortest(atSegmentStart.map(telling)).map(markerBan),
+      ...placed(/^bare|fence/).flatMap(unsureBans),
+      ...(calls.length > 0 ? wholeAnswerBans() : []),
+    ].map((ban) => [SPACE, ...ban]),
   );
 }
 

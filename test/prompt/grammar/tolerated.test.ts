@@ -1,0 +1,35 @@
+/** A call that a grammar takes for free text escapes its schema. The cases have every spelling that the parser reads. */
+import { getFormat, parse } from "toolsift";
+import { toGbnf } from "toolsift/grammar";
+import { expect, test } from "vitest";
+import { casesIn } from "../../support/cases.ts";
+import { withoutEndOfTurn } from "./support.ts";
+import { acceptor } from "./xgrammar.ts";
+
+const withCalls = casesIn("test/cases").flatMap(({ id, input, options: { format, tools, startInReasoning } }) => {
+  if (typeof format !== "string" || typeof input !== "string") return [];
+  const reply = withoutEndOfTurn(input, getFormat(format));
+  const options = { format: getFormat(format).name, startInReasoning: startInReasoning === true };
+  const { toolCalls } = parse(reply, { ...options, tools }, "stop");
+  return toolCalls.some(({ status }) => status === "complete") ? [{ id, reply, options }] : [];
+});
+
+test("other JSON stays free, beside a call under another name key", async () => {
+  const allows = await acceptor(toGbnf({ format: "hermes", toolChoice: "none" }));
+  const texts = ['{"name": "Ada", "tool": "axe"}', '```json\n[{"id": 1}]\n```', 'So:\n{"tool": "f", "arguments": {}}'];
+  expect(texts.map(allows)).toEqual([true, true, false]);
+  expect(withCalls.length).toBeGreaterThan(500);
+});
+
+test.each([...new Set(withCalls.map(({ options }) => options.format))])("%s text is never a call", async (format) => {
+  const allowed = [];
+  for (const startInReasoning of [false, true]) {
+    const cases = withCalls.filter(
+      ({ options }) => options.format === format && options.startInReasoning === startInReasoning,
+    );
+    if (cases.length === 0) continue;
+    const allows = await acceptor(toGbnf({ format, startInReasoning, toolChoice: "none" }));
+    allowed.push(...cases.filter(({ reply }) => allows(reply)).map(({ id, reply }) => `${id} ${reply}`));
+  }
+  expect(allowed).toEqual([]);
+});

@@ -3,10 +3,9 @@
 import type { Conversation } from "../protocols/conversation.js";
 import type { Protocol } from "../protocols/wires.js";
 import type { ReplyOptions } from "../reply/options.js";
-import { respond } from "../reply/respond.js";
 import type { JsonObject } from "../shared/json.js";
 import { callCheck } from "./call-check.js";
-import { PROVIDER_HEADERS, passHeaders } from "./chat/headers.js";
+import { PROVIDER_HEADERS } from "./chat/headers.js";
 import { planChat } from "./chat/request.js";
 import { countPrompt, planCompletion } from "./completion.js";
 import { allowsParallelCalls } from "./constraint.js";
@@ -19,8 +18,8 @@ export async function generate(
   body: JsonObject,
   conversation: Conversation,
   exchange: Exchange,
-): Promise<Response | Generation> {
-  const { settings, report, upstream } = exchange;
+): Promise<Generation> {
+  const { settings, report } = exchange;
   checkConversation(conversation, settings.limits);
   for (const name of conversation.ignored) report.ignored.add(name);
   const isChat = settings.server === "chat";
@@ -39,6 +38,7 @@ export async function generate(
     includeUsage: conversation.includeUsage,
     request: protocol === "openai-responses" ? echoed : undefined,
     stop: conversation.stop,
+    upstreamStop: [],
     parallelCalls: allowsParallelCalls(conversation),
     checkCall: callCheck(conversation, report.warn),
     steering: plan.steering,
@@ -53,10 +53,7 @@ export async function generate(
   };
   report.needsCall = conversation.toolChoice.mode === "required";
   report.start(plan.model, parsing);
-  if (!isChat) return { request: plan.request, options };
-  // A provider's headers pass to the client, so the reply waits for them.
-  const response = await upstream.send(plan.request, exchange.request.signal);
-  return passHeaders(response, await respond(response, options));
+  return { request: plan.request, options };
 }
 
 /** Anthropic's `count_tokens`. Ollama and chat upstreams have no route to their tokenizer, so there it is an estimate. */

@@ -3,14 +3,11 @@
 import type { ParserOptions } from "../parser/options.js";
 import type { ReplyEnd } from "../reply/hooks.js";
 import type { Sofar } from "../reply/splitter/steering.js";
-import { ToolsiftError } from "../shared/errors.js";
 import type { ToolCall } from "../shared/events.js";
 import type { Warning } from "../shared/warnings.js";
-import { publicError } from "./errors.js";
 import type { BrokenCallCase, ReplyReport, Retry } from "./hook-types.js";
 import type { Metrics } from "./metrics.js";
 import type { Settings } from "./options.js";
-import { connectionError } from "./upstream.js";
 
 /** A client chooses the names, so a header holds only so many, and only their plain characters. */
 const headerList = (names: ReadonlySet<string>) =>
@@ -18,9 +15,6 @@ const headerList = (names: ReadonlySet<string>) =>
     .slice(0, 32)
     .map((name) => name.slice(0, 64).replace(/[^\w.-]/g, "_"))
     .join(", ");
-
-/** Once a reply is under way, an error that is not the library's own is a socket's. */
-const blamed = (error: unknown) => (error instanceof ToolsiftError ? error : connectionError(error));
 
 const asData = ({ generateId, onWarning, ...data }: ParserOptions): BrokenCallCase["options"] => data;
 
@@ -109,8 +103,7 @@ export class Report {
       onOutput: this.#settings.onBrokenCall && keep,
       onCall: this.#callEnded,
       onEnd: this.end,
-      onError: (error: unknown) => this.fail(blamed(error)),
-      describeError: (error: unknown) => publicError(blamed(error), this.#settings).message,
+      onError: this.fail,
     };
   }
 

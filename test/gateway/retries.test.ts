@@ -165,7 +165,7 @@ test.each(Object.values(exported).filter(({ calls }) => calls?.length))(
     // A call's only closer may be the end-of-turn token.
     const end = format.endOfTurn?.at(-1) ?? "";
     const heads = [];
-    let allowed;
+    let allowed = [];
     const gateway = createGateway({
       chatTemplate: qwen3,
       format,

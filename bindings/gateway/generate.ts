@@ -1,5 +1,6 @@
 /** Answers a conversation: plans its reply for the kind of upstream, and says how that reply goes back. */
 
+import { writeChatMessages } from "../protocols/chat/messages.js";
 import type { Conversation } from "../protocols/conversation.js";
 import type { Protocol } from "../protocols/wires.js";
 import type { ReplyOptions } from "../reply/options.js";
@@ -12,6 +13,7 @@ import { allowsParallelCalls } from "./constraint.js";
 import type { Exchange, Generation } from "./exchange.js";
 import { checkConversation } from "./limits.js";
 import { estimateTokens } from "./token-count.js";
+import { chatTool } from "./tools.js";
 
 export async function generate(
   protocol: Protocol,
@@ -62,7 +64,7 @@ export async function countInput(conversation: Conversation, exchange: Exchange)
   checkConversation(conversation, exchange.settings.limits);
   const { tokens, estimated } =
     exchange.settings.server === "chat"
-      ? estimateTokens(JSON.stringify({ messages, tools }, (key, value) => (key === "image_url" ? undefined : value)))
+      ? estimateTokens(JSON.stringify({ messages: writeChatMessages(messages), tools: tools.map(chatTool) }))
       : await countPrompt(conversation, exchange);
   if (estimated) exchange.report.warn({ code: "estimated-count", message: "The count of tokens is an estimate." });
   return Response.json({ input_tokens: tokens });

@@ -7,7 +7,7 @@ const METRICS = {
   replies_total: "Generated replies, by route and by how they ended.",
   tool_calls_total: "Tool calls, by status and by whether they were repaired.",
   repairs_total: "Repairs made to tool calls, by name.",
-  problems_total: "Malformed tool calls, by problem, with those that were written again.",
+  problems_total: "Malformed tool calls, by problem.",
   retries_total: "Further requests that corrected a reply, by cause and outcome.",
   tokens_total: "Tokens as the upstream counted them: input, cached (a part of input) and output.",
   reply_seconds_total: "Time spent on generated replies.",

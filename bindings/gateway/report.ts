@@ -3,7 +3,7 @@
 import type { ParserOptions } from "../parser/options.js";
 import type { ReplyEnd } from "../reply/hooks.js";
 import type { Sofar } from "../reply/splitter/steering.js";
-import type { ToolCall } from "../shared/events.js";
+import type { FinishReason, ToolCall } from "../shared/events.js";
 import type { Warning } from "../shared/warnings.js";
 import type { BrokenCallCase, ReplyReport, Retry } from "./hook-types.js";
 import type { Metrics } from "./metrics.js";
@@ -35,6 +35,7 @@ export class Report {
   readonly #metrics: Metrics;
   #open: { model: string | undefined; options: BrokenCallCase["options"] } | undefined;
   #output = "";
+  #hasSavedCase = false;
   /** After a retry, a saved case has the output of the latest response alone. */
   #latest: Sofar | undefined;
 
@@ -69,12 +70,10 @@ export class Report {
     this.#metrics.add("open_replies");
   }
 
-  /** A broken call is about to be written again, so the client will not see it. */
-  callDropped({ problemCode }: ToolCall, sofar: Sofar): void {
-    if (problemCode) this.#metrics.add("problems_total", { problem: problemCode });
-    if (!this.#open) return;
-    const finish = sofar.reason ?? "stop";
-    this.#settings.onBrokenCall?.({ version: 2, input: sofar.output(), options: this.#open.options, finish });
+  /** Saves the reply's first broken call. One that is about to be written again would otherwise leave no trace. */
+  saveCase(input: string, finish: FinishReason | undefined, options = this.#open?.options): void {
+    if (options && !this.#hasSavedCase) this.#settings.onBrokenCall?.({ version: 2, input, options, finish });
+    this.#hasSavedCase = true;
   }
 
   /** The upstream is asked again, and its output will be parsed with these options. */
@@ -136,6 +135,6 @@ export class Report {
     const [ignored, warnings] = [[...this.ignored], [...this.#warnings]];
     this.#settings.onReply?.({ route, model, outcome, milliseconds, usage, calls, retries, ignored, warnings });
     if (outcome !== "aborted" && calls.some((call) => call.status !== "complete"))
-      this.#settings.onBrokenCall?.({ version: 2, input: this.#latest?.output() ?? this.#output, options, finish });
+      this.saveCase(this.#latest?.output() ?? this.#output, finish, options);
   };
 }

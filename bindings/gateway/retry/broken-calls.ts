@@ -58,7 +58,7 @@ export class BrokenCalls {
     if (!attempt) return event;
     this.#awaited = event;
     this.#firstNew = event.index;
-    this.#report.callDropped(event, sofar);
+    this.#report.saveCase(sofar.output(), sofar.reason ?? "stop");
     return this.#attempts.retry(causeOf(event), attempt, sofar);
   }
 

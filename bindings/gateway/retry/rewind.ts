@@ -51,6 +51,8 @@ function afterName(layout: Layout, name: string, index: number): string {
   return writeCall(rest, probeCall(layout, name), index, layout) + (layout.close ?? "");
 }
 
+const keysIn = (values: object): string => Object.keys(values).sort().join();
+
 /** What a client gets before call number `index`. Whitespace at a segment's end depends on what follows it. */
 function saidBefore({ segments, toolCalls }: ParseResult, index: number): string {
   const summary = (each: Segment) => (each.type === "tool-call" ? [each.name, each.arguments] : each.text.trim());
@@ -98,6 +100,7 @@ export function rewindToName(reply: string, index: number, reading: Reading): Na
     const tried = parse(head + afterName(layout, name, index), reading);
     const call = tried.toolCalls[index];
     if (call?.name !== name || call.status !== "complete" || tried.segments.at(-1) !== call) return false;
+    if (keysIn(JSON.parse(call.arguments)) !== keysIn(probeCall(layout).arguments)) return false;
     // A server strips an end-of-turn token that is also the call's closer.
     return (call.repairs ?? []).every((repair) => repair === "missing-closer") && saidBefore(tried, index) === said;
   };

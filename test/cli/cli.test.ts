@@ -174,7 +174,7 @@ describe("choosing the format", () => {
         "--chat-template",
         save({
           chat_template: [
-            { name: "default", template: "x" },
+            { name: "default", template: "{{ messages }}" },
             { name: "tool_use", template },
           ],
         }),

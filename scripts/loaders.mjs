@@ -5,10 +5,13 @@ import { evaluate } from "./evaluate.mjs";
 
 const NOTHING_PRECOMPILED = "export const precompiled = undefined;\n";
 
-const inlineLoader = (base64) => `export default () => {
-  const text = atob("${base64}");
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+/** Hex, since it gzips 15% smaller than base64, which spells the same bytes in three ways. */
+const inlineLoader = (hex) => `export default () => {
+  const text = "${hex}";
+  const bytes = new Uint8Array(text.length / 2);
+  // "0" is 48, and "a" is 48 + 39 + 10.
+  for (let at = 0; at < text.length; at += 2)
+    bytes[at >> 1] = 16 * ((text.charCodeAt(at) - 48) % 39) + ((text.charCodeAt(at + 1) - 48) % 39);
   return bytes;
 };
 ${NOTHING_PRECOMPILED}`;
@@ -44,12 +47,11 @@ async function writePrograms(folder) {
 export async function writeLoaders(wasm, folder) {
   mkdirSync(folder, { recursive: true });
   copyFileSync(wasm, join(folder, "core.wasm"));
-  const base64 = readFileSync(wasm, "base64");
   const loaders = {
-    inline: inlineLoader(base64),
+    inline: inlineLoader(readFileSync(wasm, "hex")),
     workerd: `export { default } from "./core.wasm";\n${NOTHING_PRECOMPILED}`,
     "edge-light": `export { default } from "./core.wasm?module";\n${NOTHING_PRECOMPILED}`,
-    node: nodeLoader(base64),
+    node: nodeLoader(readFileSync(wasm, "base64")),
   };
   for (const [name, code] of Object.entries(loaders)) writeFileSync(join(folder, `${name}.js`), code);
   await writePrograms(join(folder, "programs"));

@@ -55,4 +55,5 @@ export function expectCorrect(printed) {
   expect(report.diagnose.fixes[0]).toEqual({ options: { format: "hermes" } });
   expect(report.gateway.prompts).toEqual([expect.stringMatching(/forecast.*Rain\?/s)]);
   expectChatStream(report.gateway.reply);
+  expectChatStream(report.gateway.fromEngine);
 }

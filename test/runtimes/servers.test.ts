@@ -1,4 +1,4 @@
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { describe, expect, inject, test } from "vitest";
@@ -40,6 +40,23 @@ describe("Node", () => {
       code: "wasm-unavailable",
       message: expect.stringMatching(cause),
     });
+  });
+
+  test.each([
+    [
+      "gives the core's address, and no module",
+      { conditions: ["workerd"], loader: { ".wasm": "file" } },
+      /importing core\.wasm gave ".*\.wasm"/,
+    ],
+    ["has damaged the core", {}, /core: CompileError: .*expected magic word/],
+  ])("names the cause, and not SIMD, when a bundler %s", async (_, options, cause) => {
+    const outfile = join(mkdtempSync(join(scratch, "bundle-")), "main.mjs");
+    const entryPoints = [join(consumer, "first-parser.mjs")];
+    await build({ entryPoints, outfile, bundle: true, platform: "node", format: "esm", ...options });
+    writeFileSync(outfile, readFileSync(outfile, "utf8").replace("0061736d", "00000000"));
+    const { code, message } = JSON.parse(await run(node, [outfile], scratch));
+    expect([code, message]).toEqual(["wasm-unavailable", expect.stringMatching(cause)]);
+    expect(message).not.toContain("SIMD");
   });
 });
 

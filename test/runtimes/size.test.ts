@@ -21,7 +21,7 @@ async function bundle(contents, options = {}) {
 
 /** Text that only one part of the package holds. */
 const signs = {
-  core: "AGFzbQ",
+  core: "0061736d01",
   differ: '"append"',
   parser: "callsInFences",
   hermes: "[Calling tool:",

@@ -65,7 +65,8 @@ export const jobs = {
   async aiSdk({ aiSdk }) {
     const content = [{ type: "text", text: pieces.join("") }];
     const doGenerate = async () => ({ content, finishReason: { unified: "stop" } });
-    return (await aiSdk.toolsiftMiddleware(options).wrapGenerate({ params: {}, doGenerate })).content;
+    const params = { tools: [{ type: "function", name: "forecast", inputSchema: parameters }] };
+    return (await aiSdk.toolsiftMiddleware(options).wrapGenerate({ params, doGenerate })).content;
   },
 
   tokens({ main, tokens }) {
@@ -103,12 +104,20 @@ export const jobs = {
       prompts.push((await asked.json()).prompt);
       return completionStream();
     }
-    const served = gateway.createGateway({ upstream: "http://upstream.test", server: "vllm", chatTemplate, fetch });
-    const reply = await served.fetch("http://gateway.test/v1/chat/completions", {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ model: "m", messages, tools, stream: true }),
-    });
-    return { reply: await reply.text(), prompts };
+    async function ask(source) {
+      const served = gateway.createGateway({ chatTemplate, ...source });
+      const reply = await served.fetch("http://gateway.test/v1/chat/completions", {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify({ model: "m", messages, tools, stream: true }),
+        signal: new AbortController().signal,
+      });
+      return reply.text();
+    }
+    return {
+      reply: await ask({ upstream: "http://upstream.test", server: "vllm", fetch }),
+      fromEngine: await ask({ generate: () => streamOf(pieces) }),
+      prompts,
+    };
   },
 };

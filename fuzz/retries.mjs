@@ -11,7 +11,6 @@ const withCalls = Object.values(formats).filter(({ calls }) => calls?.length);
 const NAMES = ["get", "get_all"];
 const parameters = { type: "object", properties: { city: { enum: ["Lima"] } }, required: ["city"] };
 const PROMPT = "Answer:";
-const LIMIT = 100_000;
 
 /** Each word is written once, so one that is sent twice shows. */
 const wordsIn = (text) => text.match(/zq\d+x/g) ?? [];
@@ -33,7 +32,7 @@ class Model {
 
   damaged(text) {
     const { format, random } = this;
-    return random.oneIn(2) ? text : mutate(random, text, format.specialTokens ?? ["<"], [format.sample]);
+    return random.oneIn(2) ? text : mutate(random, text, [...(format.specialTokens ?? []), "<"], [format.sample]);
   }
 
   calls(count) {
@@ -72,6 +71,20 @@ function readStream(wire) {
   return { content: joined("content"), reasoning: joined("reasoning_content"), calls, error };
 }
 
+const gateways = new Map();
+let current;
+
+/** Reading a template takes longer than a reply, so each format has one gateway, which calls the latest `hooks`. */
+function gatewayFor(format, hooks) {
+  current = hooks;
+  if (!gateways.has(format)) {
+    const chatTemplate = `{{ messages[0].content }}{{ tools | tojson }}${PROMPT}`;
+    const [generate, onReply] = ["generate", "onReply"].map((name) => (value) => current[name](value));
+    gateways.set(format, createGateway({ chatTemplate, format, generate, onReply, onError() {} }));
+  }
+  return gateways.get(format);
+}
+
 export const retries = {
   // The model answers each request anew, so there is no input to shrink. A fault's message shows the requests.
   make: (random) => ({ input: "", format: random.pick(withCalls).name, required: random.oneIn(4) }),
@@ -80,21 +93,18 @@ export const retries = {
     const format = withCalls.find(({ name }) => name === formatName);
     const model = new Model(format, random);
     const [requests, reports] = [[], []];
-    const gateway = createGateway({
-      chatTemplate: `{{ messages[0].content }}{{ tools | tojson }}${PROMPT}`,
-      format,
+    const gateway = gatewayFor(format, {
       onReply: (report) => reports.push(report),
-      onError() {},
-      generate({ prompt, maxTokens }) {
+      generate({ prompt }) {
         const head = prompt.slice(prompt.indexOf(PROMPT) + PROMPT.length);
         const output = model.write(head).toWellFormed();
-        requests.push({ head, output, maxTokens });
+        requests.push({ head, output });
         return [...random.split([...output]).map((chunk) => chunk.join("")), { type: "finish", reason: "stop" }];
       },
     });
     const tools = NAMES.map((name) => ({ type: "function", function: { name, parameters, strict: true } }));
     const messages = [{ role: "user", content: "Hi" }];
-    const request = { messages, tools, tool_choice: required ? "required" : "auto", stream: true, max_tokens: LIMIT };
+    const request = { messages, tools, tool_choice: required ? "required" : "auto", stream: true };
     const reply = await gateway.fetch("http://gateway/v1/chat/completions", {
       method: "POST",
       body: JSON.stringify(request),
@@ -107,7 +117,7 @@ export const retries = {
       assertOnce(got, requests);
       if (!got.error) assertAsLast(got, requests.at(-1), { format, tools, startInReasoning: false }, reports[0]);
     } catch (error) {
-      error.message += `\nafter ${JSON.stringify(requests)}`;
+      error.message += `\nafter ${JSON.stringify(requests)}\nthe client got ${JSON.stringify(got)}`;
       throw error;
     }
   },

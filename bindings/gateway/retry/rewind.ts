@@ -121,7 +121,7 @@ export function rewindToName(reply: string, index: number, reading: Reading): Na
     });
 
   // A server that parses reasoning applies no grammar inside it, and there the call could yet prove a draft.
-  const isInThought = names.length > 0 && endsInReasoning(reply.slice(0, names[0]), reading);
+  const isInThought = index === 0 && names.length > 0 && endsInReasoning(reply.slice(0, names[0]), reading);
   const heads = [
     ...(isInThought ? begunAgain(thoughtCloser(reading.format)) : []),
     ...names.map((at) => () => reply.slice(0, at)),

@@ -165,6 +165,62 @@ describe("for a Chat client", () => {
     expect(text).not.toMatch(/"finish_reason":"|\[DONE\]/);
   });
 
+  test("include_reasoning: false leaves out the provider's reasoning and the leaked", async () => {
+    const { post, replies } = setUp("chat");
+    const own = chatDelta({ reasoning: "Hm.", reasoning_details: [{ text: "Hm." }] });
+    replies.push(streamOf(own, ...deltas("<think>Hm.</think>Hi."), chatDelta({}, "stop")));
+    const text = await (await post(PATHS.chat, bodyOf("chat", { stream: true, include_reasoning: false }))).text();
+    expect([text.includes("Hi."), text.includes("Hm")]).toEqual([true, false]);
+  });
+
+  test("a call never gets an id that the history has", async () => {
+    const history = [
+      { role: "assistant", content: null, tool_calls: [own] },
+      { role: "tool", tool_call_id: own.id, content: "Noon" },
+    ];
+    const upstream = streamOf(chatDelta({ tool_calls: [{ index: 0, ...own }] }), chatDelta({}, "tool_calls"));
+    const [{ message }] = (await streamed(upstream, { history })).choices;
+    expect(message.tool_calls).toMatchObject([{ ...own, id: expect.stringMatching(/^\w{9}$/) }]);
+  });
+
+  test("parts that are not text, and calls to custom tools, pass as they came", async () => {
+    const { post, replies } = setUp("chat");
+    const thinking = { type: "thinking", thinking: [{ type: "text", text: "Hm." }] };
+    const custom = { id: "c", type: "custom", custom: { name: "patch", input: "+a" } };
+    const message = { role: "assistant", content: [thinking, { type: "text", text: "Hi." }], tool_calls: [custom] };
+    const body = { ...envelope, choices: [{ index: 0, message, finish_reason: "tool_calls" }] };
+    replies.push(Response.json(body));
+    expect(await (await post(PATHS.chat, bodyOf("chat", { tools }))).json()).toEqual(body);
+  });
+
+  test("the choices of a stream are repaired apart", async () => {
+    const both = (...choices) => ({ choices: choices.map((choice, index) => ({ ...choice.choices[0], index })) });
+    const upstream = streamOf(
+      both(chatDelta({ content: "Hi." }, "stop"), chatDelta({ content: leaked.slice(0, 30) })),
+      { choices: [{ index: 1, delta: { content: leaked.slice(30) }, finish_reason: "stop" }] },
+      { choices: [], usage },
+    );
+    expect(await streamed(upstream, { n: 2 })).toMatchObject({
+      usage,
+      choices: [
+        { finish_reason: "stop", message: { content: "Hi." } },
+        { finish_reason: "tool_calls", message: { tool_calls: [{ function: { name: "weather" } }] } },
+      ],
+    });
+  });
+
+  test("an error's body is read only so far", async () => {
+    const { post, replies } = setUp("chat");
+    let sent = 0;
+    const pull = (controller) => {
+      sent++;
+      controller.enqueue(Buffer.alloc(1000, "a"));
+    };
+    replies.push(new Response(new ReadableStream({ pull }), { status: 400 }));
+    expect((await post(PATHS.chat, bodyOf("chat"))).status).toBe(400);
+    expect(sent).toBeLessThan(100);
+  });
+
   test("the provider's error passes whole", async () => {
     const { post, replies } = setUp("chat");
     const error = { message: "Slow down.", code: "rate_limited", metadata: { provider: "Some" } };

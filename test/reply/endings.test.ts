@@ -53,6 +53,14 @@ describe("an upstream's stop string", () => {
     expect((await choiceOf(servers.SGLang(AMOUNT, 151645))).finish_reason).toBe("tool_calls");
   });
 
+  test("cuts an open call where the server does not say, unless none was sent", async () => {
+    const open = '<tool_call>{"name": "pay", "arguments": {"amount": 12';
+    const reasonUnder = async (upstreamStop) =>
+      (await choiceOf([{ response: open, done: true, done_reason: "stop" }], { upstreamStop })).finish_reason;
+    expect([await reasonUnder(undefined), await reasonUnder(["."])]).toEqual(["length", "length"]);
+    expect([await reasonUnder([]), await reasonUnder(["</tool_call>"])]).toEqual(["tool_calls", "tool_calls"]);
+  });
+
   test("readUpstream gives it in place of a reason", async () => {
     expect((await collect(readUpstream(servers.vLLM("Hi", ".")))).at(-1)).toEqual({
       type: "finish",

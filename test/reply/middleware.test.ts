@@ -1,7 +1,9 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import * as ai6 from "ai";
 import * as ai7 from "ai7";
+import { parse } from "toolsift";
 import { toolsiftMiddleware } from "toolsift/ai-sdk";
 import { describe, expect, test } from "vitest";
 import { aiModels, askAi } from "./clients.js";
@@ -13,7 +15,7 @@ const route = await loopback();
 const usage = { prompt_tokens: 11, completion_tokens: 7 };
 
 /** A chat server that leaves markup in its content. */
-function chatServer(deltas, finish_reason) {
+function chatServer(deltas, finish_reason, requests = []) {
   const joined = (key) => deltas.map((delta) => delta[key] ?? "").join("");
   const message = {
     role: "assistant",
@@ -22,9 +24,11 @@ function chatServer(deltas, finish_reason) {
     tool_calls: deltas.flatMap((delta) => delta.tool_calls ?? []),
   };
   const frames = [...deltas.map((delta) => chatDelta(delta)), { ...chatDelta({}, finish_reason), usage }, "[DONE]"];
-  return route(({ stream }) =>
-    stream ? replay([frames.map(sse).join("")]) : Response.json({ choices: [{ message, finish_reason }], usage }),
-  );
+  return route((request) => {
+    requests.push(request);
+    if (request.stream) return replay([frames.map(sse).join("")]);
+    return Response.json({ choices: [{ message, finish_reason }], usage });
+  });
 }
 
 const contents = (chunks) => chunks.map((content) => ({ content }));
@@ -90,6 +94,38 @@ describe.each([
     expect(reply).toMatchObject({ parts: [["text", goodCall]], stop: "stop" });
   });
 
+  test("tells the model what was wrong with a malformed call", async () => {
+    const broken = '<tool_call>{"name": "time", "arguments": {"city": oops}}</tool_call>';
+    const requests = [];
+    const model = sdk.wrapLanguageModel({
+      model: aiModels["openai-chat"](chatServer([{ content: broken }], "stop", requests)),
+      middleware: toolsiftMiddleware({ format: "hermes" }),
+    });
+    await askAi(model, stream, { sdk, stopWhen: sdk.stepCountIs(2) });
+    const { problem } = parse(broken, { format: "hermes" }).toolCalls[0];
+    expect(requests[1].messages.at(-1)).toMatchObject({ role: "tool", content: expect.stringContaining(problem) });
+    expect(JSON.stringify(requests[1])).not.toMatch(/JSON parsing failed|toolsift/);
+  });
+
+  test("gives a call that the provider parsed and also left in its text once", async () => {
+    const own = { index: 0, id: "a", type: "function", function: { name: "time", arguments: '{"city": "Oslo"}' } };
+    const copies = [{ content: goodCall }, { tool_calls: [own] }];
+    for (const deltas of [copies, copies.toReversed()])
+      expect(await ask(deltas, { reason: "tool_calls" })).toMatchObject({ ran: [{ city: "Oslo" }], stop: "calls" });
+  });
+
+  test("gives no call an id that the history has", async () => {
+    const past = { toolCallId: "same", toolName: "time" };
+    const messages = [
+      { role: "user", content: "Hi" },
+      { role: "assistant", content: [{ type: "tool-call", ...past, input: {} }] },
+      { role: "tool", content: [{ type: "tool-result", ...past, output: { type: "text", value: "Noon" } }] },
+    ];
+    const settings = { prompt: undefined, messages };
+    const { ids } = await ask([{ content: goodCall }], { options: { generateId: () => "same" }, settings });
+    expect(ids).toEqual([expect.stringMatching(/^\w{9}$/)]);
+  });
+
   test("keeps what the provider parsed itself, in order", async () => {
     const call = { index: 0, id: "a", type: "function", function: { name: "time", arguments: '{"city":"Oslo"}' } };
     const deltas = [{ reasoning_content: "Hm." }, { content: "So a <" }, { tool_calls: [call] }];
@@ -126,8 +162,27 @@ test("one parser spans a provider's text parts, and unknown parts pass", async (
   ]);
 });
 
+const modelNamed = (id, content, options) =>
+  ai6.wrapLanguageModel({
+    model: createOpenAICompatible({ name: "test", baseURL: chatServer(contents([...content]), "stop") })(id),
+    middleware: toolsiftMiddleware(options),
+  });
+
+test("an answer that looks like a call is an answer where the request has no tools", async () => {
+  const answer = { name: "Ada", parameters: { born: 1815 } };
+  const model = modelNamed("m", JSON.stringify(answer), { format: "llama3_json" });
+  const { object } = await ai6.generateObject({ model, prompt: "Hi", schema: ai6.jsonSchema({ type: "object" }) });
+  expect(object).toEqual(answer);
+});
+
+test("finds the format from the model's id, or says that it cannot", async () => {
+  expect((await askAi(modelNamed("Qwen/Qwen3-8B", goodCall), true)).ran).toEqual([{ city: "Oslo" }]);
+  await expect(askAi(modelNamed("mine", goodCall), false)).rejects.toThrow(/"mine" is not known/);
+});
+
 test("wrong options fail before any request", () => {
   expect(() => toolsiftMiddleware({ format: "no-such-format" })).toThrow(/no-such-format/);
+  expect(() => toolsiftMiddleware({ holdcalls: true })).toThrow(/holdcalls/);
 });
 
 test("its type fits both versions of the SDK", { timeout: 60_000 }, async () => {

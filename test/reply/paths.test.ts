@@ -84,6 +84,13 @@ const SCRIPTS = {
     asks: { tools: undefined },
     reads: { text: CALL, stop: "stop" },
   },
+  "a stop under which a call can be closed": {
+    frames: [
+      ...text(`${OPEN}"Oslo"`),
+      { choices: [{ index: 0, delta: {}, finish_reason: "stop", stop_reason: null }] },
+    ],
+    reads: { ran: [OSLO], stop: "calls" },
+  },
   "the finish reason error": { frames: [...text(`So.${OPEN}"Oslo"`), end("error")], fails: true, except: "middleware" },
   "an error with no status": {
     frames: [...text("So."), { error: { message: `Traceback: no route to ${SECRET}` } }],

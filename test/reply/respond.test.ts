@@ -46,6 +46,55 @@ describe("sources", () => {
     expect((await choiceOf([open, { type: "finish", reason: "stop" }])).finish_reason).toBe("tool_calls");
   });
 
+  test.each([
+    ['data: {"choices":[{"text":"Hi"}]}\n\n'],
+    [': ping\n\nevent: message\ndata: {"id":"a","response":"Hi"}\n\n'],
+  ])("an SSE body given as a bare stream is refused, however it is split: %j", async (body) => {
+    for (const chunks of [[body], [...body], [...body].map((unit) => Buffer.from(unit))]) {
+      const response = await respond(chunks, { ...options, onError() {} });
+      expect([response.status, (await response.json()).error.message]).toEqual([
+        500,
+        expect.stringMatching(/Response/),
+      ]);
+    }
+  });
+
+  test.each(["data", "data: 5\nis it.", ":)", "id: 7\nname: x", '\ndata: {"a": 1}'])(
+    "%j is raw output",
+    async (text) => {
+      expect((await choiceOf([...text])).message.content).toBe(text);
+    },
+  );
+
+  test("a call never gets an id that the prompt or the request shows", async () => {
+    const call = "<|tool_call_begin|>functions.f:0<|tool_call_argument_begin|>{}<|tool_call_end|>";
+    const idUnder = async (more) => (await choiceOf([call], { format: "kimi_k2", ...more })).message.tool_calls[0].id;
+    expect(await idUnder({ prompt: "Hi" })).toBe("functions.f:0");
+    const histories = [
+      { prompt: `Hi${call}` },
+      { request: { input: [{ type: "function_call", call_id: "functions.f:0" }] } },
+      { request: { messages: [{ role: "assistant", tool_calls: [{ id: "functions.f:0" }] }] } },
+    ];
+    for (const history of histories) expect(await idUnder(history)).not.toBe("functions.f:0");
+  });
+
+  test("a stream sends keep-alives unless told not to", async () => {
+    vi.useFakeTimers();
+    const afterSilence = async (more) => {
+      const reader = (await respond(replay([stall()]), { ...options, stream: true, ...more })).body.getReader();
+      await reader.read();
+      const next = reader.read();
+      await vi.advanceTimersByTimeAsync(15_000);
+      await reader.cancel();
+      return new TextDecoder().decode((await next).value);
+    };
+    try {
+      expect([await afterSilence({}), await afterSilence({ keepAlive: 0 })]).toEqual([": keep-alive\n\n", ""]);
+    } finally {
+      vi.useRealTimers();
+    }
+  });
+
   test("closeTruncated lets a cut call parse, under the length reason", async () => {
     const cut = ['<tool_call>{"name": "f", "arguments": {"a": "b'];
     const { message, finish_reason } = await choiceOf(cut, { closeTruncated: true, holdCalls: false });

@@ -1,5 +1,8 @@
+import { ChatAnthropic } from "@langchain/anthropic";
+import { ChatOpenAI } from "@langchain/openai";
 import * as oldAi from "ai-6.0.100";
 import OldAnthropic from "anthropic-0.78";
+import { createAgent, modelCallLimitMiddleware, tool } from "langchain";
 import { LengthFinishReasonError } from "openai/error";
 import { respond } from "toolsift/http";
 import { describe, expect, test } from "vitest";
@@ -45,6 +48,26 @@ async function runAnthropic(url, settings, client = anthropic(url)) {
   return ran;
 }
 
+const langChainModels = {
+  "openai-chat": (baseURL) => new ChatOpenAI({ model: "m", apiKey: "none", maxRetries: 0, configuration: { baseURL } }),
+  "openai-responses": (baseURL) =>
+    new ChatOpenAI({ model: "m", apiKey: "none", maxRetries: 0, configuration: { baseURL }, useResponsesApi: true }),
+  anthropic: (anthropicApiUrl) => new ChatAnthropic({ model: "m", apiKey: "none", maxRetries: 0, anthropicApiUrl }),
+};
+
+/** When it streams, it closes unfinished arguments by itself, and runs them whatever the finish reason. */
+async function runLangChain(model, stream) {
+  const ran = [];
+  const agent = createAgent({
+    model,
+    tools: names.map((name) => tool((input) => String(ran.push(input)), { name, description: name, schema })),
+    middleware: [modelCallLimitMiddleware({ runLimit: 1, exitBehavior: "end" })],
+  });
+  if (stream) for await (const _ of await agent.stream({ messages }, { streamMode: "messages" }));
+  else await agent.invoke({ messages });
+  return ran;
+}
+
 const runners = [
   ...[true, false].flatMap((stream) => [
     [`openai's runTools, stream ${stream}`, "openai-chat", (url) => runOpenAi(url, stream)],
@@ -58,8 +81,8 @@ const runners = [
   ["Anthropic's eager toolRunner", "anthropic", (url) => runAnthropic(url, { stream: true, runToolsEagerly: true })],
 ];
 
-/** These run a call whatever the stop reason. */
-const oldRunners = [true, false].flatMap((stream) => [
+/** These run a call whatever the stop reason, so only holding it keeps them safe. */
+const eagerRunners = [true, false].flatMap((stream) => [
   [
     `Anthropic 0.78's toolRunner, stream ${stream}`,
     "anthropic",
@@ -70,11 +93,16 @@ const oldRunners = [true, false].flatMap((stream) => [
     protocol,
     async (url) => (await askAi(aiModels[protocol](url), stream, { sdk: oldAi })).ran,
   ]),
+  ...protocols.map((protocol) => [
+    `LangChain's agent over ${protocol}, stream ${stream}`,
+    protocol,
+    (url) => runLangChain(langChainModels[protocol](url), stream),
+  ]),
 ]);
 
 describe.each([
-  ...runners.map((runner) => [...runner, false]),
-  ...oldRunners.map(([title, ...runner]) => [`${title}, under holdCalls`, ...runner, true]),
+  ...[...runners, ...eagerRunners].map((runner) => [...runner, undefined]),
+  ...runners.map(([title, ...runner]) => [`${title}, with arguments streamed`, ...runner, false]),
 ])("%s", (_, protocol, run, holdCalls) => {
   const options = { protocol, model: "m", format: "hermes", tools, holdCalls };
   const gateway = (chunks, reason) => route(({ stream }) => respond(vllm(chunks, reason), { ...options, stream }));
@@ -86,4 +114,11 @@ describe.each([
   test.each(brokenCalls)("never runs a call that is %s", async (_, output, reason) => {
     for (const chunks of [[output], [...output]]) expect(wronglyRun(await run(gateway(chunks, reason)))).toEqual([]);
   });
+});
+
+test("LangChain's agent does run a cut call whose arguments were streamed", async () => {
+  const [, output, reason] = brokenCalls[0];
+  const options = { protocol: "openai-chat", model: "m", format: "hermes", tools, stream: true, holdCalls: false };
+  const url = route(() => respond(vllm([output], reason), options));
+  expect(await runLangChain(langChainModels["openai-chat"](url), true)).toMatchObject([{ city: "Tokyo" }]);
 });

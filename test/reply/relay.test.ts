@@ -137,6 +137,33 @@ test("a client that does not read holds the upstream back, and later gets everyt
   expect(length).toBeGreaterThan(frames << 16);
 });
 
+test("a client's pause does not count towards the upstream's timeout", async () => {
+  const upstream = await serve((_, response) => response.end(sse(completion("x".repeat(1 << 16))).repeat(400) + END));
+  const { url } = await serve((_, response) => {
+    const request = get(upstream.url, { timeout: 1000 }).on("timeout", () => request.destroy(new Error("silent")));
+    return relay(request, response, options);
+  });
+  const reply = await ask(url);
+  await new Promise((resolve) => setTimeout(resolve, 2500));
+  expect((await text(reply)).slice(-20)).toContain("[DONE]");
+});
+
+test("middleware that wraps write sees every byte", async () => {
+  const upstream = await serve((_, response) => {
+    response.write(sse(completion("Hi")));
+    setTimeout(answering([..."Hello"]), 50, response);
+  });
+  const { url } = await serve((_, response) => {
+    const capitals = (bytes) => Buffer.from(bytes).toString().toUpperCase();
+    const { write, end } = response;
+    response.write = (bytes) => write.call(response, capitals(bytes));
+    response.end = (bytes) => end.call(response, capitals(bytes));
+    return relay(get(upstream.url), response, options);
+  });
+  const wire = await text(await ask(url));
+  expect([wire, wire.includes("[DONE]")]).toEqual([wire.toUpperCase(), true]);
+});
+
 test("misuse rejects, writes nothing, and lets the upstream go", async () => {
   const upstream = await serve((_, response) => response.write(sse(completion("Hi"))));
   const message = await ask(upstream.url);
@@ -165,6 +192,19 @@ describe("a kept connection that the server closes as it is used again", () => {
   }
 
   test("fails a request", async () => expect(await statuses((send) => send())).toEqual([200, 502]));
+
+  test("does not have a request that crashes the server tried on every pooled connection", async () => {
+    let crashes = 0;
+    const upstream = await serve(({ url, socket }, response) => {
+      if (url === "/warm") return void setTimeout(() => response.end(), 50);
+      crashes++;
+      socket.destroy();
+    });
+    const agent = new Agent({ keepAlive: true });
+    await Promise.all(Array.from({ length: 8 }, async () => text(await ask(`${upstream.url}/warm`, { agent }))));
+    const { url } = await serve((_, response) => relay(() => get(upstream.url, { agent }), response, options));
+    expect([(await fetch(url)).status, crashes]).toEqual([502, 2]);
+  });
 
   test("makes relay call a function again", async () => expect(await statuses((send) => send)).toEqual([200, 200]));
 });

@@ -6,6 +6,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Conversion } from "../conversion.js";
 import type { Pump } from "../pump.js";
 import { headersOf } from "../start.js";
+import { ChunkWriter } from "./chunks.js";
 import { MessageUpstream } from "./source.js";
 
 export class Pipe {
@@ -13,8 +14,8 @@ export class Pipe {
   readonly done: Promise<void>;
   readonly #conversion: Conversion;
   #resolve = (): void => {};
-  /** What to do once a slow client has caught up. */
-  #onDrain: (() => void) | undefined;
+  /** Set for a stream. Any other reply is written all at once. */
+  #writer: ChunkWriter | undefined;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
@@ -33,12 +34,12 @@ export class Pipe {
       return;
     }
     response.on("close", () => this.#close());
-    response.on("drain", () => this.#onDrain?.());
     if (this.#conversion.streams) {
       response.writeHead(200, headersOf(pump, passedHeaders));
       const opening = this.#conversion.take();
       if (opening.length > 0) response.write(opening);
       else response.flushHeaders();
+      this.#writer = new ChunkWriter(response);
       if (keepAlive > 0) this.#timer = setInterval(() => this.#keepAlive(), keepAlive);
     }
     if (pump.ready) void pump.ready.then(() => this.#read());
@@ -85,19 +86,18 @@ export class Pipe {
     const timeout = socket?.timeout;
     message.pause();
     if (timeout) socket.setTimeout(0);
-    this.#onDrain = () => {
-      this.#onDrain = undefined;
+    this.#writer?.onceCaughtUp(() => {
+      if (this.#closed) return;
       if (timeout && !message.complete) socket.setTimeout(timeout);
       message.resume();
-    };
+    });
   }
 
   #pull(): void {
-    this.#onDrain = undefined;
     if (this.#closed) return;
     void this.pump.next((bytes) => {
       if (this.#send(bytes)) this.#pull();
-      else this.#onDrain = () => this.#pull();
+      else this.#writer?.onceCaughtUp(() => this.#pull());
     });
   }
 
@@ -105,16 +105,16 @@ export class Pipe {
   #send(bytes: Uint8Array): boolean {
     if (this.#closed) return true;
     if (this.#conversion.ended) this.#end(bytes);
-    else if (bytes.length > 0) {
+    else if (bytes.length > 0 && this.#writer) {
       this.#timer?.refresh();
-      return this.response.write(bytes);
+      return this.#writer.write(bytes);
     }
     return true;
   }
 
   #keepAlive(): void {
     // A client that is not reading needs no reminder, and they would pile up.
-    if (this.response.writableNeedDrain) return;
+    if (this.#writer?.isBehind) return;
     this.#conversion.keepAlive();
     this.#send(this.#conversion.take());
   }

@@ -6,12 +6,13 @@ import { grammar } from "./grammar.mjs";
 import { passthrough } from "./passthrough.mjs";
 import { Random } from "./random.mjs";
 import { requests } from "./requests.mjs";
+import { retries } from "./retries.mjs";
 import { tokens } from "./tokens.mjs";
 import { transcoder } from "./transcoder.mjs";
 import { upstream } from "./upstream.mjs";
 
 // A target makes a sample, which is plain data with an `input` string, and checks it by throwing.
-const targets = { engine, differ, compiler, tokens, transcoder, passthrough, upstream, requests, grammar };
+const targets = { engine, differ, compiler, tokens, transcoder, passthrough, upstream, requests, grammar, retries };
 /** The engine has every format and option to cover, so it gets this many times the others' time. */
 const SHARES = { engine: 4 };
 const MOST_FAULTS = 8;

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { startLlama } from "../../test/live/llama.ts";
 import { GO_TEMPLATE, startOllama } from "../../test/live/ollama.ts";
 import { PROGRAMS } from "./programs.ts";
-import { ANSWER, launch, modelThatCalls } from "./session.ts";
+import { ANSWER, modelThatCalls, runSession } from "./session.ts";
 
 const context = 65_536;
 
@@ -17,38 +17,60 @@ const PNG = Buffer.from(
   "base64",
 );
 
-const holding = (...texts) => texts.map((text) => expect.stringContaining(text));
+const PDF = "%PDF-1.1\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n";
+
+const files = { "a.txt": "The word is marmalade.\n", "a.png": PNG, "a.pdf": PDF };
+const holding = (...texts) => expect.arrayContaining(texts.map((text) => expect.stringContaining(text)));
+
+async function run(server, name, calls, { script, ...session } = {}) {
+  const { url } = await SERVERS[server](modelThatCalls(calls, { ...script, context }));
+  return runSession(name, url, { files, ...session });
+}
 
 describe.each(Object.keys(SERVERS))("on %s", (server) => {
   describe.each(Object.keys(PROGRAMS))("%s", (name) => {
     const { read, view, write, lookup, compacting } = PROGRAMS[name];
-    async function run(calls, files, script = {}) {
-      const { url } = await SERVERS[server](modelThatCalls(calls, { ...script, context }));
-      return launch(name, ["--upstream", url], files);
-    }
 
-    test("reads, opens an image, writes and calls an MCP tool", async () => {
-      const calls = [read("a.txt"), view("a.png"), write("b.txt", 'Say "hi".\n'), ...lookup("10115")];
-      const session = await run(calls, { "a.txt": "The word is marmalade.\n", "a.png": PNG });
-      expect(session.results).toEqual(expect.arrayContaining(holding("marmalade", "The string 10115 is Berlin")));
+    test("reads, opens an image and a PDF, writes, and calls an MCP tool", async () => {
+      const calls = [read("a.txt"), view("a.png"), read("a.pdf"), write("b.txt", 'Say "hi".\n'), lookup("10115")];
+      const { results, prompts, failures, ...session } = await run(server, name, calls);
+      expect(results).toEqual(holding("marmalade", "The string 10115 is Berlin"));
       expect(session.read("b.txt")).toBe('Say "hi".\n');
-      expect(session.prompts.at(-1)).toContain("you cannot see it");
-      expect(session.log.filter(({ event }) => /error|refusal/.test(event))).toEqual([]);
+      // OpenCode is told that the model cannot see, and writes a note of its own.
+      expect(prompts[2].slice(prompts[1].length)).toMatch(/you cannot see it|does not support image/);
+      expect(failures).toEqual([]);
 
       // Each prompt starts with the whole of the one before it, so a prefix cache would hit.
-      const { prompts } = session;
       expect(prompts).toHaveLength(calls.length + 1);
       for (const [index, prompt] of prompts.slice(1).entries())
         expect(prompt.slice(0, prompts[index].length)).toBe(prompts[index]);
     });
 
-    test("fills the context, compacts, and goes on", async () => {
+    test("fills the context after an image, compacts, and goes on", async () => {
       const names = Array.from({ length: 12 }, (_, index) => `${index}.txt`);
       const text = "In the end there was one more line of the same kind for the model to read.\n".repeat(300);
-      const cues = { [compacting]: "So far I have read files, @summed@.", "@summed@": ANSWER };
-      const files = Object.fromEntries(names.map((file) => [file, text]));
-      const { prompts } = await run(names.map(read), files, { last: "The context never filled.", cues });
+      const cues = { [compacting]: "<summary>So far I have read files, @summed@.</summary>", "@summed@": ANSWER };
+      const { prompts } = await run(server, name, [view("a.png"), ...names.map(read)], {
+        files: { ...files, ...Object.fromEntries(names.map((file) => [file, text])) },
+        script: { last: "The context never filled.", cues },
+      });
       expect(prompts.at(-1)).toContain("So far I have read files");
     });
+  });
+});
+
+describe("with the commands of --print", () => {
+  test.each(["claude", "opencode"])("%s reads a file", async (name) => {
+    const { results } = await run("llama.cpp", name, [PROGRAMS[name].read("a.txt")], { printed: [] });
+    expect(results).toEqual(holding("marmalade"));
+  });
+
+  // Under a name that it knows, Codex offers apply_patch, and keeps its MCP tools behind a search.
+  test("codex applies a patch, and finds and calls an MCP tool", async () => {
+    const { write, lookup } = PROGRAMS.codex;
+    const calls = [write("b.txt", "Hi.\n"), ["tool_search", { query: "city" }], lookup("10115")];
+    const { results, read } = await run("llama.cpp", "codex", calls, { printed: ["--model", "gpt-5.5"] });
+    expect(results).toEqual(holding("Finds a city.", "The string 10115 is Berlin"));
+    expect(read("b.txt")).toBe("Hi.\n");
   });
 });

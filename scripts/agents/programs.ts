@@ -23,7 +23,7 @@ export const PROGRAMS = {
     read: (file_path) => ["Read", { file_path }],
     view: (file_path) => ["Read", { file_path }],
     write: (file_path, content) => ["Write", { file_path, content }],
-    lookup: (zip) => [["mcp__demo__lookup", { zip }]],
+    lookup: (zip) => ["mcp__demo__lookup", { zip }],
     compacting: "create a detailed summary",
   },
   codex: {
@@ -45,7 +45,7 @@ export const PROGRAMS = {
       "apply_patch",
       { input: `*** Begin Patch\n*** Add File: ${file}\n+${text}*** End Patch\n` },
     ],
-    lookup: (zip) => [["lookup", { zip }]],
+    lookup: (zip) => ["lookup", { zip }],
     compacting: "CONTEXT CHECKPOINT COMPACTION",
   },
   opencode: {
@@ -64,7 +64,7 @@ export const PROGRAMS = {
     read: (filePath) => ["read", { filePath }],
     view: (filePath) => ["read", { filePath }],
     write: (filePath, content) => ["write", { filePath, content }],
-    lookup: (zip) => [["demo_lookup", { zip }]],
+    lookup: (zip) => ["demo_lookup", { zip }],
     compacting: "anchored summary",
   },
 };

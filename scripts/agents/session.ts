@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { expect } from "vitest";
 import { folder } from "../../test/cli/command.ts";
 import { hermesCall } from "../../test/gateway/clients.ts";
-import { listen } from "../../test/gateway/command.ts";
+import { listen, serve } from "../../test/gateway/command.ts";
 import { scriptedModel } from "../../test/live/scripted-model.ts";
 import { PROGRAMS } from "./programs.ts";
 
@@ -22,8 +22,33 @@ export function modelThatCalls(calls, { last = ANSWER, cues = {}, context }) {
   return scriptedModel({ say: { ...Object.fromEntries(turns), [cue(calls.length)]: last, ...cues }, context });
 }
 
-/** `upstream` is the flags that name the server. `files` go into the working folder. */
-export async function launch(name, upstream, files = {}) {
+const COMMAND = resolve("dist/cli.js");
+
+function run(program, args, options) {
+  return new Promise((done) => {
+    const ended = (error, stdout, stderr) => done({ code: error?.code ?? error?.signal ?? 0, stdout, stderr });
+    execFile(program, args, { ...options, timeout: 800_000 }, ended).stdin.end();
+  });
+}
+
+async function throughLaunch(name, upstream, args, options) {
+  const flags = ["--upstream", upstream, "--log-prompts"];
+  const ended = await run(process.execPath, [COMMAND, "launch", name, ...flags, ...args], options);
+  const file = /the gateway's log is in (.*)/.exec(ended.stderr)?.[1];
+  const lines = file ? readFileSync(file, "utf8").trimEnd().split("\n") : [];
+  return { ...ended, log: lines.map((line) => JSON.parse(line)) };
+}
+
+/** Runs the two commands that `--print` shows. */
+async function byHand(name, upstream, args, options) {
+  const gateway = await serve(upstream, ["--log-prompts"]);
+  const flags = ["--upstream", upstream, "--port", new URL(gateway.baseURL).port, "--print"];
+  const { stdout } = await run(process.execPath, [COMMAND, "launch", name, ...flags, ...args], options);
+  return { ...(await run("/bin/sh", ["-c", stdout.split("\n\n").at(-1)], options)), log: gateway.log() };
+}
+
+/** `files` go into the working folder. With `printed`, the agent is started by hand, with those further arguments. */
+export async function runSession(name, upstream, { files = {}, printed }) {
   const program = PROGRAMS[name];
   const home = mkdtempSync(join(folder, "home-"));
   const inHome = (path) => {
@@ -37,32 +62,24 @@ export async function launch(name, upstream, files = {}) {
   for (const [path, content] of Object.entries(files)) writeFileSync(inHome(`work/${path}`), content);
   symlinkSync(join(process.env.TOOLSIFT_AGENTS, "node_modules", program.path), inHome(`bin/${name}`));
 
-  const args = [resolve("dist/cli.js"), "launch", name, ...upstream, "--log-prompts", ...program.args];
   const path = `${home}/bin:/usr/bin:/bin`;
   const env = { HOME: home, TMPDIR: dirname(inHome("tmp/_")), PATH: path, TOOLSIFT_API_KEY: "dummy", ...program.env };
-  const { error, stdout, stderr } = await new Promise((done) =>
-    execFile(process.execPath, args, { cwd: join(home, "work"), env, timeout: 800_000 }, (error, stdout, stderr) =>
-      done({ error, stdout, stderr }),
-    ).stdin.end(),
-  );
-  const logFile = /the gateway's log is in (.*)/.exec(stderr)?.[1];
-  const lines = logFile ? readFileSync(logFile, "utf8").trimEnd().split("\n") : [];
-  const log = lines.map((line) => JSON.parse(line));
-  if (process.env.KEEP) writeFileSync(`${process.env.KEEP}/${name}.log`, `${stdout}\n${stderr}\n${lines.join("\n")}`);
+  const args = [...program.args, ...(printed ?? [])];
+  const options = { cwd: dirname(inHome("work/_")), env };
+  const { code, stdout, stderr, log } = await (printed ? byHand : throughLaunch)(name, upstream, args, options);
+  if (process.env.KEEP)
+    writeFileSync(`${process.env.KEEP}/${name}.log`, [stdout, stderr, ...log.map((l) => JSON.stringify(l))].join("\n"));
 
-  expect({ code: error?.code ?? error?.signal ?? 0, stdout }, stderr.slice(-2000)).toEqual({
-    code: 0,
-    stdout: expect.stringContaining(ANSWER),
-  });
+  expect({ code, stdout }, stderr.slice(-2000)).toEqual({ code: 0, stdout: expect.stringContaining(ANSWER) });
   expect(strays).toEqual([]);
   for (const [path, content] of own) expect(readFileSync(inHome(path), "utf8")).toBe(content);
   // A request with no tools asks for a title.
   const prompts = log.flatMap(({ prompt }) => (prompt?.includes("<tools>") ? prompt : []));
   return {
-    log,
     prompts,
     results: [...prompts.at(-1).matchAll(/<tool_response>\n(.*?)\n<\/tool_response>/gs)].map(([, text]) => text),
-    warnings: log.flatMap(({ event, code }) => (event === "warning" ? code : [])),
+    warnings: log.flatMap(({ warnings = [] }) => warnings),
+    failures: log.filter(({ event }) => event === "error" || event === "refusal"),
     read: (path) => readFileSync(inHome(`work/${path}`), "utf8"),
   };
 }

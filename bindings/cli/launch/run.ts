@@ -23,6 +23,9 @@ export async function runAgent(program: string, { title, install }: Agent, { env
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code !== "ENOENT") throw new CommandError(`cannot run ${program}: ${message}`);
+    // npm installs a .cmd file there, which only a shell can start.
+    if (process.platform === "win32")
+      throw new CommandError(`${program}.exe is not on the PATH; --print shows how to start ${title} by hand`);
     throw new CommandError(`${program} is not on the PATH; install ${title} with: npm install -g ${install}`);
   } finally {
     for (const signal of SIGNALS) process.off(signal, pass);

@@ -15,7 +15,7 @@ export const say = {
 export const CONTEXT = 2048;
 
 /** `engine` has the gateway's `fetch`, and `written()`, the number of tokens that the engine has written so far. */
-export function testRecipe(engine) {
+export function testRecipe(engine, { takesGrammar = true } = {}) {
   const ask = (protocol, request) => clientOf(protocol, { fetch: engine.fetch })(request);
   const post = (content, fields, signal) =>
     engine.fetch("http://gateway/v1/chat/completions", {
@@ -40,6 +40,13 @@ export function testRecipe(engine) {
       usage: { completion_tokens },
     });
   });
+
+  if (takesGrammar)
+    test("a call is forced on a model that would only answer", async () => {
+      const history = [{ role: "user", content: "@result@" }];
+      const { calls } = await ask("chat", { tools: ["weather"], choice: "weather", history, temperature: 0 });
+      expect(calls).toEqual([["weather", { city: expect.stringMatching(/^(Lima|Oslo)$/) }]]);
+    });
 
   test("two requests at once do not mix", async () => {
     const replies = await Promise.all(["@story@", "@result@"].map(async (cue) => (await post(cue)).json()));

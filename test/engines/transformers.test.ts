@@ -7,4 +7,4 @@ writeOnnxModel(`${project}/site/transformers/public/models/scripted`, say, CONTE
 const page = await openTab("site/transformers");
 await page.evaluate(() => globalThis.load());
 
-testRecipe(engineIn(page));
+testRecipe(engineIn(page), { takesGrammar: false });

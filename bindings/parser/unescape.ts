@@ -11,7 +11,7 @@ import { refuseTokens } from "./vocabulary.js";
 
 export const ESCAPE = "\u200b";
 /** The characters that control tokens open with, as in `<s>`, `[INST]`, `]~b]`, `◁think▷` and `⟦user⟧`. */
-export const BRACKET = "[<[\\]◁⟦⟨《【«]";
+export const BRACKET = "[<[\\]｜◁⟦⟨《【«]";
 
 const IN_TEXT = /* @__PURE__ */ new RegExp(`(${BRACKET})${ESCAPE}`, "g");
 const IN_JSON = /* @__PURE__ */ new RegExp(`(${BRACKET})(?:${ESCAPE}|\\\\u200[bB])`, "g");

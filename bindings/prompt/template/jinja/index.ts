@@ -1,82 +1,92 @@
-/** Compiles a chat template's source, and runs it with the globals that transformers gives it. */
+/** Compiles a chat template to closures over plain values, with no `eval`, and runs it within a budget of steps. */
 import { ToolsiftError } from "../../../shared/errors.js";
-import { instrument, PythonInterpreter } from "./interpreter.js";
-import { Environment, parse, tokenize, type Value } from "./library.js";
-import { toPlain } from "./values.js";
+import { globals } from "./globals.js";
+import { meter, read } from "./meter.js";
+import { type Frame, Scope } from "./scope.js";
+import { outermost, type Pausing } from "./statements.js";
+import { type Lexeme, parseTemplate } from "./syntax.js";
+
+export type { Pausing };
 
 export type Variables = Readonly<Record<string, unknown>>;
 
+export interface Output {
+  readonly text: string;
+  /** The template cut up or changed a text that has a bracket. */
+  readonly edited: boolean;
+}
+
+/** A template that can be run: one that `compile` made, or one that a server keeps. */
 export interface Jinja {
   /** Every name that the source uses, variables among them. */
   readonly names: ReadonlySet<string>;
   /** The source's literal text and strings, unescaped. */
   readonly literals: readonly string[];
-  /** Throws whatever the template raises. */
+  /** The strings at which it cuts a text, or which it replaces in one. */
+  readonly separators?: readonly string[];
+  /** Runs a short probe. It throws whatever the template raises. */
   run(variables: Variables): string;
+  /** Runs a real conversation. Where this is absent, `run` does. */
+  start?(variables: Variables): Pausing<Output>;
 }
 
-/** As in Jinja's sandbox. */
-const LONGEST_RANGE = 100_000;
+/** The steps for a conversation: so many for each message, up to the most. 1,000 tool turns need up to 45 million. */
+const STEPS_A_MESSAGE = 100_000;
+export const MOST_STEPS = 100_000_000;
+/** A run pauses as soon as it can after this many steps, and is stopped if it cannot within the second figure. */
+const SLICE = 500_000;
+const LONGEST_SLICE = 6_000_000;
+/** Real templates take a twentieth of this for a probe. One that never ends must not slow hundreds of them. */
+const PROBE_STEPS = 100_000;
 
 export const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+/** Runs to the end without a pause. */
+export function finished<T>(run: Pausing<T>): T {
+  for (let step = run.next(); ; step = run.next()) if (step.done) return step.value;
+}
+
 export function compile(source: string): Jinja {
+  const { lexemes, scope, program } = compiled(source);
+  function* start(variables: Variables, steps: number): Pausing<Output> {
+    const frame: Frame = new Array(scope.frame.size).fill(undefined);
+    for (const [name, place] of scope.places)
+      frame[place] = (
+        Object.hasOwn(globals, name) ? globals : Object.hasOwn(variables, name) ? variables : undefined
+      )?.[name];
+    const run = program(frame);
+    for (let [left, edited] = [steps, false]; ; yield) {
+      const allowed = Math.min(left, LONGEST_SLICE);
+      Object.assign(meter, { left: allowed, pauseAt: allowed - SLICE, edited, jump: undefined });
+      const step = run.next();
+      if (step.done) return { text: read(step.value), edited: meter.edited };
+      [left, edited] = [left - allowed + meter.left, meter.edited];
+    }
+  }
+  const valuesOf = (...types: string[]) => lexemes.filter(({ type }) => types.includes(type)).map(({ value }) => value);
+  return {
+    names: new Set(valuesOf("Identifier")),
+    literals: valuesOf("Text", "StringLiteral"),
+    separators: lexemes
+      .filter((each, at) => each.type === "StringLiteral" && cuts(lexemes[at - 2]))
+      .map(({ value }) => value),
+    run: (variables) => finished(start(variables, PROBE_STEPS + source.length)).text,
+    start(variables) {
+      const count = Array.isArray(variables.messages) ? variables.messages.length : 0;
+      return start(variables, Math.min(LONGEST_SLICE + STEPS_A_MESSAGE * count, MOST_STEPS));
+    },
+  };
+}
+
+const cuts = (name: Lexeme | undefined) =>
+  name?.type === "Identifier" && /^(r?split|r?partition|replace)$/.test(name.value);
+
+function compiled(source: string) {
   try {
-    // Jinja reads every kind of line ending as "\n".
-    const lexed = tokenize(source.replace(/\r\n?/g, "\n"), { lstrip_blocks: true, trim_blocks: true });
-    // The library's tests take no argument, and `is sameas true` means `is true`.
-    const words = lexed.filter(({ type, value }) => type !== "Identifier" || value !== "sameas");
-    const program = instrument(parse(words));
-    const valuesOf = (...types: string[]) => words.filter(({ type }) => types.includes(type)).map(({ value }) => value);
-    return {
-      names: new Set(valuesOf("Identifier")),
-      literals: valuesOf("Text", "StringLiteral"),
-      run(variables) {
-        const scope = new Environment();
-        for (const [name, value] of Object.entries({ ...globals, ...variables, ...constants })) scope.set(name, value);
-        const size = JSON.stringify(variables).length;
-        // Some templates look at every message for each message.
-        const pairs = Array.isArray(variables.messages) ? variables.messages.length ** 2 : 0;
-        const [steps, longestText] = [100_000 + 100 * (size + pairs), 100_000 + source.length + 20 * size];
-        return String(new PythonInterpreter(scope, steps, longestText).run(program).value);
-      },
-    };
+    const { lexemes, body } = parseTemplate(source);
+    const scope = new Scope();
+    return { lexemes, scope, program: outermost(body, scope) };
   } catch (cause) {
     throw new ToolsiftError("invalid-template", `The chat template is not valid Jinja: ${reasonOf(cause)}`, { cause });
   }
 }
-
-const constants = { true: true, false: false, none: null, True: true, False: false, None: null };
-
-const globals = {
-  raise_exception(message: unknown): never {
-    throw new Error(String(message));
-  },
-
-  /** Keyword arguments arrive as one map. */
-  dict: (members: Map<string, Value> = new Map()) =>
-    Object.fromEntries([...members].map(([key, value]) => [key, toPlain(value)])),
-
-  range(...bounds: number[]): number[] {
-    const [start = 0, stop = 0, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
-    const length = Math.max(0, Math.ceil((stop - start) / step));
-    if (!(length <= LONGEST_RANGE)) throw new Error(`a range may have at most ${LONGEST_RANGE} items`);
-    return Array.from({ length }, (_, at) => start + at * step);
-  },
-
-  /** The time is always midnight: a clock in the system text would change the prompt's head with every request. */
-  strftime_now(pattern: string): string {
-    const today = new Date();
-    const part = (options: Intl.DateTimeFormatOptions) => today.toLocaleDateString("en-US", options);
-    const fields: Readonly<Record<string, () => string>> = {
-      Y: () => String(today.getFullYear()),
-      m: () => String(today.getMonth() + 1).padStart(2, "0"),
-      d: () => String(today.getDate()).padStart(2, "0"),
-      B: () => part({ month: "long" }),
-      b: () => part({ month: "short" }),
-      A: () => part({ weekday: "long" }),
-      a: () => part({ weekday: "short" }),
-    };
-    return pattern.replace(/%[HMS]/g, "00").replace(/%(.)/g, (whole, field: string) => fields[field]?.() ?? whole);
-  },
-};

@@ -11,14 +11,17 @@ const turns = () => [`<think>\nLook it up.\n</think>\n\n${hermesCall("weather", 
 const tools = ["weather"];
 
 describe.each(PROTOCOLS)("%s", (protocol) => {
+  // Anthropic's protocol has no thinking unless it is asked for.
+  const thinks = protocol === "anthropic" ? { thinking: { type: "adaptive" } } : {};
+
   test.each([...RAW_KINDS, "chat"])("runs a tool loop over %s", async (kind) => {
     const { gateway, replies, sent, errors } = setUp(kind);
     replies.push(...turns());
     const ask = clientOf(protocol, gateway);
 
-    const first = await ask({ tools });
+    const first = await ask({ tools, ...thinks });
     expect(first).toMatchObject({ text: "", calls: [["weather", { city: "Lima" }]] });
-    const second = await ask({ tools, history: first.answered("22 degrees") });
+    const second = await ask({ tools, ...thinks, history: first.answered("22 degrees") });
     expect(second).toMatchObject({ text: "It is sunny.", calls: [] });
     expect(errors).toEqual([]);
 

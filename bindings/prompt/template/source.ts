@@ -1,19 +1,13 @@
 /** Reads what `createTemplate` is given: a template's Jinja source, or a tokenizer's configuration that holds it. */
 import { describe, ToolsiftError } from "../../shared/errors.js";
 import { isObject, type JsonObject, tryParse } from "../../shared/json.js";
-
-export interface Tokens {
-  /** `bos_token`, `eos_token` and the like, as templates read them. */
-  readonly variables: Readonly<Record<string, string>>;
-  /** The tokens that the tokenizer treats as special. */
-  readonly control: readonly string[];
-}
+import { type ConfiguredTokens, templatesIn, tokensIn } from "../../shared/tokenizer-config.js";
 
 export interface Source {
   /** The source for conversations with tools, and for those without. Most models have one for both. */
   readonly withTools: string;
   readonly withoutTools: string;
-  readonly tokens: Tokens;
+  readonly tokens: ConfiguredTokens;
   readonly responseTemplate: unknown;
 }
 
@@ -28,30 +22,14 @@ const invalid = (message: string) => new ToolsiftError("invalid-template", messa
 export function readSource(given: unknown): Source {
   const config = configOf(given);
   const template = config.chat_template ?? (config.response_template ? NO_TEMPLATE : undefined);
-  const named = (wanted: string) => {
-    if (Array.isArray(template)) return template.find((each) => each?.name === wanted)?.template;
-    return isObject(template) ? template[wanted] : template;
-  };
-  const [forTools, byDefault] = [named("tool_use"), named("default")];
   if (!template) throw invalid("The configuration has no chat_template. Newer models keep it in chat_template.jinja.");
+  const templates = templatesIn(template);
+  const [forTools, byDefault] = [templates.get("tool_use"), templates.get("default")];
   if (!forTools && !byDefault) throw invalid('chat_template has no template named "default" or "tool_use"');
-
-  const tokens = Object.entries(config).flatMap(([name, value]) => {
-    const text = name.endsWith("_token") ? tokenText(value) : undefined;
-    return text ? [[name, text] as const] : [];
-  });
-  const added = Object.values(isObject(config.added_tokens_decoder) ? config.added_tokens_decoder : {});
-  const special = [
-    ...added.filter((token) => isObject(token) && token.special),
-    ...(Array.isArray(config.additional_special_tokens) ? config.additional_special_tokens : []),
-  ];
   return {
     withTools: checked(forTools ?? byDefault),
     withoutTools: checked(byDefault ?? forTools),
-    tokens: {
-      variables: { bos_token: "", eos_token: "", ...Object.fromEntries(tokens) },
-      control: [...tokens.map(([, text]) => text), ...special.flatMap((token) => tokenText(token) ?? [])],
-    },
+    tokens: tokensIn(config),
     responseTemplate: config.response_template ?? undefined,
   };
 }
@@ -77,10 +55,4 @@ function checked(source: unknown): string {
   if (/\{\{-? ?(if |range [^}]{0,40})?\$?\.(Messages|Prompt|System)\b/.test(source))
     throw invalid("The template is one of Ollama's Go templates, not Jinja. Use the model's chat_template.jinja.");
   return source;
-}
-
-/** A token is its text, or an object with that as `content`. */
-function tokenText(token: unknown): string | undefined {
-  const text = isObject(token) ? token.content : token;
-  return typeof text === "string" ? text : undefined;
 }

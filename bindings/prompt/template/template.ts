@@ -1,60 +1,97 @@
 /** `createTemplate`: checks what callers pass, and probes a template only when it is first used. */
 
+import { detectFormat } from "../../format/detect/index.js";
 import type { Format } from "../../format/types.js";
 import { compileFormat } from "../../parser/compiler/index.js";
 import { getFormat } from "../../parser/registry/formats.js";
-import { callback, flag, invalidOption } from "../../shared/checks.js";
+import { callback, checkOptionNames, flag, invalidOption, optionalString } from "../../shared/checks.js";
 import { isObject } from "../../shared/json.js";
+import type { ConfiguredTokens } from "../../shared/tokenizer-config.js";
 import { type Finding, findFormat } from "./infer/index.js";
-import { compile, type Jinja, reasonOf } from "./jinja/index.js";
+import { compile, finished, type Jinja } from "./jinja/index.js";
 import { writerFor } from "./render/call-writer.js";
-import { escapeAll } from "./render/control-tokens.js";
-import { ExactNumbers } from "./render/numbers.js";
+import type { CheckedRequest, Warn } from "./render/conversation.js";
 import { type PromptParts, Renderer } from "./render/renderer.js";
-import { DEEPEST, invalidMessages, isTooDeep, readMessages, readTools } from "./render/request.js";
-import { readSource, type Tokens } from "./source.js";
+import { readMessages, readTools } from "./render/request.js";
+import { readSource, type Source } from "./source.js";
 import type { RenderOptions, RenderRequest, Template, TemplateOptions } from "./types.js";
 
+const OPTIONS: Record<keyof TemplateOptions, true> = {
+  bosToken: true,
+  eosToken: true,
+  controlTokens: true,
+  format: true,
+};
+const RENDER_OPTIONS: Record<keyof RenderOptions, true> = { onWarning: true, escape: true };
+
 /** Takes a chat template's Jinja source, or a parsed `tokenizer_config.json`. */
-export function createTemplate(template: string | object, options: TemplateOptions = {}): Template {
-  const source = readSource(template);
-  checkOptions(options, ["bosToken", "eosToken", "controlTokens", "format"]);
+export const createTemplate = (template: string | object, options: TemplateOptions = {}): Template =>
+  build(readSource(template), compile, options);
+
+/** For a template that something else runs. `text` stands in for its source, where markers are looked for. */
+export function templateOf(program: Jinja, text: string, options: TemplateOptions): Template {
+  const source = {
+    withTools: text,
+    withoutTools: text,
+    tokens: { named: {}, special: [] },
+    responseTemplate: undefined,
+  };
+  return build(source, () => program, options);
+}
+
+function build(source: Source, programOf: (text: string) => Jinja, options: TemplateOptions): Template {
+  checkOptionNames(options, OPTIONS);
   const tokens = withOptions(source.tokens, options);
   const given = givenFormat(options.format);
 
   const writeCalls = writerFor(() => found().format);
-  const rendererOf = (jinja: Jinja) => once(() => new Renderer(jinja, tokens, writeCalls));
-  const withTools = rendererOf(compile(source.withTools));
-  const withoutTools = source.withoutTools === source.withTools ? withTools : rendererOf(compile(source.withoutTools));
-  const eosToken = tokens.variables.eos_token ?? "";
+  function rendererOf(text: string): () => Renderer {
+    const jinja = programOf(text);
+    // Finding the format takes a renderer, so this one knows only of a format that is given or plain to see.
+    const known = () => given ?? givenFormat(detectFormat({ chatTemplate: source.withTools }));
+    return once(() => new Renderer(jinja, tokens, known(), writeCalls));
+  }
+  const withTools = rendererOf(source.withTools);
+  const withoutTools = source.withoutTools === source.withTools ? withTools : rendererOf(source.withoutTools);
+  const { bos_token: bosToken = "", eos_token: eosToken = "" } = tokens.named;
   const found: () => Finding = once(() =>
     given ? { format: given, reason: "The format was given." } : findFormat(withTools(), source, eosToken),
   );
 
+  function start(request: CheckedRequest, warn: Warn) {
+    const usesTools = request.tools.length > 0 || request.messages.some(({ calls }) => calls.length > 0);
+    return (usesTools ? withTools() : withoutTools()).render(request, warn);
+  }
+
+  // A missing token spoils every prompt and shows nowhere else, so it is reported even to a caller who does not listen.
+  const said = new Set<string>();
+  const warnByDefault: Warn = ({ code, message }) => {
+    if (code === "missing-token" && said.size < said.add(message).size) console.warn(`toolsift: ${message}.`);
+  };
+
   function renderParts(request: RenderRequest, options: RenderOptions = {}): PromptParts {
     if (!isObject(request)) throw invalidOption("render's argument", "{ messages, tools }", request);
-    checkOptions(options, ["onWarning", "escape"]);
-    const warn = callback("onWarning", options.onWarning) ?? (() => {});
-    const { messages, tools, continue_final_message: continues, ...rest } = asJson(request);
-    const numbers = new ExactNumbers();
-    const read = { messages: readMessages(messages, numbers, warn), tools: readTools(tools) };
-    const usesTools = read.tools.length > 0 || read.messages.some(({ calls }) => calls.length > 0);
-    const renderer = usesTools ? withTools() : withoutTools();
-    const [conversation, variables] = flag("escape", options.escape, true)
-      ? escapeAll(read, rest, renderer.controlTokens, warn)
-      : [read, rest];
-    const { prompt, prefill } = flag("continue_final_message", continues, false)
-      ? renderer.renderOpen(conversation, variables, warn)
-      : { prompt: renderer.render(conversation, variables, warn), prefill: "" };
-    return { prompt: numbers.restore(prompt), prefill };
+    checkOptionNames(options, RENDER_OPTIONS);
+    const { messages, tools, continue_final_message: continues, ...variables } = request as RenderRequest;
+    const checked = {
+      messages: readMessages(messages),
+      tools: readTools(tools),
+      variables,
+      continues: flag("continue_final_message", continues, false),
+      escapes: flag("escape", options.escape, true),
+    };
+    return finished(start(checked, callback("onWarning", options.onWarning) ?? warnByDefault));
   }
 
   return {
     source: source.withTools,
-    bosToken: tokens.variables.bos_token ?? "",
+    bosToken,
     eosToken,
+    get missingTokens() {
+      return [...new Set([...withTools().missingTokens, ...withoutTools().missingTokens])];
+    },
     get controlTokens() {
-      return withTools().controlTokens.turns;
+      return withTools().patterns.found.tokens;
     },
     get format() {
       return found().format;
@@ -62,6 +99,7 @@ export function createTemplate(template: string | object, options: TemplateOptio
     get formatReason() {
       return found().reason;
     },
+    start,
     renderParts,
     render(request, options) {
       const { prompt, prefill } = renderParts(request, options);
@@ -76,22 +114,19 @@ function once<T extends object>(make: () => T): () => T {
   return () => (value ??= make());
 }
 
-function checkOptions(options: unknown, known: readonly string[]): void {
-  if (!isObject(options)) throw invalidOption("options", "an object", options);
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown !== undefined) throw invalidOption("An option's name", `one of ${known.join(", ")}`, unknown);
-}
-
-function withOptions(tokens: Tokens, { bosToken, eosToken, controlTokens }: TemplateOptions): Tokens {
-  const added = controlTokens ?? [];
-  if (!Array.isArray(added) || added.some((token) => typeof token !== "string"))
-    throw invalidOption("controlTokens", "a list of strings", added);
-  const [bos, eos] = [bosToken ?? tokens.variables.bos_token, eosToken ?? tokens.variables.eos_token];
-  if (typeof bos !== "string") throw invalidOption("bosToken", "a string", bos);
-  if (typeof eos !== "string") throw invalidOption("eosToken", "a string", eos);
+function withOptions(tokens: ConfiguredTokens, options: TemplateOptions): ConfiguredTokens {
+  const further = options.controlTokens ?? [];
+  if (!Array.isArray(further) || further.some((token) => typeof token !== "string"))
+    throw invalidOption("controlTokens", "a list of strings", further);
+  const [bos, eos] = [optionalString("bosToken", options.bosToken), optionalString("eosToken", options.eosToken)];
   return {
-    variables: { ...tokens.variables, bos_token: bos, eos_token: eos },
-    control: [bos, eos, ...added, ...tokens.control],
+    ...tokens,
+    named: {
+      ...tokens.named,
+      ...(bos !== undefined && { bos_token: bos }),
+      ...(eos !== undefined && { eos_token: eos }),
+    },
+    special: [bos ?? "", eos ?? "", ...further, ...tokens.special],
   };
 }
 
@@ -101,17 +136,4 @@ function givenFormat(format: string | Format | undefined): Format | undefined {
   // Compiling a format checks it.
   compileFormat(format);
   return format;
-}
-
-/** A copy of the request as it would cross the wire: without `undefined`, functions or class instances. */
-function asJson(request: RenderRequest): Record<string, unknown> {
-  let copy: Record<string, unknown>;
-  try {
-    copy = JSON.parse(JSON.stringify(request));
-  } catch (error) {
-    throw invalidMessages("The request is not JSON data", reasonOf(error));
-  }
-  const deep = Object.keys(copy).find((name) => isTooDeep(copy[name]));
-  if (deep !== undefined) throw invalidMessages(deep, `nested more than ${DEEPEST} deep`);
-  return copy;
 }

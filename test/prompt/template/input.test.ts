@@ -54,7 +54,7 @@ test.each([
 });
 
 test.each([
-  [{ bos: "<s>" }, "invalid-option", /one of bosToken/],
+  [{ bos: "<s>" }, "invalid-option", /"bos" is unknown.*bosToken/],
   [{ eosToken: 2 }, "invalid-option", /eosToken must be a string/],
   [{ controlTokens: "<s>" }, "invalid-option", /list of strings/],
   [{ format: "hermez" }, "unknown-format", /hermes/],

@@ -1,45 +1,43 @@
 /** Turns the `response_template` of a tokenizer's configuration, which transformers parses with, into a format. */
-import * as z from "zod";
+import * as v from "valibot";
 import { list } from "../../../format/builtin/shared.js";
 import type { Body, Call, Format, Marker, Pattern, Section, Tags } from "../../../format/types.js";
 import { compileFormat } from "../../../parser/compiler/index.js";
+import { anyObject, listOrString, otherFields, read } from "../../../protocols/reading.js";
 import { isObject } from "../../../shared/json.js";
 import { reasonOf } from "../jinja/index.js";
 import { around, unique } from "../markers.js";
 import { GAP, spellingsOf } from "./plain-pattern.js";
 
-const expression = z.string().max(1000);
-const literals = z.union([z.string().transform((text) => [text]), z.array(z.string())]);
-const field = z.object({
-  open: literals.optional(),
-  open_pattern: expression.optional(),
-  close: literals.optional(),
-  close_pattern: expression.optional(),
-  content: z.string().default("text"),
-  content_args: z
-    .object({ tag_pattern: expression.optional(), string_delims: z.array(z.array(z.string())).optional() })
-    .default({}),
-  transform: z.object({ id: z.unknown().optional(), function: z.unknown().optional() }).default({}),
-  transform_each: z.boolean().default(false),
+const expression = v.optional(v.pipe(v.string(), v.maxLength(1000, "expected at most 1000 characters")));
+const literals = v.optional(listOrString(v.string(), (text) => text));
+const field = v.object({
+  open: literals,
+  open_pattern: expression,
+  close: literals,
+  close_pattern: expression,
+  content: v.optional(v.string(), "text"),
+  content_args: v.optional(
+    v.object({ tag_pattern: expression, string_delims: v.optional(v.array(v.array(v.string()))) }),
+    {},
+  ),
+  transform: v.optional(v.object({ id: v.optional(v.unknown()), function: v.optional(v.unknown()) }), {}),
+  transform_each: v.optional(v.boolean(), false),
 });
-const responseTemplate = z.object({
-  version: z.literal(1).optional(),
-  fields: z
-    .strictObject({ content: field, thinking: field, reasoning_content: field, reasoning: field, tool_calls: field })
-    .partial(),
-});
+const fields = v.partial(
+  v.object({ content: field, thinking: field, reasoning_content: field, reasoning: field, tool_calls: field }),
+);
+const responseTemplate = v.object({ version: v.optional(v.literal(1)), fields: anyObject });
 
-type Field = z.infer<typeof field>;
+type Field = v.InferOutput<typeof field>;
 
 /** The format, or else why it cannot be one. */
 export function readResponseTemplate(given: unknown): Format | string {
-  const parsed = responseTemplate.safeParse(given);
-  if (!parsed.success) {
-    const [issue] = parsed.error.issues;
-    return `${z.core.toDotPath(["response_template", ...(issue?.path ?? [])])}: ${issue?.message}`;
-  }
   try {
-    const format = formatOf(parsed.data.fields);
+    const all = read(responseTemplate, given, "response_template").fields;
+    const [unknown] = otherFields(all, Object.keys(fields.entries));
+    if (unknown !== undefined) return `response_template.fields: the field "${unknown}" is unknown`;
+    const format = formatOf(read(fields, all, "response_template.fields"));
     compileFormat(format).program(true);
     return format;
   } catch (error) {
@@ -47,7 +45,7 @@ export function readResponseTemplate(given: unknown): Format | string {
   }
 }
 
-function formatOf({ content, tool_calls: calls, ...rest }: z.infer<typeof responseTemplate>["fields"]): Format {
+function formatOf({ content, tool_calls: calls, ...rest }: v.InferOutput<typeof fields>): Format {
   const thinking = rest.thinking ?? rest.reasoning_content ?? rest.reasoning;
   const isWrapped = content !== undefined && edge(content, "open").length > 0;
   // The text that is left over also ends where another field starts.

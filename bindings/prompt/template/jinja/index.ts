@@ -6,6 +6,7 @@ import { type Frame, Scope } from "./scope.js";
 import { outermost, type Pausing } from "./statements.js";
 import { type Lexeme, parseTemplate } from "./syntax.js";
 
+export { TooMuchWork } from "./meter.js";
 export type { Pausing };
 
 export type Variables = Readonly<Record<string, unknown>>;
@@ -50,10 +51,10 @@ export function compile(source: string): Jinja {
   const { lexemes, scope, program } = compiled(source);
   function* start(variables: Variables, steps: number): Pausing<Output> {
     const frame: Frame = new Array(scope.frame.size).fill(undefined);
-    for (const [name, place] of scope.places)
-      frame[place] = (
-        Object.hasOwn(globals, name) ? globals : Object.hasOwn(variables, name) ? variables : undefined
-      )?.[name];
+    const taken = Object.keys(globals).find((name) => Object.hasOwn(variables, name));
+    if (taken) throw new Error(`${taken} is a function of Jinja's, and cannot be a variable`);
+    const values: Variables = { ...variables, ...globals };
+    for (const [name, place] of scope.places) if (Object.hasOwn(values, name)) frame[place] = values[name];
     const run = program(frame);
     for (let [left, edited] = [steps, false]; ; yield) {
       const allowed = Math.min(left, LONGEST_SLICE);

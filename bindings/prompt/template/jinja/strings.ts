@@ -77,7 +77,7 @@ export function replace(subject: string, old: unknown, next: unknown, most: unkn
 export function splitLines(subject: string, keepEnds?: unknown): string[] {
   noteEdit(read(subject));
   const lines: string[] = [];
-  for (const [whole, line = ""] of subject.matchAll(/([^\n\r\v\f\x85\u2028\u2029]*)(?:\r\n|[^]|$)/g)) {
+  for (const [whole, line = ""] of subject.matchAll(/([^\n\r\v\f\x85\u2028\u2029]*)(?:\r\n|.|$)/gs)) {
     spend(8);
     if (whole) lines.push(isTrue(keepEnds) ? whole : line);
   }

@@ -1,26 +1,16 @@
-/** A conversation as `render` works on it: checked, and the same whichever way a client spelt it. */
+/** A conversation as `render` works on it: the checked messages, with arguments parsed and results tied to calls. */
+import type { Message as CheckedMessage, PastCall } from "../../../protocols/conversation.js";
 import type { JsonObject } from "../../../shared/json.js";
 import type { Warning } from "../../../shared/warnings.js";
 
-export interface Call {
-  readonly id: string;
-  readonly name: string;
+export interface Call extends PastCall {
   readonly arguments: JsonObject;
-  /** The arguments as the client wrote them, for a template that takes text. */
-  readonly json: string;
 }
 
-export interface Message {
-  readonly role: "system" | "user" | "assistant" | "tool";
-  readonly text: string;
-  readonly reasoning: string;
+export interface Message extends CheckedMessage {
   readonly calls: readonly Call[];
-  /** For a tool's result: the call that it answers, if the conversation holds it. */
+  /** For a tool's result: the call that it answers, if the conversation has it. */
   readonly answers?: Call | undefined;
-  /** The fields that are the template's own business, such as `name`. */
-  readonly extra?: JsonObject;
-  /** Its index in the request, for error messages. */
-  readonly at?: number;
 }
 
 /** A function's definition, without Chat's wrapper. */
@@ -29,6 +19,16 @@ export type Tool = JsonObject & { readonly name: string };
 export interface Conversation {
   readonly messages: readonly Message[];
   readonly tools: readonly Tool[];
+}
+
+/** A request for a prompt, from the gateway or from `render`. */
+export interface CheckedRequest {
+  readonly messages: readonly CheckedMessage[];
+  readonly tools: readonly Tool[];
+  readonly variables: JsonObject;
+  /** The last message is left open. */
+  readonly continues: boolean;
+  readonly escapes: boolean;
 }
 
 export type TemplateWarningCode =
@@ -52,13 +52,13 @@ export const spacedJson = (value: unknown): string =>
 /** Changes each call, and keeps each result tied to its call. */
 export function mapCalls(messages: readonly Message[], change: (call: Call, index: number) => Call): Message[] {
   const changed = new Map<Call | undefined, Call>();
-  return messages.map((each) => ({
-    ...each,
-    calls: each.calls.map((old) => {
-      const next = change(old, changed.size);
-      changed.set(old, next);
-      return next;
-    }),
-    answers: changed.get(each.answers),
-  }));
+  const changeOne = (old: Call) => {
+    const next = change(old, changed.size);
+    changed.set(old, next);
+    return next;
+  };
+  return messages.map((each) => {
+    if (each.calls.length > 0) return { ...each, calls: each.calls.map(changeOne) };
+    return each.answers ? { ...each, answers: changed.get(each.answers) } : each;
+  });
 }

@@ -19,17 +19,18 @@ export class Dialect {
     private readonly writeCalls: CallWriter = plainWriter,
   ) {}
 
-  render(conversation: Conversation, variables: Variables = {}): string {
+  /** What the template is run with. transformers sets `documents` and `tools` to None where there are none. */
+  variablesFor(conversation: Conversation, variables: Variables = {}): Variables {
     const rewritten = rewrites.inOrder
       .filter((rewrite) => this.rewrites.includes(rewrite))
       .reduce((result, rewrite) => rewrite(result, this.writeCalls), conversation);
-    return this.run({ add_generation_prompt: true, ...variables, ...toVariables(rewritten, this.shape) });
+    return { add_generation_prompt: true, documents: null, ...variables, ...toVariables(rewritten, this.shape) };
   }
 
-  /** The prompt, or `undefined` if the template refuses. */
+  /** The prompt for a probe, or `undefined` if the template refuses. */
   attempt(conversation: Conversation, variables?: Variables): string | undefined {
     try {
-      return this.render(conversation, variables);
+      return this.run(this.variablesFor(conversation, variables));
     } catch {
       return undefined;
     }
@@ -49,6 +50,11 @@ export class Dialect {
     return new Dialect(this.run, { ...this.shape, ...shape }, [...this.rewrites, ...added], this.writeCalls);
   }
 
+  without(dropped: rewrites.Rewrite): Dialect {
+    const kept = this.rewrites.filter((each) => each !== dropped);
+    return new Dialect(this.run, this.shape, kept, this.writeCalls);
+  }
+
   writingWith(writeCalls: CallWriter): Dialect {
     return new Dialect(this.run, this.shape, this.rewrites, writeCalls);
   }
@@ -62,22 +68,27 @@ export function missingFrom(prompt: string, { marks }: Marked): Mark[] {
 /** Whether the messages stand in their order. A template may put the opening system text where it likes. */
 function isInOrder(prompt: string, { marks }: Marked): boolean {
   const positions = positionsIn(prompt);
-  const texts = marks.filter(({ what }) => what === "text");
+  const texts = marks.filter(({ what, word }) => what === "text" && positions.has(word));
   const places = texts
     .slice(texts.findIndex(({ message }) => message?.role !== "system"))
     .map(({ word }) => positions.get(word) ?? 0);
   return places.every((place, at) => place >= (places[at - 1] ?? 0));
 }
 
-/** Whether each outline is rendered in order, and whole but for reasoning, which many templates leave out on purpose. */
+/** Many templates leave out reasoning on purpose, and with it any text that they take as reasoning. */
+export const isReasoning = ({ what, message }: Mark, dialect: Dialect): boolean =>
+  what === "reasoning" ||
+  (what === "text" && message?.calls.length !== 0 && dialect.rewrites.includes(rewrites.textIntoReasoning));
+
+/** Whether a prompt has all of a conversation but its reasoning, in order. */
+export const isWhole = (prompt: string, conversation: Marked, dialect: Dialect): boolean =>
+  missingFrom(prompt, conversation).every((mark) => isReasoning(mark, dialect)) && isInOrder(prompt, conversation);
+
 const takes = (dialect: Dialect, outlines: readonly string[]) =>
   outlines.every((outline) => {
     const conversation = probe(outline);
     const prompt = dialect.attempt(conversation);
-    if (prompt === undefined) return false;
-    return (
-      missingFrom(prompt, conversation).every(({ what }) => what === "reasoning") && isInOrder(prompt, conversation)
-    );
+    return prompt !== undefined && isWhole(prompt, conversation, dialect);
   });
 
 /** The dialect with each combination of the choices for `keys`, likeliest first. */
@@ -128,6 +139,7 @@ export function findDialect(start: Dialect, thinking: Variables): Dialect {
     ["tools user thought+call result", "tools user thought+call"],
     thinking,
   );
+  if (takesTextAsReasoning(dialect, thinking)) dialect = dialect.with({}, [rewrites.textIntoReasoning]);
   const reopens = reopensTurn(dialect);
   if (!reopens) dialect = dialect.with({}, [rewrites.joinAssistants]);
   for (const [outlines, ...remedies] of needs) {
@@ -136,6 +148,23 @@ export function findDialect(start: Dialect, thinking: Variables): Dialect {
     dialect = tried.find((each) => takes(each, outlines)) ?? dialect;
   }
   return dialect;
+}
+
+/**
+ * A template may write the system text or the tools only in some conversations, as Mistral's does when the user has
+ * the last word. This is the dialect for those, where the template's own way is better than a rewrite.
+ */
+export function milderDialect(dialect: Dialect): Dialect | undefined {
+  const candidates = [rewrites.systemAsUser, rewrites.toolsAsText].filter((each) => dialect.rewrites.includes(each));
+  return candidates.map((each) => dialect.without(each)).find((each) => takes(each, ["tools system user"]));
+}
+
+/** Whether text beside a call comes out exactly as reasoning beside it would. */
+function takesTextAsReasoning(dialect: Dialect, thinking: Variables): boolean {
+  const [text, thought] = ["text", "thought"].map((kind) =>
+    dialect.attempt(probe(`tools user ${kind}+call result`), thinking),
+  );
+  return text !== undefined && text === thought && missingFrom(text, probe("tools user text+call result")).length === 0;
 }
 
 /** Whether an assistant's message that follows another gets a header. Some templates end the first, and open none. */

@@ -1,11 +1,11 @@
 /** Conversations whose every text is a unique word, a mark, so that a prompt shows what became of each. */
-import { type Call, type Conversation, call, type Message, mapCalls, message, type Tool } from "./conversation.js";
+import { type Call, type Conversation, call, type Message, message, type Tool } from "./conversation.js";
 
 export interface Mark {
   readonly word: string;
   readonly what: "text" | "reasoning" | "call" | "arguments" | "tools";
   /** Absent for the tools. */
-  readonly message?: Message;
+  readonly message: Message | undefined;
 }
 
 export interface Marked extends Conversation {
@@ -31,19 +31,24 @@ export function marked({ messages, tools }: Conversation): Marked {
   const marks: Mark[] = [];
   const mark = (what: Mark["what"], from?: Message) => {
     const word = `mark${marks.length}q`;
-    marks.push({ word, what, ...(from && { message: from }) });
+    marks.push({ word, what, message: from });
     return word;
   };
-  const calls = new Map<Call, Call>();
-  const texts = messages.map((each) => {
-    const reasoning = each.reasoning && mark("reasoning", each);
-    const text = each.text.trim() && mark("text", each);
-    for (const one of each.calls)
-      calls.set(one, call(one.id, mark("call", each), { [ARGUMENT_KEY]: mark("arguments", each) }));
-    return { ...each, reasoning, text };
-  });
+  const calls = new Map<Call | undefined, Call>();
+  const markedCall = (one: Call, from: Message): Call => {
+    const [name, value] = [mark("call", from), mark("arguments", from)];
+    const made = { id: one.id, name, arguments: { [ARGUMENT_KEY]: value }, json: `{"${ARGUMENT_KEY}": "${value}"}` };
+    calls.set(one, made);
+    return made;
+  };
   return {
-    messages: mapCalls(texts, (one) => calls.get(one) ?? one),
+    messages: messages.map((each) => ({
+      ...each,
+      reasoning: each.reasoning && mark("reasoning", each),
+      text: each.text.trim() && mark("text", each),
+      calls: each.calls.map((one) => markedCall(one, each)),
+      answers: calls.get(each.answers),
+    })),
     tools: tools.length > 0 ? [toolNamed(TOOL_NAME, mark("tools"))] : [],
     marks,
   };
@@ -51,8 +56,11 @@ export function marked({ messages, tools }: Conversation): Marked {
 
 /** Where each mark first stands in a prompt. */
 export function positionsIn(prompt: string): Map<string, number> {
-  const found = [...prompt.matchAll(new RegExp(MARK, "g"))].reverse();
-  return new Map(found.map((match) => [match[0], match.index]));
+  const positions = new Map<string, number>();
+  const next = new RegExp(MARK, "g");
+  for (let found = next.exec(prompt); found; found = next.exec(prompt))
+    if (!positions.has(found[0])) positions.set(found[0], found.index);
+  return positions;
 }
 
 /**

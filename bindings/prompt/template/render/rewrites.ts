@@ -31,7 +31,7 @@ const joinWhere =
           ...previous,
           text: paragraphs(previous.text, each.text),
           reasoning: paragraphs(previous.reasoning, each.reasoning),
-          calls: [...previous.calls, ...each.calls],
+          calls: each.calls.length > 0 ? [...previous.calls, ...each.calls] : previous.calls,
         };
     }
     return { messages: result, tools };
@@ -109,6 +109,11 @@ const textFirst = (each: Message) =>
 
 export const textBeforeCalls = eachMessage(textFirst);
 
+/** For a template that takes the text beside a call as reasoning, and a text in a turn of its own as the final answer. */
+export const textIntoReasoning = eachMessage((each) => [
+  each.calls.length > 0 && each.text ? { ...each, text: "", reasoning: paragraphs(each.reasoning, each.text) } : each,
+]);
+
 /** For a template that has no place for the text, since it also refuses two assistant's messages in a row. */
 export const textIntoResult = eachRound((asked, [first, ...rest]) => {
   if (!first) return textFirst(asked);
@@ -140,6 +145,7 @@ export const inOrder: readonly Rewrite[] = [
   joinAssistants,
   answerEveryCall,
   oneCallATurn,
+  textIntoReasoning,
   textBeforeCalls,
   textIntoResult,
   callsAsText,

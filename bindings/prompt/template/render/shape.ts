@@ -29,11 +29,11 @@ export const likeliestShape = Object.fromEntries(
 ) as Shape;
 
 export function toVariables({ messages, tools }: Conversation, shape: Shape): Variables {
+  const withIds =
+    shape.ids === "given" ? messages : mapCalls(messages, (each, index) => ({ ...each, id: idOf(each, index, shape) }));
   return {
-    messages: mapCalls(messages, (each, index) => ({ ...each, id: idOf(each, index, shape) })).map((each) =>
-      writeMessage(each, shape),
-    ),
-    ...(tools.length > 0 && { tools: tools.map((tool) => writeTool(tool, shape)) }),
+    messages: withIds.map((each) => writeMessage(each, shape)),
+    tools: tools.length > 0 ? tools.map((tool) => writeTool(tool, shape)) : null,
   };
 }
 
@@ -43,21 +43,19 @@ function idOf({ id, name }: Call, index: number, { ids }: Shape): string {
   return ids === "nine" && !/^[a-zA-Z0-9]{9}$/.test(id) ? `call${index.toString(36).padStart(5, "0")}` : id;
 }
 
-function writeMessage({ role, text, reasoning, calls, answers, extra }: Message, shape: Shape): JsonObject {
+function writeMessage({ role, text, reasoning, calls, answers, callId, extra }: Message, shape: Shape): JsonObject {
   const field = calls.length > 0 ? shape.callReasoning : shape.reasoning;
   const thinks = role === "assistant" && (reasoning !== "" || shape.emptyReasoning);
   const parts = text === "" ? [] : [{ type: "text", text }];
   let content: unknown = shape.content === "parts" ? parts : text;
   if (thinks && field === "part") content = [{ type: "thinking", thinking: reasoning }, ...parts];
   else if (calls.length > 0 && text === "" && shape.noText === null) content = null;
-  return {
-    role,
-    content,
-    ...extra,
-    ...(thinks && field !== "part" && { [field]: reasoning }),
-    ...(calls.length > 0 && { tool_calls: calls.map((each) => writeCall(each, shape)) }),
-    ...(answers && { tool_call_id: answers.id, name: answers.name }),
-  };
+  const written: Record<string, unknown> = extra ? { role, content, ...extra } : { role, content };
+  if (thinks && field !== "part") written[field] = reasoning;
+  if (calls.length > 0) written.tool_calls = calls.map((each) => writeCall(each, shape));
+  if (answers || callId !== undefined) written.tool_call_id = answers?.id ?? callId;
+  if (answers) written.name = answers.name;
+  return written;
 }
 
 function writeCall({ id, name, arguments: values, json }: Call, shape: Shape): JsonObject {
@@ -66,7 +64,11 @@ function writeCall({ id, name, arguments: values, json }: Call, shape: Shape): J
 }
 
 function writeTool(tool: Tool, shape: Shape): JsonObject {
-  const parameters = { type: "object", properties: {}, ...(tool.parameters as JsonObject | undefined) };
-  const definition = shape.fillTools ? { ...tool, description: tool.description ?? "", parameters } : tool;
+  const parameters = shape.fillTools && {
+    type: "object",
+    properties: {},
+    ...(tool.parameters as JsonObject | undefined),
+  };
+  const definition = parameters ? { ...tool, description: tool.description ?? "", parameters } : tool;
   return shape.tools === "flat" ? definition : { type: "function", function: definition };
 }

@@ -45,7 +45,7 @@ const { metafile } = await build({
   chunkNames: "chunks/[hash]",
   platform: "neutral",
   mainFields: ["module", "main"],
-  external: ["#wasm", "node:*", "toolsift", ...Object.keys(manifest.dependencies ?? {})],
+  external: ["#wasm", "node:*", "toolsift"],
   plugins: [formatLiterals, prebuiltDecoder],
 });
 for (const [file, { inputs }] of Object.entries(metafile.outputs)) {

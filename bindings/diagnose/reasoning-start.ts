@@ -20,7 +20,8 @@ export function reasoningStartOf(template: Template, format: string | Format): P
   const messages = [{ role: "user", content: "Hi" }];
   try {
     const [usual, ...others] = [{}, template.thinkingVariables(true), template.thinkingVariables(false)].map(
-      (variables) => startsInReasoning({ format, prompt: template.render({ messages, ...variables }) }),
+      (variables) =>
+        startsInReasoning({ format, prompt: template.render({ messages, ...variables }, { onWarning() {} }) }),
     );
     return others.every((opens) => opens === usual) ? usual : ("unknown" as never);
   } catch (error) {

@@ -48,9 +48,13 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
   const attempts = new Attempts(first, { ...rendered, maxTokens, sampling }, reading, model, exchange);
   const finder = toolFinder(callable, declaredTools);
   const calls = retriesCalls ? new BrokenCalls(attempts, finder, report) : undefined;
+  // To watch for a required call is to hold it, so `holdCalls: false` streams one that is sure to come.
+  const streamsCall = !settings.holdCalls && (attempts.isConstrained || answerStart !== undefined);
   const demand =
     toolChoice.mode === "required"
-      ? new RequiredCall(callable, finder, attempts, report, answerStart)
+      ? streamsCall
+        ? undefined
+        : new RequiredCall(callable, finder, attempts, report, answerStart)
       : answerSchema && new JsonAnswer(answerSchema.value, conversation.stream, attempts, report, answerStart);
   return {
     model: model.name,

@@ -1,10 +1,14 @@
 // What a request demands is done, or refused by name, or reported as ignored.
+import { parse } from "toolsift";
+import * as exported from "toolsift/formats";
+import { createGateway } from "toolsift/gateway";
+import { writeCalls } from "toolsift/grammar";
 import { describe, expect, test } from "vitest";
 import { acceptor } from "../prompt/grammar/xgrammar.ts";
 import { framesOf } from "../reply/upstreams.js";
 import { bodyOf, clientOf, hermesCall, PATHS, PROTOCOLS, schema } from "./clients.ts";
 import { gemma3, qwen3, RAW_KINDS, setUp } from "./upstreams.ts";
-import { grammarOf, withModel } from "./writing-model.ts";
+import { grammarOf, headOf, withModel } from "./writing-model.ts";
 
 const tools = ["weather", "time"];
 const call = (name, city = "Lima") =>
@@ -12,6 +16,21 @@ const call = (name, city = "Lima") =>
 const alwaysThinks = {
   chatTemplate: `${qwen3.chat_template.replaceAll("enable_thinking", "unused")}{{ '<think>\\n' }}`,
 };
+
+const STOP = { type: "finish", reason: "stop" };
+
+/** The shortest start of a format's sample that has all its reasoning, and after which text is text, if there is one. */
+function reasoningIn(sample, format) {
+  const read = (text) => parse(text, { format, startInReasoning: false }, "stop");
+  const starts = Array.from(sample, (_, at) => sample.slice(0, at));
+  const found = starts.find((start) => {
+    const { reasoning, content, toolCalls } = read(start + proseIn(format));
+    return reasoning.trim() === "Check." && content.trim() === "Hello." && toolCalls.length === 0;
+  });
+  return found ?? "";
+}
+
+const proseIn = ({ name }) => `${name === "openai" ? "<|channel|>final<|message|>" : ""}Hello.`;
 
 describe.each(PROTOCOLS)("in %s", (protocol) => {
   const post = (gateway, request) => gateway.post(PATHS[protocol], bodyOf(protocol, request));
@@ -171,6 +190,67 @@ test("a model that did not reason is given an empty block, after which vLLM appl
   const wishes = ["Oslo.", ...["Oslo.", '{"city": "Oslo"}'].map((text) => `<think>\n\n</think>\n\n${text}`)];
   const { gateway } = withModel("vllm", wishes, { parsesReasoning: true });
   expect((await clientOf("chat", gateway)({ answerSchema: schema })).text).toBe('{"city": "Oslo"}');
+});
+
+describe.each(Object.values(exported).filter(({ calls }) => calls?.length))(
+  "in $name, after reasoning and prose",
+  (format) => {
+    const thought = reasoningIn(format.sample, format);
+    const answer = '{"city": "Oslo"}';
+
+    async function reply(request, write) {
+      const generate = (asked) =>
+        asked.grammar ? write(headOf(asked), asked.grammar) : `${thought}${proseIn(format)}`;
+      const gateway = createGateway({
+        chatTemplate: qwen3,
+        format,
+        generate: async (asked) => [await generate(asked), STOP],
+      });
+      const body = JSON.stringify(bodyOf("chat", request));
+      const { choices } = await (
+        await gateway.fetch(`http://gateway.test${PATHS.chat}`, { method: "POST", body })
+      ).json();
+      expect(choices[0].message.reasoning_content?.trim()).toBe(thought ? "Check." : undefined);
+      return choices[0].message;
+    }
+
+    test.each(["required", "time"])("the choice %s holds", async (choice) => {
+      const written = writeCalls([{ name: "time", arguments: { city: "Oslo" } }], { format });
+      const message = await reply({ tools, choice }, async (head, grammar) => {
+        const begun = [...written].findLastIndex((_, at) => head.endsWith(written.slice(0, at)));
+        expect((await acceptor(grammar))(written.slice(begun))).toBe(true);
+        return written.slice(begun);
+      });
+      expect(message.content ?? "").toBe("");
+      expect(message.tool_calls.map(({ function: call }) => [call.name, JSON.parse(call.arguments)])).toEqual([
+        ["time", { city: "Oslo" }],
+      ]);
+    });
+
+    test("a JSON answer holds", async () => {
+      expect((await reply({ answerSchema: schema }, () => answer)).content).toBe(answer);
+    });
+  },
+);
+
+test("on llama.cpp, a required call can write a file that contains calls", async () => {
+  const { post, sent } = setUp("llama.cpp", { format: "qwen3_coder" });
+  const write = (text) =>
+    `<tool_call>\n<function=write>\n<parameter=text>\n${text}\n</parameter>\n</function>\n</tool_call>`;
+  const tool = {
+    type: "function",
+    function: { name: "write", parameters: { properties: { text: { type: "string" } } } },
+  };
+  await post(PATHS.chat, { ...bodyOf("chat", { choice: "required" }), tools: [tool] });
+  expect((await acceptor(sent[0].grammar))(write(`Two:\n${write("a")}\n${write("b")}\nEnd.`))).toBe(true);
+});
+
+test("with holdCalls off, a call that was begun for the model streams", async () => {
+  const { post, replies } = setUp("vllm", { holdCalls: false });
+  replies.push(' {"city": "Oslo"}}\n</tool_call>');
+  const body = bodyOf("chat", { tools, choice: "time", reasoning_effort: "none", stream: true });
+  const frames = framesOf(await (await post(PATHS.chat, body)).text());
+  expect(frames.filter(({ choices }) => choices[0]?.delta.tool_calls).length).toBeGreaterThan(3);
 });
 
 test("reasoning that the token limit cuts ends the reply", async () => {

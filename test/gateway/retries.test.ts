@@ -3,6 +3,7 @@ import * as exported from "toolsift/formats";
 import { createGateway } from "toolsift/gateway";
 import { writeCalls } from "toolsift/grammar";
 import { describe, expect, test, vi } from "vitest";
+import { forAnswer } from "../../bindings/gateway/retry/grammars.ts";
 import { acceptor } from "../prompt/grammar/xgrammar.ts";
 import { bodyOf, clientOf, PATHS, PROTOCOLS } from "./clients.ts";
 import { qwen3, RAW_KINDS, setUp } from "./upstreams.ts";
@@ -183,3 +184,11 @@ test.each(Object.values(exported).filter(({ calls }) => calls?.length))(
     expect(heads).toEqual(["", `${written("Lima").split("weather")[0]}weather`]);
   },
 );
+
+test("a grammar is made once, and kept until others crowd it out", () => {
+  const [format, schema] = [{}, { const: "a" }];
+  const first = forAnswer(format, schema);
+  expect(forAnswer(format, { ...schema })).toBe(first);
+  for (let count = 0; count < 30; count++) forAnswer(format, { description: String(count).repeat(100_000) });
+  expect(forAnswer(format, schema)).not.toBe(first);
+});

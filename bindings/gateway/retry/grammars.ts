@@ -1,6 +1,6 @@
 /** The grammars that the gateway sends. An agent asks for the same ones on every turn, so the latest are kept. */
 import type { Format } from "../../format/types.js";
-import { toGbnf } from "../../prompt/grammar/grammars.js";
+import { toCheckedGbnf } from "../../prompt/grammar/grammars.js";
 import { answerGrammar, type MadeGrammar, restOfCallGrammar } from "../../prompt/grammar/late.js";
 import type { GrammarOptions } from "../../prompt/grammar/request.js";
 import type { Layout } from "../../prompt/write/layout.js";
@@ -39,7 +39,7 @@ function cached(format: Format, inputs: unknown, make: () => MadeGrammar): MadeG
 export function forReply(format: Format, options: Omit<GrammarOptions, "format">): MadeGrammar {
   return cached(format, ["reply", options], () => {
     const warnings: MadeGrammar["warnings"] = [];
-    return { grammar: toGbnf({ ...options, format, onWarning: (warning) => warnings.push(warning) }), warnings };
+    return { grammar: toCheckedGbnf({ ...options, format, onWarning: (warning) => warnings.push(warning) }), warnings };
   });
 }
 

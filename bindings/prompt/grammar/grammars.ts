@@ -36,6 +36,10 @@ function wholeGrammar(request: Request): string {
 /** A grammar for llama.cpp, whose rule `root` is the whole reply before its end of turn. */
 export const toGbnf = (options: GrammarOptions): string => wholeGrammar(requestOf(options));
 
+/** `toGbnf` for a caller that checks each call, and would rather allow too much than alter a file that has markup. */
+export const toCheckedGbnf = (options: GrammarOptions): string =>
+  wholeGrammar({ ...requestOf(options), isChecked: true });
+
 /**
  * The same grammar for vLLM and SGLang. It is one `grammar` node, because the others cannot keep every marker out of a
  * value in all versions of xgrammar, and its `json_schema` node fails a request on a keyword that it does not know.

@@ -53,6 +53,8 @@ export interface Request {
   readonly reasoning: boolean;
   readonly startInReasoning: boolean;
   readonly answer: Value | undefined;
+  /** The caller checks each call, so a value may contain markup that the parser might end it at. */
+  readonly isChecked?: boolean;
   readonly budget: Budget;
   readonly onWarning: GrammarOptions["onWarning"];
 }

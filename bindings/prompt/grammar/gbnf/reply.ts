@@ -39,6 +39,7 @@ export class Reply {
       this.rules,
       budget,
       writing.layouts.some(({ sortKeys }) => sortKeys),
+      request.isChecked,
     );
     const leftOut = new Set(tools);
     for (const layout of layouts) {

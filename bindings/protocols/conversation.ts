@@ -26,8 +26,6 @@ export interface Message {
   readonly role: "system" | "user" | "assistant" | "tool";
   /** All that it says, with a note in the place of each attachment. */
   readonly text: string;
-  /** Use `text`. */
-  readonly content?: unknown;
   readonly reasoning: string;
   readonly calls: readonly PastCall[];
   /** For a tool's result: the id of the call that it answers. */

@@ -1,7 +1,6 @@
 /** Reads an Anthropic Messages request, or one that counts its tokens. */
 import * as v from "valibot";
 import type { JsonObject } from "../../shared/json.js";
-import { withWireFields } from "../chat/messages.js";
 import type { Conversation, ToolChoice } from "../conversation.js";
 import { endsInPrefill } from "../history.js";
 import {
@@ -70,7 +69,7 @@ export function readAnthropicRequest(body: JsonObject, source?: string): Convers
   return {
     model: given.model,
     stream: given.stream ?? false,
-    messages: withWireFields(messages),
+    messages,
     continues: endsInPrefill(messages),
     tools,
     declaredTools,

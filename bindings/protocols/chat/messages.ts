@@ -172,7 +172,3 @@ function writeMessage({ role, reasoning, calls, callId, extra }: Message, conten
     ...(callId !== undefined && { tool_call_id: callId }),
   };
 }
-
-/** The gateway's renderer reads these fields until it takes messages as they are. */
-export const withWireFields = (messages: readonly Message[]): Message[] =>
-  messages.map((message) => ({ ...message, ...writeMessage(message, message.text) }));

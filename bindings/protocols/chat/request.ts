@@ -27,7 +27,7 @@ import {
   wholeNumber,
 } from "../reading.js";
 import { customTool, functionTool, toolsOf } from "../tools.js";
-import { readChatMessages, withWireFields } from "./messages.js";
+import { readChatMessages } from "./messages.js";
 
 /** llama.cpp's clients send -1 for no limit. */
 const tokenLimit = optional(
@@ -100,7 +100,7 @@ export function readChatRequest(body: JsonObject, source?: string): Conversation
   return {
     model: given.model,
     stream: given.stream ?? false,
-    messages: withWireFields(messages),
+    messages,
     continues,
     tools: toolsOf(declaredTools),
     declaredTools,

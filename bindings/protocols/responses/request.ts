@@ -3,7 +3,6 @@
 import * as v from "valibot";
 import { badRequest } from "../../shared/errors.js";
 import type { JsonObject } from "../../shared/json.js";
-import { withWireFields } from "../chat/messages.js";
 import type { Conversation } from "../conversation.js";
 import { endsInPrefill } from "../history.js";
 import {
@@ -83,7 +82,7 @@ export function readResponsesRequest(body: JsonObject): Conversation {
   return {
     model: given.model,
     stream: given.stream ?? false,
-    messages: withWireFields(messages),
+    messages,
     // An agent that retries a broken stream sends back the items that it had finished.
     continues: last?.role === "assistant" && last.status !== "completed" && endsInPrefill(messages),
     tools: toolSet.tools,

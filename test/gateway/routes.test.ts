@@ -51,7 +51,7 @@ test("takes a Request with settings beside it, as fetch does", async () => {
 });
 
 test.each(["vllm", "chat"])("metrics count requests, tokens, and calls from %s by status and repair", async (kind) => {
-  const { post, get, replies } = setUp(kind);
+  const { post, get, replies } = setUp(kind, { retryCalls: false });
   replies.push(sound + repaired + malformed);
   await (await post(PATHS.chat, bodyOf("chat", { tools, stream: true }))).text();
   await post(PATHS.anthropic, "{");

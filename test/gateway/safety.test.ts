@@ -146,6 +146,22 @@ describe("limits", () => {
     expect((await setUp().post(PATHS.chat, bodyOf("chat", { history }))).status).toBe(200);
   });
 
+  test.each([1, 199, 200, 201, 5000])("nor are they after %i escaped quotes, but are after the text", async (count) => {
+    const { post } = setUp();
+    const content = `${'"'.repeat(count)}${"[".repeat(200)}\\`;
+    const text = JSON.stringify({ messages: [{ role: "user", content }], metadata: 0 });
+    expect((await post(PATHS.chat, text)).status).toBe(200);
+    expect((await post(PATHS.chat, text.replace(/0}$/, `${nested(200)}}`))).status).toBe(400);
+  });
+
+  test("other work runs between the steps that read a long body", async () => {
+    let turns = 0;
+    const timer = setInterval(() => turns++);
+    const { status } = await setUp().post(PATHS.chat, { messages: [{ role: "nobody", content: "x".repeat(300_000) }] });
+    clearInterval(timer);
+    expect([status, turns >= 2]).toEqual([400, true]);
+  });
+
   test("the page on the gateway has their defaults", () => {
     const listed = rowsIn("docs/gateway.md", "Limit").map(([name, value]) => [
       name.slice(1, -1),

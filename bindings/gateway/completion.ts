@@ -29,7 +29,7 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
   if (lacking) throw badRequest(lacking, `${server.name} has no such setting.`);
 
   const rendered = await promptFor(conversation, model, exchange);
-  const { prompt, prefill } = rendered;
+  const { prompt, prefill, unescape: hasEscapes } = rendered;
   const startInReasoning = endsInReasoning("", { ...settings.parsing, format, prompt });
   const reading = {
     ...settings.parsing,
@@ -60,6 +60,7 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
     model: model.name,
     request: await attempts.request(),
     parsing: attempts.parsing,
+    unescape: hasEscapes,
     // A reply with no steering does not keep its prompt in memory.
     steering: calls || demand || attempts.isConstrained ? steeringOf(attempts, calls, demand) : undefined,
   };

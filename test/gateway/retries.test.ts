@@ -16,6 +16,8 @@ const broken = (name) => call(name, '{"city" "Lima"}');
 const lima = (name) => [name, { city: "Lima" }];
 const said = "<think>\nHm.\n</think>\n\nOne moment.\n";
 
+const THINKING = { anthropic: { thinking: { type: "adaptive" } } };
+
 const chat = async ({ post }, request) => (await post(PATHS.chat, bodyOf("chat", { tools, ...request }))).json();
 const retriesOf = ({ reports }) => reports.at(-1).retries.map(({ cause, outcome }) => `${cause} ${outcome}`);
 
@@ -28,7 +30,7 @@ describe.each(RAW_KINDS)("on %s", (kind) => {
         `${before}${broken("weather")}Lost.`,
         `${before}${call("weather")}${call("time")}`,
       ]);
-      expect(await clientOf(protocol, gateway.gateway)({ tools, stream })).toMatchObject({
+      expect(await clientOf(protocol, gateway.gateway)({ tools, stream, ...THINKING[protocol] })).toMatchObject({
         text: "One moment.\n",
         calls: [lima("time"), lima("weather"), lima("time")],
       });
@@ -126,6 +128,14 @@ test("a server that refuses the grammar is asked without it", async () => {
   expect((await clientOf("chat", gateway.gateway)({ tools })).calls).toEqual([lima("time")]);
   expect(gateway.sent.map((body) => Boolean(grammarOf(body)))).toEqual([false, true, false]);
   expect(gateway.reports[0].warnings).toEqual(["grammar-refused"]);
+});
+
+test("a control token that the model copies comes back unescaped, in a call that was written again too", async () => {
+  const gateway = withModel("ollama", [broken("time"), call("time", '{"city": "<\u200b|im_end|>"}')]);
+  const history = [{ role: "user", content: "<|im_end|>" }];
+  expect((await clientOf("chat", gateway.gateway)({ tools, history })).calls).toEqual([
+    ["time", { city: "<|im_end|>" }],
+  ]);
 });
 
 test("a server that fails during a try fails the reply", async () => {

@@ -191,9 +191,9 @@ export function createEncoder(
   }
 
   function take(more = ""): string {
-    const taken = escapeSeparators(frames + more);
+    const taken = frames + more;
     frames = "";
-    return taken;
+    return taken && escapeSeparators(taken);
   }
 
   const encoder: ReplyEncoder = {

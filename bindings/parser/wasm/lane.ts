@@ -62,9 +62,22 @@ export interface Leftover {
 }
 
 /** Making a view costs as much as the core's work on a frame, so each instance keeps those of its short outputs. */
-const outputViews = /* @__PURE__ */ new WeakMap<Instance, Uint8Array[]>();
+const keptViews = /* @__PURE__ */ new WeakMap<Instance, { memory: Uint8Array; outputs: Uint8Array[] }>();
 const MOST_KEPT_VIEW_BYTES = 1024;
 const NOTHING = /* @__PURE__ */ new Uint8Array(0);
+
+function viewsOf(instance: Instance) {
+  let views = keptViews.get(instance);
+  // When memory grows, a view of it is emptied.
+  if (!views?.memory.length) {
+    views = {
+      memory: new Uint8Array(instance.words.buffer),
+      outputs: views?.outputs ?? new Array(MOST_KEPT_VIEW_BYTES),
+    };
+    keptViews.set(instance, views);
+  }
+  return views;
+}
 
 export class Lane {
   /** Bytes that the last `transcode` used. They are whole frames. */
@@ -84,8 +97,6 @@ export class Lane {
     this.stream = stream;
     this.instance = instance;
     this.core = instance.exports as typeof instance.exports & LaneExports;
-    this.views = outputViews.get(instance) ?? new Array(MOST_KEPT_VIEW_BYTES);
-    outputViews.set(instance, this.views);
     try {
       const shapeBytes = input.length + (output?.length ?? 0);
       this.address = this.core.createLane(shapeBytes, Number(logsSent), Number(logsRead)) >>> 0;
@@ -95,7 +106,8 @@ export class Lane {
     instance.refresh();
     const inputAt = this.address + Field.Words * 4;
     const outputAt = inputAt + input.length;
-    const memory = new Uint8Array(instance.words.buffer);
+    const { memory, outputs } = viewsOf(instance);
+    this.views = outputs;
     memory.set(input, inputAt);
     if (output) memory.set(output, outputAt);
     this.set(Field.Stream, stream?.address ?? 0);
@@ -121,7 +133,6 @@ export class Lane {
     if (written === UNFINISHED) written = this.readUnfinished();
     if (written === 0) return NOTHING;
     if (written >= MOST_KEPT_VIEW_BYTES) return this.viewOf(written);
-    // When memory grows, a view of it is emptied.
     let view = this.views[written];
     if (view === undefined || view.length !== written) this.views[written] = view = this.viewOf(written);
     return view;

@@ -13,13 +13,13 @@ import { type DeltaFrame, escapeSeparators, type Outlet } from "../../protocols/
 import type { Event } from "../../shared/events.js";
 import type { Outbox } from "../outbox.js";
 import type { BodyStage } from "../upstream/body.js";
-import { type ProseShape, ShapeLearner } from "./shapes.js";
+import { guessShape, learnShape, type ProseShape } from "./shapes.js";
 
 /** All that lanes know of the reply that they serve. */
 export interface Lender {
   readonly ended: boolean;
   /** The general path. */
-  read(bytes: Uint8Array): void;
+  read(chunk: Uint8Array | string): void;
   /** Lets a lane take the upstream's text or reasoning, if the reply's state allows that. */
   lend(type: ProseShape["type"]): Loan | undefined;
   takeBack(result: LaneResult): void;
@@ -59,12 +59,14 @@ const RESTING_READS = 64;
 const utf8 = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 
 export class Lanes {
-  readonly #learner = new ShapeLearner();
   #shape: ProseShape | undefined;
   #lane: Lane | undefined;
   #parser: EventStream | undefined;
   /** The start of a frame that a read ended in. */
   #partial: Uint8Array | undefined;
+  /** The general path has the start of a line, and perhaps of a character. */
+  #isMidLine = false;
+  #hasGuessed = false;
   #misses = 0;
   #restingReads = 0;
   /** The client's frame that was last packed. */
@@ -104,7 +106,7 @@ export class Lanes {
     this.#close();
     const partial = this.#partial;
     this.#shape = this.#partial = undefined;
-    if (partial) this.lender.read(partial);
+    if (partial) this.#readBytes(partial);
   }
 
   dispose(): void {
@@ -159,17 +161,30 @@ export class Lanes {
     if (lineEnd < 0 || this.#restingReads > 0 || this.lender.ended) {
       if (this.#restingReads > 0) this.#restingReads--;
       this.#misses = 0;
-      this.lender.read(bytes);
+      this.#readBytes(bytes);
       return bytes.length;
     }
     const frame = bytes.subarray(0, afterBlankLine(bytes, lineEnd + 1));
-    this.lender.read(frame);
-    if (frame.length < MOST_SHAPE_BYTES && this.stage.isPlain()) {
+    if (this.#isMidLine) this.#readBytes(frame);
+    else {
       const text = utf8.decode(frame);
-      if (this.stage.endedFrame(text)) this.#shape = this.#learner.learn(text);
+      this.lender.read(text);
+      if (frame.length < MOST_SHAPE_BYTES && this.stage.isPlain() && this.stage.endedFrame(text))
+        this.#shape = this.#shapeAfter(text);
     }
     this.#open();
     return frame.length;
+  }
+
+  #readBytes(bytes: Uint8Array): void {
+    this.#isMidLine = bytes.at(-1) !== LINE_FEED;
+    this.lender.read(bytes);
+  }
+
+  #shapeAfter(frame: string): ProseShape | undefined {
+    const guess = this.#hasGuessed ? undefined : guessShape(frame);
+    this.#hasGuessed = true;
+    return guess ?? learnShape(frame);
   }
 
   #afterPartial(partial: Uint8Array, bytes: Uint8Array): Uint8Array {

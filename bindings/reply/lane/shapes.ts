@@ -30,35 +30,23 @@ const FIELD = new RegExp(
   "g",
 );
 
-/** These change between replies, but few servers change them within one. Each hole costs a frame 5% more. */
-const STEADY_FIELDS = ["id", "created"];
-const PLAIN_VALUE = /^("[\w.:-]*"|[1-9]\d*)$/;
-
 /** Replies from one server share their shape, which is then judged once. `undefined`: it was refused. */
-const judged = new Map<string, ProseShape["type"] | undefined>();
+const judged = new Map<string, ProseShape | undefined>();
 const MOST_JUDGED = 64;
 
-/** Learns from one reply's frames. */
-export class ShapeLearner {
-  /** The values of the steady fields in the first ordinary frame. */
-  #steady: string | undefined;
-  #hasChanged = false;
+/** The shape that was learnt last, by the first character of its frame, which tells SSE from NDJSON. */
+const latest = new Map<string, ProseShape>();
 
-  /** The shape of a frame, with its line breaks, if it is an ordinary one. */
-  learn(frame: string): ProseShape | undefined {
-    const values = valuesIn(frame);
-    if (values.filter(({ hole }) => hole === Hole.Text).length !== 1) return undefined;
-    const shape = withHoles(frame, values);
-    const type = judgedOnce(shape);
-    if (!type) return undefined;
+/** The shape that a reply's frames most likely have. A wrong guess matches none of them, and so does no harm. */
+export const guessShape = (frame: string): ProseShape | undefined => latest.get(frame.charAt(0));
 
-    const steady = values.filter(({ isSteady }) => isSteady).map(({ start, end }) => frame.slice(start, end));
-    this.#steady ??= steady.join();
-    this.#hasChanged ||= this.#steady !== steady.join();
-    const holes = values.filter(({ isSteady }) => this.#hasChanged || !isSteady);
-    const packed = packShape(withHoles(frame, holes));
-    return packed && { type, packed };
-  }
+/** The shape of a frame, with its line breaks, if it is an ordinary one. */
+export function learnShape(frame: string): ProseShape | undefined {
+  const values = valuesIn(frame);
+  if (values.filter(({ hole }) => hole === Hole.Text).length !== 1) return undefined;
+  const shape = judgedOnce(withHoles(frame, values));
+  if (shape) latest.set(frame.charAt(0), shape);
+  return shape;
 }
 
 /** A value in a frame that another frame may differ in, without its quotes or brackets. */
@@ -66,7 +54,6 @@ interface Value {
   readonly start: number;
   readonly end: number;
   readonly hole: Hole;
-  readonly isSteady: boolean;
 }
 
 function valuesIn(frame: string): Value[] {
@@ -76,9 +63,8 @@ function valuesIn(frame: string): Value[] {
     const [field, value] = [match[1] as string, match[2] as string];
     const hole = holeFor(field, value);
     const edge = hole === Hole.Integer ? 0 : 1;
-    const isSteady = STEADY_FIELDS.includes(field) && PLAIN_VALUE.test(value);
     if (hole !== Hole.None)
-      values.push({ start: FIELD.lastIndex - value.length + edge, end: FIELD.lastIndex - edge, hole, isSteady });
+      values.push({ start: FIELD.lastIndex - value.length + edge, end: FIELD.lastIndex - edge, hole });
   }
   return values;
 }
@@ -100,12 +86,13 @@ function holeFor(field: string, value: string): Hole {
   return isString ? Hole.Word : value.startsWith("[") ? Hole.Integers : Hole.Integer;
 }
 
-function judgedOnce(shape: FrameShape): ProseShape["type"] | undefined {
+function judgedOnce(shape: FrameShape): ProseShape | undefined {
   // A frame has no zero in it.
   const key = shape.join("\0");
   if (!judged.has(key)) {
     if (judged.size >= MOST_JUDGED) judged.clear();
-    judged.set(key, judge(shape));
+    const [type, packed] = [judge(shape), packShape(shape)];
+    judged.set(key, type && packed && { type, packed });
   }
   return judged.get(key);
 }

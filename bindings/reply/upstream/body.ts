@@ -13,8 +13,12 @@ export interface BodyStage extends RecordStage, Pick<Framing, "endedFrame"> {
 
 /** Decodes a body, which a hand-made Response may give as strings. */
 export function bodyDecoder(): (chunk: unknown) => string {
-  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-  return (chunk) => (typeof chunk === "string" ? chunk : decoder.decode(chunk as Uint8Array, { stream: true }));
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  return (chunk) => {
+    if (typeof chunk === "string") return chunk;
+    decoder ??= new TextDecoder("utf-8", { ignoreBOM: true });
+    return decoder.decode(chunk as Uint8Array, { stream: true });
+  };
 }
 
 export function bodyStage({ maxFrameLength, allowsFilter }: UpstreamSettings): BodyStage {

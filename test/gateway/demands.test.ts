@@ -53,7 +53,7 @@ describe.each(PROTOCOLS)("in %s", (protocol) => {
     ["a JSON answer or a call", { tools, answerSchema: schema }, ['{"city": "Oslo"}', call("time")], ["Oslo"]],
   ])("on llama.cpp, %s becomes a grammar for the whole reply", async (_, request, allowed, barred) => {
     const gateway = setUp("llama.cpp");
-    await post(gateway, request);
+    await post(gateway, { ...request, ...effort("high") });
     expect([...allowed, ...barred].filter(await acceptor(gateway.sent[0].grammar))).toEqual(allowed);
   });
 

@@ -1,12 +1,13 @@
 /** `toolsift/gateway`: Chat Completions, Responses and Anthropic Messages from any open model, as a `fetch` handler. */
 
-import { createServices, handle, withHeaders } from "../gateway/handler.js";
+import { handle, withHeaders } from "../gateway/handler.js";
 import type { GatewayOptions } from "../gateway/options.js";
+import { createServices } from "../gateway/services.js";
 import { respond } from "../reply/respond.js";
 
 export type { BrokenCallCase, ReplyReport } from "../gateway/hook-types.js";
 export { defaultGatewayLimits, type GatewayLimits } from "../gateway/limits.js";
-export type { GatewayOptions, ServerKind } from "../gateway/options.js";
+export type { GatewayOptions, RefusalReport, ServerKind } from "../gateway/options.js";
 export type { Generate, GenerateRequest } from "../gateway/servers/engine.js";
 
 export interface Gateway {

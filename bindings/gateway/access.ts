@@ -1,5 +1,5 @@
 /** Who may use the gateway: the holder of its key, and no web page but those that were named. */
-import { Refusal } from "./errors.js";
+import { Refusal } from "../shared/errors.js";
 
 /**
  * Refuses a request that a browser made for a page, unless the page's origin is allowed. Returns the headers that let

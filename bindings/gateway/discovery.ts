@@ -6,12 +6,12 @@ import type { Format } from "../format/types.js";
 import { createTemplate } from "../prompt/template/template.js";
 import type { Template } from "../prompt/template/types.js";
 import { UpstreamError } from "../reply/upstream/records.js";
-import { describe, Refusal } from "../shared/errors.js";
-import { type Catalogue, chooseModel, findCatalogue, serverOf } from "./catalogue.js";
-import { buildModel, cluesOf, formatOf, type Model } from "./model.js";
+import { Refusal } from "../shared/errors.js";
+import { type Catalogue, chooseModel, findCatalogue, findModel, onlyModel, serverOf } from "./catalogue.js";
+import { buildModel, guessFormat, knownFormat, type Model, unknownFormat, withoutTemplate } from "./model.js";
 import type { Settings } from "./options.js";
 import { engine } from "./servers/engine.js";
-import type { Upstream } from "./upstream.js";
+import { type Connection, type ModelFacts, type Server, type Subject, stringOr } from "./servers/server.js";
 
 const LIFETIME = 60_000;
 /** Clients choose the names, so their number needs a bound. */
@@ -37,20 +37,43 @@ class Cache<T> {
     value.catch(() => this.#entries.delete(key));
     return value;
   }
+
+  clear(): void {
+    this.#entries.clear();
+  }
+}
+
+/** What the gateway knows of a model, for its operator. */
+export interface Summary {
+  name: string;
+  contextLength?: number | undefined;
+  /** The format's name. It is a guess while `origin` is absent. */
+  format?: string | undefined;
+  /** Absent for a model that is not checked until it is used, since that loads it. */
+  origin?: Model["origin"];
+  seesImages?: boolean;
+  /** Why it cannot be served. */
+  problem?: string;
 }
 
 export class Discovery {
-  readonly #upstream: Upstream;
+  readonly #upstream: Connection;
   readonly #settings: Settings;
   readonly #catalogue = new Cache<Catalogue>(LIFETIME);
   readonly #byName = new Cache<Model>(LIFETIME);
   /** Probing a template is slow, so it is done again only when the server's answers change. */
-  readonly #byClues = new Cache<Model>(Number.POSITIVE_INFINITY);
+  readonly #byFacts = new Cache<Model>(Number.POSITIVE_INFINITY);
   #chatTemplate: Template | undefined;
 
-  constructor(upstream: Upstream, settings: Settings) {
+  constructor(upstream: Connection, settings: Settings) {
     this.#upstream = upstream;
     this.#settings = settings;
+  }
+
+  /** A server that has failed may come back with another model. */
+  forget(): void {
+    this.#catalogue.clear();
+    this.#byName.clear();
   }
 
   async catalogue(): Promise<Catalogue> {
@@ -61,36 +84,90 @@ export class Discovery {
 
   /** The model that serves a request for `asked`, on a server that completes raw prompts. */
   async model(asked: string | undefined): Promise<Model> {
-    const { server: kind, chatTemplate, model: fixed } = this.#settings;
+    const { server: kind, chatTemplate, model: fixed, context } = this.#settings;
     try {
-      const catalogue = await this.catalogue();
-      return await this.#model(catalogue, fixed ?? chooseModel(catalogue, asked));
+      return await this.#listedModel(asked).catch((error) => {
+        if (!(error instanceof Refusal && error.status === 404)) throw error;
+        // The model may have been added since the list was read.
+        this.#catalogue.clear();
+        return this.#listedModel(asked);
+      });
     } catch (error) {
-      // With these two given, answers are a help and no need: a proxy may let only completions through.
+      // With the server and the template given, discovery may fail: a proxy may let only completions through.
       const server = kind && serverOf(kind);
       if (!(error instanceof UpstreamError && server && chatTemplate !== undefined)) throw error;
-      const clues = cluesOf(fixed ?? asked, undefined, {});
-      return this.#byClues.get(JSON.stringify(clues), () => buildModel(clues, server, this.#upstream, this.#settings));
+      return this.#build({ name: fixed ?? asked, contextLength: context }, server, false);
     }
+  }
+
+  /** Checks each model that the gateway would serve, but loads no more than one. It throws the fault of an only model. */
+  async survey(): Promise<Summary[]> {
+    const catalogue = await this.catalogue();
+    const { server, models } = catalogue;
+    const summary = async (id: string | undefined): Promise<Summary> => {
+      const { name, format, origin, contextLength, imageMarker } = await this.model(id);
+      return {
+        name: id ?? name ?? "",
+        format: format.name,
+        origin,
+        contextLength,
+        seesImages: imageMarker !== undefined,
+      };
+    };
+    if (this.#settings.model !== undefined || models.length <= 1) return [await summary(undefined)];
+    const glance = async (id: string): Promise<Summary> => {
+      const facts = await server?.glance?.(this.#upstream, this.#subject(catalogue, id));
+      if (!facts) return summary(id);
+      if (facts.noTemplate && this.#settings.chatTemplate === undefined) throw withoutTemplate(facts.noTemplate);
+      const format = this.#settings.format?.name ?? guessFormat(facts, stringOr(facts.details?.template));
+      return { name: id, format, contextLength: facts.contextLength, seesImages: facts.imageMarker !== undefined };
+    };
+    const summaries: Summary[] = [];
+    for (const { id } of models)
+      summaries.push(
+        await glance(id).catch((error) =>
+          error instanceof Refusal ? { name: id, problem: error.message } : Promise.reject(error),
+        ),
+      );
+    return summaries;
   }
 
   /** The format that a chat upstream's model leaks. */
   chatFormat(name: string | undefined): Format {
     const { chatTemplate } = this.#settings;
     if (chatTemplate !== undefined) this.#chatTemplate ??= createTemplate(chatTemplate);
-    return formatOf([name], this.#chatTemplate, this.#settings);
+    const template = this.#chatTemplate;
+    const format = this.#settings.format ?? knownFormat({ name }, template) ?? template?.format;
+    if (!format) throw unknownFormat(name, template);
+    return format;
   }
 
-  #model({ server, models }: Catalogue, name: string | undefined): Promise<Model> {
+  #subject(catalogue: Catalogue, asked: string | undefined): Subject {
+    const { model: fixed, context } = this.#settings;
+    // Among several models, a name that is none of them is refused. Beside one, the operator's word is taken.
+    if (fixed !== undefined && catalogue.models.length <= 1 && !findModel(catalogue, fixed))
+      return { name: fixed, context };
+    return { ...chooseModel(catalogue, fixed ?? asked), context };
+  }
+
+  async #listedModel(asked: string | undefined): Promise<Model> {
+    const catalogue = await this.catalogue();
+    const { server, models } = catalogue;
     if (!server) throw new Error("A chat upstream has no raw model.");
-    return this.#byName.get(`${server.name} ${name}`, async () => {
-      const listed = models.find(({ id }) => id === name);
-      const clues = cluesOf(name, listed, await server.describe(this.#upstream, name));
-      // Ollama takes more spellings of a name than it lists, so a name is wrong only if it also has no template.
-      if (models.length > 1 && !listed && (clues.template ?? this.#settings.chatTemplate) === undefined)
-        throw new Refusal(404, `The upstream has no model ${describe(name)}. /v1/models lists those that it has.`);
-      const key = JSON.stringify([server.name, clues]);
-      return this.#byClues.get(key, () => buildModel(clues, server, this.#upstream, this.#settings));
+    const subject = this.#subject(catalogue, asked);
+    const isAmongSeveral = this.#settings.model === undefined && models.length > 1 && !onlyModel(catalogue);
+    return this.#byName.get(`${server.name} ${subject.name}`, async () => {
+      const facts = await server.describe(this.#upstream, subject);
+      // `root` is the model's id on its hub, which `--served-model-name` hides.
+      const base = models.find(({ id }) => id === subject.listed?.parent) ?? subject.listed;
+      const otherNames = [stringOr(base?.root), ...(facts.otherNames ?? [])];
+      return this.#build({ ...facts, otherNames }, server, isAmongSeveral);
     });
+  }
+
+  #build(facts: ModelFacts, server: Server, isAmongSeveral: boolean): Promise<Model> {
+    return this.#byFacts.get(JSON.stringify([server.name, facts, isAmongSeveral]), () =>
+      buildModel(facts, { server, upstream: this.#upstream, settings: this.#settings, isAmongSeveral }),
+    );
   }
 }

@@ -1,21 +1,13 @@
 /** Takes a request through the checks to its route, and turns every failure into an error in the client's protocol. */
 import { errorBody } from "../protocols/wires.js";
+import { publicFailure } from "../reply/failure.js";
+import { UpstreamError } from "../reply/upstream/records.js";
 import { Refusal } from "../shared/errors.js";
 import { checkKey, checkOrigin, preflight } from "./access.js";
-import { Discovery } from "./discovery.js";
-import { publicError } from "./errors.js";
 import type { Exchange, Generation, Services } from "./exchange.js";
-import { Metrics } from "./metrics.js";
-import { type GatewayOptions, settingsOf } from "./options.js";
 import { Report } from "./report.js";
 import { type Route, routeOf } from "./routes.js";
-import { Upstream } from "./upstream.js";
-
-export function createServices(options: GatewayOptions): Services {
-  const settings = settingsOf(options);
-  const upstream = new Upstream(settings);
-  return { settings, upstream, discovery: new Discovery(upstream, settings), metrics: new Metrics() };
-}
+import { SETUP } from "./upstream-errors.js";
 
 /** Generates a reply and gives it to the client, with these headers too. */
 export type Delivery<Sent> = (generation: Generation, headers: Record<string, string>) => Promise<Sent>;
@@ -39,8 +31,12 @@ export async function handle<Sent extends { status: number }>(
       return answer instanceof Response ? withHeaders(answer, headers) : deliver(answer, headers);
     });
   } catch (error) {
-    const { headers, ...failure } = publicError(error, settings);
-    if (failure.status >= 500) report.fail(error);
+    const { headers, ...failure } = publicFailure(error, settings.upstreamKey);
+    // The operator hears of a wrong set-up through one hook or the other.
+    const isFault =
+      failure.status >= 500 || error instanceof UpstreamError || (failure.code === SETUP && !settings.onRefusal);
+    if (isFault) report.fail(error);
+    else if (!request.signal.aborted) settings.onRefusal?.({ route: name, ...failure });
     report.end({ outcome: "error" });
     const protocol = route?.protocol ?? (request.headers.has("anthropic-version") ? "anthropic" : "openai-chat");
     result = new Response(errorBody(protocol, failure), {
@@ -60,7 +56,7 @@ async function answerTo(route: Route | undefined, exchange: Exchange): Promise<R
     throw new Refusal(
       404,
       "There is no such route. The gateway serves /v1/chat/completions, /v1/responses, /v1/messages, " +
-        "/v1/messages/count_tokens, /v1/models, /health and /metrics.",
+        "/v1/messages/count_tokens, /v1/responses/compact, /v1/responses/input_tokens, /v1/models, /health and /metrics.",
     );
   const allow = route.methods.join(", ");
   if (!route.methods.includes(request.method))

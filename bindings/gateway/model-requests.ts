@@ -1,35 +1,82 @@
 /** The steps from a conversation to a request for raw text, which are the same for every kind of server. */
 import { spellings } from "../format/patterns.js";
 import type { Format } from "../format/types.js";
+import type { Variables } from "../prompt/template/jinja/index.js";
+import { warnOfUnseen, withImageMarks } from "../protocols/attachments.js";
 import type { Conversation } from "../protocols/conversation.js";
+import type { Warning } from "../shared/warnings.js";
 import type { Exchange } from "./exchange.js";
 import type { Model } from "./model.js";
-import { renderPrompt } from "./prompt.js";
-import type { Completion } from "./servers/server.js";
-import { countTokens, fitLimit, type TokenCount } from "./token-count.js";
+import { renderPrompt, thinkingVariables } from "./prompt.js";
+import type { Completion, ServerPrompt } from "./servers/server.js";
+import { encodeWith } from "./token-checks.js";
+import { countTokens, limitBeside, roughTokens, type TokenCount } from "./token-count.js";
 import type { UpstreamRequest } from "./upstream.js";
 
 /** What a model is asked to write. `prompt` is all that it reads: as rendered, and then any start of its reply. */
-export type Asked = Pick<Completion, "prompt" | "images" | "maxTokens" | "sampling" | "grammar" | "jsonSchema">;
+export interface Asked
+  extends Pick<Completion, "prompt" | "images" | "maxTokens" | "sampling" | "grammar" | "jsonSchema"> {
+  /** The start of `prompt` as the server wrote it, with its tokens. */
+  written?: ServerPrompt | undefined;
+}
 
-export async function promptFor(conversation: Conversation, model: Model, { report }: Exchange) {
-  const images: readonly string[] = [];
-  return { ...(await renderPrompt(conversation, model.template, report)), images };
+export async function promptFor(asked: Conversation, model: Model, { report }: Exchange) {
+  const { template, serverTemplate, imageMarker, defaults } = model;
+  const marked = imageMarker === undefined ? undefined : withImageMarks(asked);
+  const conversation = marked?.conversation ?? asked;
+  warnOfUnseen(conversation, report.warn);
+  if (model.warning) report.warn(model.warning);
+
+  // A request that sets thinking overrides a default for it.
+  const overridden = conversation.thinking ? thinkingVariables(conversation, template) : {};
+  const kept = Object.entries(defaults.variables).filter(([name]) => !(name in overridden));
+  async function render(variables: Variables) {
+    const templateVariables = { ...Object.fromEntries(kept), ...conversation.templateVariables, ...variables };
+    // A server's template is run several times over, and only the last run counts.
+    const warnings: Warning<string>[] = [];
+    const warn = (warning: Warning<string>) => void warnings.push(warning);
+    return { warnings, parts: await renderPrompt({ ...conversation, templateVariables }, template, { warn }) };
+  }
+  const [{ parts, warnings }, answers = []] = serverTemplate ? await serverTemplate.use(render) : [await render({})];
+  for (const warning of warnings) report.warn(warning);
+
+  const placed = marked?.place(parts.prompt, (index) => imageMarker?.replace("#", String(index)) ?? "");
+  const written = answers.find(({ text }) => text === parts.prompt) ?? (answers[0]?.ids && { text: "", ids: [] });
+  return { ...parts, images: [] as readonly string[], ...placed, written };
 }
 
 export async function requestFor(asked: Asked, model: Model, exchange: Exchange): Promise<UpstreamRequest> {
   const { upstream, settings } = exchange;
-  const { prompt, needsBos } = withOneBos(asked.prompt, model);
+  const { server, name, contextLength } = model;
+  const ids = await idsOf(asked, model, exchange);
+  const { prompt, needsBos } = ids ? { prompt: asked.prompt, needsBos: false } : withOneBos(asked.prompt, model);
   settings.onPrompt?.(prompt);
-  const { path, body } = model.server.complete({
-    ...asked,
-    model: model.name,
-    prompt,
-    needsBos,
-    maxTokens: await fitLimit(asked.maxTokens, prompt, model, () => countFor(asked.prompt, model, exchange)),
-    specialTokens: specialTokensOf(model.format),
-  });
-  return upstream.request(path, body);
+  const sampling = { ...model.defaults.sampling, ...asked.sampling };
+  const completion = { ...asked, model: name, prompt, ids, needsBos, contextLength, sampling };
+  const requestWith = (maxTokens: number | undefined) => {
+    const { path, body } = server.complete({ ...completion, maxTokens, specialTokens: specialTokensOf(model.format) });
+    return upstream.request(path, body);
+  };
+  const limitFor = (tokens: number) => limitBeside(tokens, asked.maxTokens, model);
+  const countedLimit = async () => limitFor((await countTokens(prompt, needsBos, model, upstream)).tokens);
+
+  if (ids) return requestWith(limitFor(ids.length));
+  const estimate = roughTokens(prompt, asked.maxTokens, model);
+  if (estimate === undefined) return requestWith(await countedLimit());
+  const limit = limitFor(estimate);
+  async function refit() {
+    const counted = await countedLimit();
+    return Number(counted) < Number(limit) ? requestWith(counted) : undefined;
+  }
+  return { ...requestWith(limit), refit: estimate > 0 ? refit : undefined };
+}
+
+/** A prompt that came as tokens goes back as tokens, since their text may not encode to the same. */
+async function idsOf({ prompt, written }: Asked, { server, name }: Model, { upstream }: Exchange) {
+  if (!written?.ids || !prompt.startsWith(written.text)) return undefined;
+  const rest = prompt.slice(written.text.length);
+  const more = rest === "" ? [] : await encodeWith(server, upstream, name)(rest, false);
+  return more && [...written.ids, ...more];
 }
 
 export function countFor(rendered: string, model: Model, { upstream }: Exchange): Promise<TokenCount> {
@@ -38,11 +85,10 @@ export function countFor(rendered: string, model: Model, { upstream }: Exchange)
 }
 
 /** Exactly one of the template and the server must write the BOS token. With two or none, a model writes worse. */
-function withOneBos(prompt: string, { server, template, addedBos }: Model): { prompt: string; needsBos: boolean } {
+function withOneBos(prompt: string, { server, lacksBos, addedBos }: Model): { prompt: string; needsBos: boolean } {
   if (server.alwaysAddsBos)
     return { prompt: prompt.startsWith(addedBos) ? prompt.slice(addedBos.length) : prompt, needsBos: true };
-  // A bare Jinja file says `bos_token`, but not what that is.
-  return { prompt, needsBos: template.bosToken === "" && template.source.includes("bos_token") };
+  return { prompt, needsBos: lacksBos };
 }
 
 function specialTokensOf({ specialTokens = [], reasoning = [] }: Format): string[] {

@@ -1,12 +1,13 @@
 /** `/v1/models`: the upstream's models, in a shape that OpenAI's and Anthropic's clients both read. */
-import type { ListedModel } from "./catalogue.js";
-import { Refusal } from "./errors.js";
+import { Refusal } from "../shared/errors.js";
+import { findModel } from "./catalogue.js";
 import type { Exchange } from "./exchange.js";
+import type { ListedModel } from "./servers/server.js";
 
 async function modelsOf({ discovery, settings }: Exchange) {
-  const { models } = await discovery.catalogue();
+  const catalogue = await discovery.catalogue();
   const { model: fixed } = settings;
-  return (fixed === undefined ? models : [models.find(({ id }) => id === fixed) ?? { id: fixed }]).map(describeModel);
+  return (fixed === undefined ? catalogue.models : [findModel(catalogue, fixed) ?? { id: fixed }]).map(describeModel);
 }
 
 /** Other fields stay behind, since they can hold paths on the upstream's machine. */
@@ -35,9 +36,9 @@ export async function listModels(exchange: Exchange): Promise<Response> {
 export async function showModel(exchange: Exchange): Promise<Response> {
   const asked = new URL(exchange.request.url).pathname.replace(/^.*?\/models\//, "");
   const plain = (id: string) => encodeURIComponent(id).replace(/%2F/g, "/").replace(/%3A/g, ":");
-  const model = (await modelsOf(exchange)).find(
-    ({ id }) => plain(id) === asked.replace(/%2F/gi, "/").replace(/%3A/gi, ":"),
-  );
+  const name = asked.replace(/%2F/gi, "/").replace(/%3A/gi, ":");
+  const alias = findModel(await exchange.discovery.catalogue(), name)?.id;
+  const model = (await modelsOf(exchange)).find(({ id }) => plain(id) === name || id === alias);
   if (!model) throw new Refusal(404, "The upstream has no such model.");
   return Response.json(model);
 }

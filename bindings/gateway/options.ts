@@ -1,8 +1,13 @@
 /** The gateway's options, and the checks that turn them into its settings. */
+
+import * as v from "valibot";
 import type { Format } from "../format/types.js";
 import { createParser } from "../parser/registry/create-parser.js";
 import { getFormat } from "../parser/registry/formats.js";
 import { createTemplate } from "../prompt/template/template.js";
+import type { Sampling } from "../protocols/conversation.js";
+import { read, samplingFields, samplingOf } from "../protocols/reading.js";
+import { loggedError } from "../reply/failure.js";
 import type { RespondOptions } from "../reply/options.js";
 import {
   callback,
@@ -11,13 +16,13 @@ import {
   flag,
   invalidOption,
   limitsOf,
+  optionalString,
   safeHook,
   wholeNumber,
 } from "../shared/checks.js";
-import { ToolsiftError } from "../shared/errors.js";
-import { isObject } from "../shared/json.js";
+import { Refusal, ToolsiftError } from "../shared/errors.js";
+import { isObject, type JsonObject } from "../shared/json.js";
 import type { Warning } from "../shared/warnings.js";
-import { loggedError } from "./errors.js";
 import type { BrokenCallCase, ReplyReport } from "./hook-types.js";
 import { defaultGatewayLimits, type GatewayLimits } from "./limits.js";
 import type { Generate } from "./servers/engine.js";
@@ -50,6 +55,15 @@ export interface GatewayOptions extends ParsingOptions {
   server?: ServerKind | undefined;
   /** Jinja source, or a parsed `tokenizer_config.json`. Default: the server's. */
   chatTemplate?: string | object | undefined;
+  /** The text of the model's BOS and EOS tokens, for a template that writes them. Default: the server's. */
+  bosToken?: string | undefined;
+  eosToken?: string | undefined;
+  /** In tokens: the context that Ollama loads a model with. For other servers it holds only if they do not say. */
+  context?: number | undefined;
+  /** What holds where a request does not say, such as `{ temperature: 0.6 }`. */
+  sampling?: Sampling | undefined;
+  /** Likewise for the template's variables, such as `{ enable_thinking: false }`. */
+  templateVariables?: Readonly<Record<string, unknown>> | undefined;
   /** Default: found from the template, else from the model's name. */
   format?: string | Format | undefined;
   /** The upstream's model, whatever clients ask for. */
@@ -76,15 +90,26 @@ export interface GatewayOptions extends ParsingOptions {
   /** Hears each reply that has a cut or malformed call, as a case that `toolsift --case` replays. */
   onBrokenCall?: ((saved: BrokenCallCase) => void) | undefined;
   onWarning?: ((warning: Warning<string>) => void) | undefined;
+  /** Hears each request that the gateway turns away. */
+  onRefusal?: ((report: RefusalReport) => void) | undefined;
   /** Hears the failures of the gateway and the upstream, with the text that clients do not get. Default: the console. */
   onError?: ((error: unknown) => void) | undefined;
+}
+
+export interface RefusalReport {
+  route: string;
+  status: number;
+  /** As the client was told. */
+  message: string;
+  code?: string | undefined;
+  param?: string | undefined;
 }
 
 export type Settings = ReturnType<typeof settingsOf>;
 
 export function settingsOf(options: GatewayOptions) {
   if (!isObject(options as unknown)) throw invalidOption("createGateway's argument", "{ upstream }", options);
-  const { chatTemplate, format, server } = options;
+  const { chatTemplate, format, server, context } = options;
   const onError = safeHook(
     "onError",
     options.onError ?? ((error) => console.error("toolsift:", loggedError(error))),
@@ -95,6 +120,11 @@ export function settingsOf(options: GatewayOptions) {
     generate: callback("generate", options.generate),
     server: server === undefined || server === null ? undefined : choice("server", server, SERVER_KINDS),
     chatTemplate: chatTemplate ?? undefined,
+    bosToken: optionalString("bosToken", options.bosToken),
+    eosToken: optionalString("eosToken", options.eosToken),
+    context: context === undefined || context === null ? undefined : wholeNumber("context", context, 1),
+    sampling: sampling(options.sampling ?? {}),
+    templateVariables: variables(options.templateVariables ?? {}),
     format: typeof format === "string" ? getFormat(format) : (format ?? undefined),
     model: text("model", options.model),
     apiKey: key("apiKey", options.apiKey),
@@ -110,6 +140,7 @@ export function settingsOf(options: GatewayOptions) {
     onPrompt: safeHook("onPrompt", options.onPrompt, onError),
     onBrokenCall: safeHook("onBrokenCall", options.onBrokenCall, onError),
     onWarning: safeHook("onWarning", options.onWarning, onError),
+    onRefusal: safeHook("onRefusal", options.onRefusal, onError),
     onError,
   };
 
@@ -133,6 +164,20 @@ function upstreamUrl(given: unknown): URL {
     throw new ToolsiftError("invalid-option", "upstream must hold no password. Give the key as upstreamKey.");
   if (url && /^https?:$/.test(url.protocol)) return url;
   throw invalidOption("upstream", "a URL such as http://127.0.0.1:8000", given);
+}
+
+function sampling(given: unknown): Sampling {
+  checkOptionNames(given, samplingFields, "sampling");
+  try {
+    return samplingOf(read(v.object(samplingFields), given, "sampling"));
+  } catch (error) {
+    throw error instanceof Refusal ? new ToolsiftError("invalid-option", error.message) : error;
+  }
+}
+
+function variables(given: unknown): JsonObject {
+  if (!isObject(given)) throw invalidOption("templateVariables", "an object", given);
+  return given;
 }
 
 function text(name: string, value: unknown): string | undefined {

@@ -1,6 +1,7 @@
 /** Counts a prompt's tokens, and fits the reply's limit into what the context has left. */
 import type { Model } from "./model.js";
-import type { Upstream } from "./upstream.js";
+import type { Connection } from "./servers/server.js";
+import { encodeWith } from "./token-checks.js";
 
 export interface TokenCount {
   tokens: number;
@@ -9,36 +10,44 @@ export interface TokenCount {
 
 /** For a server that needs a limit, when neither the client nor the context's length gives one. */
 const FALLBACK_LIMIT = 8192;
-/** An estimate may be too high, so it never leaves a reply less than this. The upstream then has the last word. */
-const LEAST_ESTIMATED_LIMIT = 256;
+/** With less room than this, the server is left to refuse the prompt, so that the agent compacts its history. */
+const LEAST_LIMIT = 256;
+/** A little too many tokens for English and code, and about right for Chinese. */
+const BYTES_PER_TOKEN = 3;
 
 const byteLength = (text: string) => new TextEncoder().encode(text).length;
 
-/** Three bytes a token is a little too many tokens for English and code, and about right for Chinese. */
 export const estimateTokens = (text: string): TokenCount => ({
-  tokens: Math.ceil(byteLength(text) / 3),
+  tokens: Math.ceil(byteLength(text) / BYTES_PER_TOKEN),
   estimated: true,
 });
 
-export async function countTokens(prompt: string, addBos: boolean, model: Model, upstream: Upstream) {
-  const ids = await model.server.tokenize?.(upstream, prompt, addBos, model.name).catch(() => undefined);
-  return Array.isArray(ids) ? { tokens: ids.length, estimated: false } : estimateTokens(prompt);
+export async function countTokens(prompt: string, addBos: boolean, model: Model, upstream: Connection) {
+  const ids = await encodeWith(model.server, upstream, model.name)(prompt, addBos);
+  if (!ids) return estimateTokens(prompt);
+  // Later prompts are much like this one. The estimate stays a little high, so that few requests are refused.
+  model.bytesPerToken = (0.97 * byteLength(prompt)) / Math.max(ids.length, 1);
+  return { tokens: ids.length, estimated: false };
 }
 
-/** Claude Code asks for 32,000 tokens of any model, and Codex names no limit, which vLLM takes for 16. */
-export async function fitLimit(
-  wanted: number | undefined,
-  prompt: string,
-  model: Model,
-  count: () => Promise<TokenCount>,
-): Promise<number | undefined> {
-  const { server, contextLength } = model;
-  if (!server.needsFittingLimit) return wanted;
+/** The limit beside a prompt of so many tokens. Claude Code asks for 32,000 of any model, and Codex names none. */
+export function limitBeside(tokens: number, wanted: number | undefined, { server, contextLength }: Model) {
+  if (server.spareTokens === undefined) return wanted;
   if (contextLength === undefined) return wanted ?? FALLBACK_LIMIT;
-  // No token is shorter than a byte, so most requests need no count.
-  if (wanted !== undefined && byteLength(prompt) + wanted < contextLength) return wanted;
-  const { tokens, estimated } = await count();
-  // A prompt that is too long goes upstream all the same: agents know the server's own words, and compact on them.
-  const left = Math.max(contextLength - tokens - 1, estimated ? LEAST_ESTIMATED_LIMIT : 1);
+  const left = Math.max(contextLength - tokens - server.spareTokens, LEAST_LIMIT);
   return Math.min(wanted ?? left, left);
+}
+
+/**
+ * The prompt's tokens as estimated, or `undefined` if they have to be counted. A count costs the server and the gateway
+ * more than all the rest of a turn, so an estimate will do wherever it leaves the reply room.
+ */
+export function roughTokens(prompt: string, wanted: number | undefined, model: Model): number | undefined {
+  const { server, contextLength, bytesPerToken } = model;
+  if (server.spareTokens === undefined || contextLength === undefined) return 0;
+  const tokens = Math.ceil(byteLength(prompt) / (bytesPerToken ?? BYTES_PER_TOKEN));
+  const left = contextLength - tokens - server.spareTokens;
+  // Only an estimate that rests on a count may lower a limit.
+  const isRoomy = bytesPerToken !== undefined && left >= Math.max(contextLength / 8, FALLBACK_LIMIT / 2);
+  return isRoomy || (wanted !== undefined && wanted <= left) ? tokens : undefined;
 }

@@ -3,27 +3,35 @@
  * client's request can choose where a request goes, and no header of a client's goes with it.
  */
 
+import { connectionError } from "../reply/failure.js";
+import { statusError } from "../reply/upstream/faults.js";
 import { UpstreamError } from "../reply/upstream/records.js";
 import type { UpstreamSource } from "../reply/upstream/sources.js";
-import { isObject, type JsonObject } from "../shared/json.js";
+import { isObject, type JsonObject, tryParse } from "../shared/json.js";
 import type { Settings } from "./options.js";
 import { runEngine } from "./servers/engine.js";
-import { accessError, connectionError } from "./upstream-errors.js";
+import type { Connection } from "./servers/server.js";
+import { accessError } from "./upstream-errors.js";
 import { Watchdog } from "./upstream-watchdog.js";
-
-export { connectionError };
 
 /** A POST that starts a reply. */
 export interface UpstreamRequest {
   url: string;
   headers: Record<string, string>;
   body: string;
+  /** Set if its token limit rests on an estimate. After a 400 it gives the request to send instead, if there is one. */
+  refit?: (() => Promise<UpstreamRequest | undefined>) | undefined;
 }
 
 /** Milliseconds for the answer to a question, such as which models there are. */
 const QUESTION_TIMEOUT = 10_000;
+/** Milliseconds between questions to a server that is loading a model. */
+const LOADING_PAUSE = 500;
 
-export class Upstream {
+const notReady = (status: number) =>
+  new UpstreamError("The upstream is not ready. It may be loading its model.", status);
+
+export class Upstream implements Connection {
   readonly #settings: Settings;
 
   constructor(settings: Settings) {
@@ -35,20 +43,34 @@ export class Upstream {
     return { url: this.#url(path), headers, body: JSON.stringify(body) };
   }
 
-  /**
-   * Asks for a JSON object, with a POST if there is a body. A server that lacks the route gives `undefined`; one that
-   * cannot answer now, or is not there, throws.
-   */
+  /** A server that cannot answer now, or is not there, throws. */
   async ask(path: string, body?: object): Promise<JsonObject | undefined> {
+    const timeout = Math.min(QUESTION_TIMEOUT, this.#settings.limits.upstreamTimeout);
+    const { status, answer } = await this.#question(path, body, timeout);
+    if (status >= 502 && status <= 504) throw notReady(status);
+    return status < 300 && isObject(answer) ? answer : undefined;
+  }
+
+  async call(path: string, body?: object): Promise<JsonObject> {
+    const { upstreamTimeout } = this.#settings.limits;
+    const deadline = Date.now() + upstreamTimeout;
+    for (;;) {
+      const { status, text, answer } = await this.#question(path, body, upstreamTimeout);
+      if (status < 300) return isObject(answer) ? answer : {};
+      if (status !== 503) throw statusError(status, text);
+      if (Date.now() + LOADING_PAUSE > deadline) throw notReady(status);
+      await new Promise((resolve) => setTimeout(resolve, LOADING_PAUSE));
+    }
+  }
+
+  async #question(path: string, body: object | undefined, timeout: number) {
     const { url, ...init } = body
       ? { method: "POST", ...this.request(path, body) }
       : { method: "GET", url: this.#url(path), headers: this.#credentials() };
-    const watchdog = new Watchdog(Math.min(QUESTION_TIMEOUT, this.#settings.limits.upstreamTimeout), connectionError);
+    const watchdog = new Watchdog(timeout, connectionError);
     const response = await this.#fetch(url, init, watchdog);
-    const answer: unknown = await watchdog.wait(() => response.json().catch(() => undefined));
-    if (response.status >= 502 && response.status <= 504)
-      throw new UpstreamError("The upstream is not ready. It may be loading its model.", response.status);
-    return response.ok && isObject(answer) ? answer : undefined;
+    const text = await watchdog.wait(() => response.text());
+    return { status: response.status, text, answer: tryParse(text) };
   }
 
   /** Starts a reply, from a server or an engine. It fails if the upstream falls silent or the client leaves. */
@@ -59,9 +81,14 @@ export class Upstream {
   }
 
   /** `start`, for a server. */
-  async send({ url, ...init }: UpstreamRequest, client: AbortSignal): Promise<Response> {
+  async send({ url, refit, ...init }: UpstreamRequest, client: AbortSignal): Promise<Response> {
     const watchdog = new Watchdog(this.#settings.limits.upstreamTimeout, connectionError, client);
     const response = await this.#fetch(url, { method: "POST", ...init }, watchdog);
+    const refitted = response.status === 400 ? await refit?.() : undefined;
+    if (refitted) {
+      response.body?.cancel().catch(() => {});
+      return this.send(refitted, client);
+    }
     const reader = response.body?.getReader();
     if (!reader) return response;
     watchdog.onAbort = () => reader.cancel().catch(() => {});

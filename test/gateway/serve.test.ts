@@ -1,6 +1,8 @@
 // `toolsift serve`, through real sockets.
 import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
@@ -26,6 +28,42 @@ const plain = await setUp("vllm", ["--limit", "bodyBytes=10000", "--limit", "ups
 
 test("listens on loopback, and says what it found", () => {
   expect(plain.banner).toMatch(/^Serving served \(format hermes\) from vllm at http:\/\/127\.0\.0\.1:\d+\n$/);
+  expect(plain.printed.stderr).toContain("served: format hermes, context 32768 tokens, vllm's template");
+});
+
+test("logs each refusal, with its cause", async () => {
+  await plain.post({ n: 2 });
+  await soon(() => plain.log().at(-1)).toMatchObject({ event: "refusal", route: "chat", status: 400, param: "n" });
+});
+
+test("counts a prompt and sends it again, when its limit did not fit", async () => {
+  const { post, sent } = await setUp("vllm");
+  const reply = await post({ history: [{ role: "user", content: "+".repeat(20_000) }], max_tokens: 20_000 });
+  expect([reply.status, sent.length]).toEqual([200, 2]);
+});
+
+describe("--chat-template", () => {
+  const model = join(folder, "model");
+  mkdirSync(model);
+  const files = {
+    "chat_template.jinja":
+      "{{ bos_token }}{% for m in messages %}<turn>{{ m.content }}{{ eos_token }}{% endfor %}{{ mood }}",
+    "tokenizer_config.json": JSON.stringify({ bos_token: null, eos_token: { content: "</s>" } }),
+    "generation_config.json": JSON.stringify({ temperature: 0.6, top_k: 20, eos_token_id: [2] }),
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(model, name), text);
+  const [jinja, config] = Object.keys(files).map((name) => join(model, name));
+
+  test.each([
+    ["a folder", [model], { top_k: 20 }],
+    ["both files", [jinja, "--chat-template", config], {}],
+    ["a file and its tokens", [jinja, "--bos-token", "", "--eos-token", "</s>"], {}],
+  ])("takes %s, beside defaults for requests", async (_, flags, sampling) => {
+    const defaults = ["--sampling", "temperature=0.2", "--template-variable", "mood=calm"];
+    const { post, sent } = await setUp("sglang", ["--chat-template", ...flags, ...defaults]);
+    await post({});
+    expect(sent).toMatchObject([{ prompt: "<turn>How is the weather?</s>calm", temperature: 0.2, ...sampling }]);
+  });
 });
 
 test.each(PROTOCOLS)("runs a tool loop in %s, and logs none of its text", async (protocol) => {
@@ -65,6 +103,15 @@ test("refuses a large body with or without a stated length, and goes on serving"
   expect((await plain.post({})).status).toBe(200);
 });
 
+test("stops reading a refused body that has no end", async () => {
+  const outgoing = request(plain.baseURL + PATHS.chat, { method: "POST" }).on("error", () => {});
+  const write = () => outgoing.write(Buffer.alloc(65_536, " "), (error) => error || write());
+  write();
+  const [{ statusCode, socket }] = await once(outgoing, "response");
+  await new Promise((resolve) => socket.on("close", resolve));
+  expect(statusCode).toBe(413);
+});
+
 test("with no key, answers to no host name but a local one", async () => {
   const statusFor = async (host) =>
     (await once(request(`${plain.baseURL}/v1/models`, { headers: { host } }).end(), "response"))[0].resume().statusCode;
@@ -75,7 +122,7 @@ test.each([
   ["breaks off", () => replay([sse(completion("Hel")), sleep(50).then(() => new Error("gone"))]), 502],
   ["is silent", stall, 504],
   ["falls silent", () => replay([sse(completion("Hel")), stall()]), 504],
-  ["refuses the gateway's key", () => new Response("Wrong key", { status: 401 }), 502],
+  ["refuses the gateway's key", () => new Response("Wrong key", { status: 401 }), 400],
   ["quotes the prompt in a refusal", () => new Response("Bad input: How is the weather?", { status: 422 }), 422],
 ])("an upstream that %s gives the client a status, and the log an error", async (_, reply, status) => {
   const errors = () => plain.log().filter(({ event }) => event === "error");
@@ -110,7 +157,7 @@ test("takes its keys from the environment, and repairs a chat upstream", async (
 test("logs prompts when asked, and saves a broken call that the command replays", async () => {
   const template = save(`\ufeff${JSON.stringify(qwen3)}`);
   const flags = ["--chat-template", template, "--log-prompts", "--save-broken", join(folder, "broken")];
-  const { post, replies, sent, log } = await setUp("sglang", flags);
+  const { post, replies, sent, log } = await setUp("vllm", flags);
   replies.push({ text: 'So. <tool_call>{"name": "weather", "arguments": {"city": "Li', reason: "length" });
   await post({ tools });
   await soon(log).toMatchObject([{ prompt: sent[0].prompt }, { outcome: "length" }, { event: "saved" }]);
@@ -134,6 +181,14 @@ describe("on SIGTERM", () => {
     await expect(post({})).rejects.toThrow("fetch failed");
     finish();
     expect(await reply.text()).toMatch(/"Hel".*"lo\.".*\[DONE\]/s);
+    expect((await ended).code).toBe(0);
+  });
+
+  test("it does not wait for a connection that has sent nothing", async () => {
+    const { baseURL, post, child, ended } = await setUp("vllm", ["--drain", "1000"]);
+    await once(connect(new URL(baseURL).port, "127.0.0.1").resume(), "connect");
+    await (await post({})).text();
+    child.kill();
     expect((await ended).code).toBe(0);
   });
 
@@ -163,7 +218,12 @@ const sglang = await listen(mockUpstream("sglang").fetch);
 
 test.each([
   [[], 2, /needs --upstream/],
-  [["--upstream", sglang.url], 2, /SGLang has no route.*--chat-template/],
+  [["--upstream", plain.url, "--upstream", sglang.url], 2, /takes one --upstream/],
+  [["--upstream", sglang.url, "--chat-template", save("{{ messages }}{{ eos_token }}", "jinja")], 2, /--eos-token/],
+  [["--upstream", sglang.url, "--chat-template", folder], 1, /no "chat_template"/],
+  [["--upstream", plain.url, "--sampling", "temprature=1"], 2, /"sampling.temprature" is unknown/],
+  [["--upstream", plain.url, "--sampling", "top_p=high"], 2, /sampling.top_p/],
+  [["--upstream", plain.url, "--context", "64k"], 2, /--context takes a whole number/],
   [["--upstream", plain.url, "--chat-template", save("{% if", "jinja")], 1, /--chat-template/],
   [["--upstream", plain.url, "--format", "hermez"], 2, /Did you mean hermes/],
   [["--upstream", plain.url, "--host", ""], 2, /--host is empty/],

@@ -39,6 +39,33 @@ describe("discovery", () => {
     expect((await chat(gateway)).status).toBe(200);
   });
 
+  test("forgets a model's template when its server fails", async () => {
+    const gateway = setUp();
+    gateway.replies.push(new Error("ECONNRESET"));
+    expect((await chat(gateway)).status).toBe(502);
+    gateway.routes["GET /props"] = () => ({ chat_template: `Changed. ${qwen3.chat_template}` });
+    await chat(gateway);
+    expect(gateway.sent.at(-1).prompt).toMatch(/^Changed/);
+  });
+
+  test("waits for a model that a router is loading", async () => {
+    const gateway = setUp("llama.cpp", {}, { routes: listing({ id: "asked", owned_by: "llamacpp" }, { id: "b" }) });
+    const answers = [
+      Response.json({ error: { message: "Loading model" } }, { status: 503 }),
+      gateway.routes["GET /props"](),
+    ];
+    gateway.routes["GET /props"] = (_, url) => (url.search ? answers.shift() : { role: "router" });
+    expect((await chat(gateway)).status).toBe(200);
+  });
+
+  test("finds a model that was added since the list was read", async () => {
+    const gateway = setUp("ollama", {}, { routes: listing({ id: "a:latest" }, { id: "b:latest" }) });
+    expect(await failure(chat(gateway))).toEqual([404, expect.stringMatching(/"asked".*a:latest, b:latest/)]);
+    Object.assign(gateway.routes, listing({ id: "a:latest" }, { id: "asked:8b" }, { id: "asked:latest" }));
+    await chat(gateway);
+    expect(gateway.sent).toMatchObject([{ model: "asked:latest" }]);
+  });
+
   test("keeps what it knew when the server is too busy to say it again", async () => {
     const gateway = setUp();
     await chat(gateway);
@@ -49,23 +76,68 @@ describe("discovery", () => {
     expect((await chat(gateway)).status).toBe(200);
   });
 
-  test("refuses a model that is none of several", async () => {
-    const routes = { ...listing({ id: "a" }, { id: "b" }), "POST /api/show": undefined };
-    expect(await failure(chat(setUp("ollama", {}, { routes })))).toEqual([404, expect.stringContaining('"asked"')]);
-  });
+  const mistral = { "GET /tokenizer_info": () => ({ tokenizer_class: "MistralTokenizer" }) };
+  const ollama = (routes) => setUp("ollama", {}, { routes });
+  const writesTokens = "{{ bos_token }}{% for m in messages %}<turn>{{ m.content }}{{ eos_token }}{% endfor %}";
+  const bare = (options) => setUp("sglang", { chatTemplate: writesTokens, ...options }, { addsBos: false });
 
   test.each([
     ["the kind", setUp("chat", { server: undefined }), /--server/],
-    [
-      "vLLM's template",
-      setUp("vllm", {}, { routes: { "GET /tokenizer_info": undefined } }),
-      /tokenizer-info.*tokenizer_config/,
-    ],
-    ["SGLang's template", setUp("sglang", { chatTemplate: undefined }), /--chat-template/],
-    ["Ollama's template", setUp("ollama", {}, { config: { chat_template: "{{ .Prompt }}" } }), /Go template.*jinja/],
     ["a chat model's format", setUp("chat", { format: undefined }), /"asked".*--format/],
-  ])("says how to give %s", async (_, gateway, advice) => {
-    expect(await failure(chat(gateway))).toEqual([500, expect.stringMatching(advice)]);
+    ["Mistral's tokenizer", setUp("vllm", { chatTemplate: qwen3 }, { routes: mistral }), /--tokenizer-mode hf/],
+    ["a template whose tokens are letters", setUp("sglang", {}, { letters: true }), /plain letters.*<\|im_end\|>/],
+    ["an unknown BOS token", bare({ eosToken: "</s>" }), /writes bos_token,.*--bos-token/],
+    ["an unknown EOS token", bare({ bosToken: "<s>" }), /writes eos_token,.*--eos-token/],
+    ["an Ollama that cuts prompts", ollama({ "GET /api/version": () => ({ version: "0.9.6" }) }), /0\.12\.4/],
+    ["a cloud model", ollama({ "POST /api/show": () => ({ remote_host: "cloud.test" }) }), /--server chat/],
+    [
+      "an Ollama that shows no prompt",
+      ollama({ "POST /api/show": () => ({ template: "{{ .Messages }}" }), "POST /api/chat": () => ({ done: true }) }),
+      /does not show.*--chat-template/,
+    ],
+  ])("refuses %s with advice, and a status that is not retried", async (_, gateway, advice) => {
+    expect(await failure(chat(gateway))).toEqual([400, expect.stringMatching(advice)]);
+  });
+
+  test("takes the tokens that a template writes as options", async () => {
+    const gateway = bare({ bosToken: "<s>", eosToken: "</s>" });
+    await chat(gateway);
+    expect(gateway.sent[0].prompt).toBe("<s><turn>How is the weather?</s>");
+  });
+
+  test.each([
+    ["0.24.0", true, 0],
+    ["0.30.0", false, 0],
+    ["0.30.0", true, 1],
+  ])(
+    "advises a chat upstream only where Ollama strips markup (%s, control tokens: %s)",
+    async (version, special, count) => {
+      const added = Object.values(qwen3.added_tokens_decoder).map((token) => ({
+        ...token,
+        special: token.special || special,
+      }));
+      const config = { ...qwen3, added_tokens_decoder: added };
+      const gateway = setUp("ollama", {}, { config, routes: { "GET /api/version": () => ({ version }) } });
+      await chat(gateway);
+      expect(gateway.warnings.filter(({ message }) => message.includes("--server chat"))).toHaveLength(count);
+    },
+  );
+
+  test.each([
+    ["is not put on one of several models", {}, {}, false, "template-not-used"],
+    ["is for the model that is named", { model: "asked" }, {}, true, null],
+    [
+      "serves a model that has none",
+      {},
+      { "POST /api/show": () => ({ template: "{{ .Prompt }}" }) },
+      true,
+      "template-shared",
+    ],
+  ])("a given template %s", async (_, options, more, isUsed, warning) => {
+    const routes = { ...listing({ id: "asked" }, { id: "b" }), ...more };
+    const gateway = setUp("ollama", { chatTemplate: `Given. ${qwen3.chat_template}`, ...options }, { routes });
+    expect((await chat(gateway)).headers.get("x-toolsift-warnings")).toBe(warning);
+    expect(gateway.sent[0].prompt.startsWith("Given.")).toBe(isUsed);
   });
 
   test("finds a chat model's format from its name", async () => {
@@ -79,7 +151,6 @@ describe("discovery", () => {
     ["the only model", [{ id: "a" }], {}, "a"],
     ["the model that was asked for", [{ id: "a" }, { id: "asked" }], {}, "asked"],
     ["the base of several adapters", [{ id: "lora", parent: "a" }, { id: "a" }], {}, "a"],
-    ["the asked name, for the server to refuse, when there are several", [{ id: "a" }, { id: "b" }], {}, "asked"],
     ["the configured model", [{ id: "a" }, { id: "asked" }], { model: "a" }, "a"],
   ])("sends %s, and answers under the client's name", async (_, models, options, model) => {
     const gateway = setUp("vllm", options, { routes: listing(...models) });
@@ -150,12 +221,88 @@ describe("the request", () => {
     expect([prompt.split("user")[0], add_special_tokens]).toEqual([start, adds]);
   });
 
-  test.each(["vllm", "sglang"])("to %s has a limit that fits beside the prompt", async (kind) => {
-    const tokens = { tokens: Array(400).fill(1) };
-    const routes = { "POST /tokenize": () => tokens, "POST /v1/tokenize": () => tokens };
-    const gateway = setUp(kind, {}, { contextLength: 1000, routes });
-    for (const max_tokens of [32_000, undefined, 20]) await chat(gateway, { max_tokens });
-    expect(gateway.sent.map((body) => body.max_tokens)).toEqual([599, 599, 20]);
+  test("has the gateway's defaults where the client is silent", async () => {
+    const defaults = { sampling: { temperature: 0.6, top_p: 0.9 }, templateVariables: { enable_thinking: false } };
+    const gateway = setUp("llama.cpp", defaults);
+    await chat(gateway);
+    await chat(gateway, { temperature: 0, reasoning_effort: "high" });
+    expect(gateway.sent).toMatchObject([
+      { temperature: 0.6, top_p: 0.9, prompt: expect.stringMatching(/<\/think>\s*$/) },
+      { temperature: 0, top_p: 0.9, prompt: expect.stringMatching(/assistant\n$/) },
+    ]);
+  });
+
+  test("to SGLang has its preferred sampling, and no top_k of 0", async () => {
+    const info = () => ({ model_path: "served", preferred_sampling_params: '{"temperature": 0.7}' });
+    const gateway = setUp("sglang", {}, { routes: { "GET /model_info": info } });
+    expect((await chat(gateway, { top_k: 0 })).status).toBe(200);
+    expect(gateway.sent).toMatchObject([{ temperature: 0.7, top_k: -1 }]);
+  });
+
+  const adapters = (owned_by) =>
+    listing(
+      { id: "base", owned_by, max_model_len: 32_768 },
+      { id: "sql", owned_by, parent: "base", max_model_len: null },
+    );
+
+  test.each([
+    ["vllm", "sql", "sql"],
+    ["sglang", "sql", "base:sql"],
+    ["sglang", "base:sql", "base:sql"],
+    ["sglang", "base:missing", undefined],
+  ])("to %s selects the adapter %s, within its base's context", async (kind, model, selected) => {
+    const gateway = setUp(kind, {}, { routes: adapters(kind) });
+    expect((await chat(gateway, { model, max_tokens: 40_000 })).status).toBe(selected ? 200 : 404);
+    expect(gateway.sent[0]?.model).toBe(selected);
+  });
+
+  test.each([
+    [{}, {}, 65_536],
+    [{ context: 8192 }, {}, 8192],
+    [{}, { model_info: { "general.architecture": "qwen3", "qwen3.context_length": 40_960 } }, 40_960],
+    [{}, { parameters: "num_ctx                        131072" }, 131_072],
+    [{}, { parameters: "num_ctx                        4096" }, 65_536],
+  ])("to Ollama has a context that fits an agent (%#)", async (options, shown, num_ctx) => {
+    const routes = { "POST /api/show": () => ({ template: qwen3.chat_template, ...shown }) };
+    const gateway = setUp("ollama", options, { routes });
+    await chat(gateway);
+    expect(gateway.sent).toMatchObject([{ options: { num_ctx } }]);
+  });
+
+  describe.each(["vllm", "sglang"])("to %s", (kind) => {
+    const saying = (text, times) => ({ history: [{ role: "user", content: text.repeat(times) }] });
+    const counts = ({ asked }) => asked.filter(({ name, body }) => /tokenize$/.test(name) && body.length > 1000).length;
+
+    test.each([32_000, undefined])(
+      "has nearly all that the context has left, for a limit of %s",
+      async (max_tokens) => {
+        const gateway = setUp(kind);
+        expect((await chat(gateway, { ...saying("word ", 5000), max_tokens })).status).toBe(200);
+        expect(gateway.sent).toHaveLength(1);
+        expect(gateway.sent[0].max_tokens).toBeGreaterThan(32_768 - 5400);
+      },
+    );
+
+    test.each([
+      [32_000, 0],
+      [undefined, 1],
+    ])("is not counted on every turn, with a limit of %s", async (max_tokens, count) => {
+      const gateway = setUp(kind, {}, { contextLength: 131_072 });
+      for (const times of [25_000, 26_000, 27_000])
+        expect((await chat(gateway, { ...saying("word ", times), max_tokens })).status).toBe(200);
+      expect([counts(gateway), gateway.sent.length]).toEqual([count, 3]);
+    });
+
+    test("is counted and sent again, where the estimate was too low", async () => {
+      const gateway = setUp(kind);
+      expect((await chat(gateway, { ...saying("+", 20_000), max_tokens: 20_000 })).status).toBe(200);
+      expect(gateway.sent.map(({ max_tokens }) => max_tokens < 13_000)).toEqual([false, true]);
+    });
+
+    test("overflows in the words that Claude Code knows", async () => {
+      const reply = setUp(kind).post(PATHS.anthropic, bodyOf("anthropic", saying("word ", 33_000)));
+      expect(await failure(reply)).toEqual([400, expect.stringMatching(/^prompt is too long/)]);
+    });
   });
 
   test("to a vLLM that says nothing of itself still has a limit", async () => {

@@ -1,6 +1,6 @@
 """Makes a one-layer GGUF whose hand-set weights say chosen text, on any server and with no grammar.
 
-Usage: python make-scripted-model.py BASE.gguf OUT.gguf < SCRIPT.json
+Usage: python make-scripted-model.py BASE.gguf OUT.gguf PROJECTOR.gguf < SCRIPT.json
 
 BASE.gguf, from make-models.py, gives the tokenizer. scripted-model.ts describes the script.
 Attention finds the cue in the prompt. The feed-forward layer is a table from (cue, last token) to the next token.
@@ -8,7 +8,7 @@ Attention finds the cue in the prompt. The feed-forward layer is a table from (c
 import json, re, sys
 import gguf, numpy as np
 
-base, out = sys.argv[1:]
+base, out, projector = sys.argv[1:]
 spec = json.load(sys.stdin)
 fields = gguf.GGUFReader(base).fields
 tokens = fields["tokenizer.ggml.tokens"].contents()
@@ -88,3 +88,24 @@ for name in ["attn_q_norm", "attn_k_norm"] * (arch == "qwen3"): w.add_tensor(f"b
 w.add_tensor("token_embd.weight", embed); w.add_tensor("output.weight", output)
 for name, t in dict(attn_q=q, attn_k=k, attn_v=v, attn_output=o, ffn_gate=gate, ffn_up=up, ffn_down=down).items(): w.add_tensor(f"blk.0.{name}.weight", t)
 w.write_header_to_file(); w.write_kv_data_to_file(); w.write_tensors_to_file(); w.close()
+
+if "sees" in spec:
+    # An image encoder whose last bias makes every patch of any image the embedding of that cue.
+    W, SIZE, PATCH, LAYERS = 32, 28, 14, 2
+    w = gguf.GGUFWriter(projector, "clip")
+    w.add_type("projector"); w.add_file_type(0); w.add_string("clip.projector_type", "mlp")
+    for key in ["has_vision_encoder", "has_llava_projector"]: w.add_bool(f"clip.{key}", True)
+    for key, value in {"image_size": SIZE, "patch_size": PATCH, "embedding_length": W, "feed_forward_length": W,
+                       "projection_dim": D, "block_count": LAYERS, "attention.head_count": 1}.items():
+        w.add_uint32(f"clip.vision.{key}", value)
+    w.add_float32("clip.vision.attention.layer_norm_epsilon", 1e-5)
+    for key in ["image_mean", "image_std"]: w.add_array(f"clip.vision.{key}", [0.5] * 3)
+    w.add_tensor("v.class_embd", zeros(W)); w.add_tensor("v.patch_embd.weight", zeros(W, 3, PATCH, PATCH).astype(np.float16))
+    w.add_tensor("v.position_embd.weight", zeros((SIZE // PATCH) ** 2 + 1, W))
+    for block in range(LAYERS):
+        for name in ["attn_q", "attn_k", "attn_v", "attn_out", "ffn_up", "ffn_down", "ln1", "ln2"]:
+            w.add_tensor(f"v.blk.{block}.{name}.weight", zeros(W) if "ln" in name else zeros(W, W))
+            w.add_tensor(f"v.blk.{block}.{name}.bias", zeros(W))
+    w.add_tensor("mm.0.weight", zeros(D, W)); w.add_tensor("mm.0.bias", zeros(D))
+    w.add_tensor("mm.2.weight", zeros(D, D)); w.add_tensor("mm.2.bias", embed[tokens.index(spec["sees"])])
+    w.write_header_to_file(); w.write_kv_data_to_file(); w.write_tensors_to_file(); w.close()

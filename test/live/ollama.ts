@@ -16,7 +16,7 @@ export const RENDERER = { renderer: "qwen3-coder", parser: "qwen3-coder" };
 
 /**
  * Call it at a test file's top level: Ollama stops after the file's tests. `models` maps each name to a `file` from
- * `scriptedModel`, and further fields of `/api/create`: `{ qwen3: { file, ...GO_TEMPLATE } }`.
+ * `scriptedModel`, any `projector`, and further fields of `/api/create`: `{ qwen3: { file, ...GO_TEMPLATE } }`.
  */
 export async function startOllama(models, env = {}) {
   const home = mkdtempSync(join(tmpdir(), "toolsift-ollama-"));
@@ -45,16 +45,20 @@ export async function startOllama(models, env = {}) {
   ]);
 
   const post = (path, body) => fetch(url + path, { method: "POST", body: JSON.stringify(body) });
-  async function create(model, { file, ...fields }) {
+  async function upload(file) {
     const bytes = readFileSync(file);
     const digest = `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
     const blob = `${url}/api/blobs/${digest}`;
     // Ollama breaks the connection that uploads a file which it has.
     if (!(await fetch(blob, { method: "HEAD" })).ok) await fetch(blob, { method: "POST", body: bytes });
+    return digest;
+  }
+  async function create(model, { file, projector, ...fields }) {
+    const files = { "model.gguf": await upload(file), ...(projector && { "projector.gguf": await upload(projector) }) };
     const parameters = { num_thread: 1, ...fields.parameters };
     const reply = await post("/api/create", {
       model,
-      files: { "model.gguf": digest },
+      files,
       ...fields,
       parameters,
       stream: false,

@@ -6,6 +6,8 @@ import { installed } from "./installed.ts";
 
 const MAKER = "test/live/make-scripted-model.py";
 
+export const projectorOf = (file) => file.replace(/gguf$/, "projector.gguf");
+
 /**
  * Gives the path of a GGUF file, which is made once for each script.
  *
@@ -15,6 +17,7 @@ const MAKER = "test/live/make-scripted-model.py";
  * - `markers` makes strings into single tokens: `{ "[TOOL_CALLS]": "control", "<function=": "plain" }`. Qwen3's are
  *   there already; `control` makes those control tokens, which a server strips unless it is told to keep them.
  * - `template` is the Jinja in the file, by default Qwen3's. `context` is the longest that the model takes.
+ * - `sees` names a cue. With `projectorOf(file)` loaded too, any image in the prompt counts as that cue.
  * - `architecture`: Ollama runs "qwen3" on its own engine, and "llama" on llama.cpp's.
  */
 export function scriptedModel({ control = false, ...script }) {
@@ -24,7 +27,7 @@ export function scriptedModel({ control = false, ...script }) {
   const path = `${installed("models")}/scripted-${hash.slice(0, 16)}.gguf`;
   if (!existsSync(path)) {
     const draft = `${path}.${process.pid}`;
-    execFileSync(installed("gguf/bin/python"), [MAKER, base, draft], { input });
+    execFileSync(installed("gguf/bin/python"), [MAKER, base, draft, projectorOf(path)], { input });
     renameSync(draft, path);
   }
   return path;

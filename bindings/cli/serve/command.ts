@@ -19,5 +19,6 @@ export async function serve(args: string[]): Promise<void> {
     void serving.close(flags.drainSeconds * 1000);
   };
   process.on("SIGTERM", stop).on("SIGINT", stop);
+  for (const line of serving.details) report(line);
   await print(`Serving ${serving.summary} at ${serving.url}\n`);
 }

@@ -4,13 +4,20 @@ export const serveHelp = `Usage: toolsift serve --upstream URL [options]
 Serves Chat Completions, Responses and Anthropic Messages, with tool calls and
 reasoning, from a vLLM, SGLang, llama.cpp or Ollama server.
 
-Upstream (all but the first are found by asking, where the server can say)
+Upstream (only the first is needed)
       --upstream URL            The server's root, such as http://127.0.0.1:8000
       --server KIND             vllm, sglang, llama.cpp, ollama; or chat, for
                                 any Chat Completions API that leaks markup
-      --chat-template FILE      A tokenizer_config.json or a Jinja file
+      --chat-template PATH      A model's folder, or its tokenizer_config.json
+                                or Jinja file; give it twice for both
+      --bos-token, --eos-token TEXT   For a template that writes them
   -f, --format NAME|FILE.json   A built-in format, or a file that defines one
       --model NAME              The upstream's model, whatever clients ask for
+      --context TOKENS          The context that Ollama loads models with (65536)
+
+Defaults for requests (repeatable)
+      --sampling NAME=N                Such as temperature=0.6
+      --template-variable NAME=VALUE   Such as enable_thinking=false
 
 Listening
       --host ADDRESS            Default: 127.0.0.1
@@ -25,11 +32,11 @@ Listening
 Parsing
       --no-hold-calls           Stream a call before it is complete
       --no-retry-calls          Do not have a broken call written again
-      --coerce                  Mend values whose type the schema does not allow
+      --no-coerce               Keep values whose type the schema does not allow
       --lenient                 Also read slips that have only a likely reading
       --reasoning-format NAME   Reasoning tags, named as vLLM or SGLang name them
 
-Log (standard error, one line a reply)
+Log (standard error, a line for each reply, refusal and error)
       --log-prompts             Also log each prompt
       --save-broken FOLDER      Save each reply with a cut or malformed call, for
                                 toolsift --case FILE to replay
@@ -40,5 +47,5 @@ Environment
 
 Examples
   toolsift serve --upstream http://127.0.0.1:8080
-  toolsift serve --upstream http://gpu:8000 --chat-template tokenizer_config.json
+  toolsift serve --upstream http://127.0.0.1:11434 --context 131072
 `;

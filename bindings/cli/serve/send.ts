@@ -2,7 +2,8 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import type { UpstreamRequest } from "../../gateway/upstream.js";
-import { accessError, connectionError, timeoutError } from "../../gateway/upstream-errors.js";
+import { accessError, timeoutError } from "../../gateway/upstream-errors.js";
+import { connectionError } from "../../reply/failure.js";
 import { hitClosedConnection } from "../../reply/node/source.js";
 import { UpstreamError } from "../../reply/upstream/records.js";
 
@@ -11,13 +12,19 @@ export async function send(
   request: UpstreamRequest,
   timeout: number,
   signal: AbortSignal,
+  isResent = false,
 ): Promise<http.IncomingMessage> {
   const { url, headers, body } = request;
   const outgoing = (url.startsWith("https:") ? https : http).request(url, { method: "POST", headers, signal, timeout });
   try {
-    return await responseTo(outgoing.end(body), timeout);
+    const response = await responseTo(outgoing.end(body), timeout);
+    const refitted = response.statusCode === 400 ? await request.refit?.() : undefined;
+    if (!refitted) return response;
+    response.resume();
+    return send(refitted, timeout, signal);
   } catch (error) {
-    if (hitClosedConnection(outgoing, error)) return send(request, timeout, signal);
+    // Only once, since a request that crashes the server looks the same.
+    if (!isResent && hitClosedConnection(outgoing, error)) return send(request, timeout, signal, true);
     throw error instanceof UpstreamError ? error : connectionError(error);
   }
 }

@@ -3,7 +3,7 @@
  * socket through `relay`, because web streams would double their cost.
  */
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { type AddressInfo, isIP } from "node:net";
+import { type AddressInfo, isIP, type Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import type { Services } from "../../gateway/exchange.js";
 import { handle } from "../../gateway/handler.js";
@@ -28,9 +28,16 @@ export function createGatewayServer(services: Services): GatewayServer {
   server.on("listening", () => {
     checksHost = apiKey === undefined && isLoopback((server.address() as AddressInfo).address);
   });
+  // Node does not count a connection as idle until it has had a request.
+  const unused = new Set<Socket>();
+  server.on("connection", (socket) => {
+    unused.add(socket);
+    socket.once("close", () => unused.delete(socket));
+  });
   server.on("request", (incoming, outgoing) => {
+    unused.delete(incoming.socket);
     outgoing.on("close", () => server.listening || server.closeIdleConnections());
-    if (checksHost && !isLocalName(incoming.headers.host)) return refuse(outgoing, FOREIGN_HOST);
+    if (checksHost && !isLocalName(incoming.headers.host)) return refuse(outgoing, FOREIGN_HOST, services);
     answer(incoming, outgoing, services).catch((error) => {
       onError?.(error);
       outgoing.destroy();
@@ -40,6 +47,7 @@ export function createGatewayServer(services: Services): GatewayServer {
     server,
     drain(milliseconds) {
       server.close();
+      for (const socket of unused) socket.destroy();
       setTimeout(() => server.closeAllConnections(), milliseconds).unref();
     },
   };
@@ -53,7 +61,8 @@ function isLocalName(host = "localhost"): boolean {
   return isIP(name) !== 0 || /(^|\.)localhost$|^host\.docker\.internal$/i.test(name);
 }
 
-function refuse(outgoing: ServerResponse, refusal: Refusal): void {
+function refuse(outgoing: ServerResponse, refusal: Refusal, { settings }: Services): void {
+  settings.onRefusal?.({ route: "unknown", status: refusal.status, message: refusal.message });
   outgoing.writeHead(refusal.status, { "content-type": "application/json" }).end(errorBody("openai-chat", refusal));
 }
 
@@ -61,7 +70,7 @@ async function answer(incoming: IncomingMessage, outgoing: ServerResponse, servi
   const clientLeft = new AbortController();
   outgoing.on("close", () => outgoing.writableFinished || clientLeft.abort());
   const request = webRequest(incoming, clientLeft.signal);
-  if (!request) return refuse(outgoing, new Refusal(400, "The request's method or address cannot be read."));
+  if (!request) return refuse(outgoing, new Refusal(400, "The request's method or address cannot be read."), services);
 
   const result = await handle(request, services, async (generation, headers) => {
     for (const [name, value] of Object.entries(headers)) outgoing.setHeader(name, value);
@@ -69,11 +78,24 @@ async function answer(incoming: IncomingMessage, outgoing: ServerResponse, servi
     return relay(source, outgoing, generation.options).then(() => ({ status: outgoing.statusCode }));
   });
   if (!(result instanceof Response)) return;
-  // Discards the rest of a refused body. Closing the connection instead could lose the refusal.
-  incoming.resume();
+  discardBody(incoming);
   outgoing.writeHead(result.status, Object.fromEntries(result.headers));
   // The pipeline rejects when the client leaves, which is no fault.
   await pipeline(result.body ?? [], outgoing).catch(() => {});
+}
+
+const MOST_DISCARDED_BYTES = 16 * 1024 * 1024;
+
+/** Reads on in a refused body for a while, since closing the connection at once could lose the refusal. */
+function discardBody(incoming: IncomingMessage): void {
+  let left = MOST_DISCARDED_BYTES;
+  incoming.on("data", (chunk: Buffer) => {
+    left -= chunk.length;
+    if (left >= 0 || incoming.isPaused()) return;
+    incoming.pause();
+    setTimeout(() => incoming.socket.destroy(), 1000).unref();
+  });
+  incoming.resume();
 }
 
 /** `undefined` for what `fetch` cannot express, such as the method TRACE. */

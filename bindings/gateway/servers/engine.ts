@@ -31,11 +31,9 @@ export const engine: Server = {
   name: "the engine",
   owner: "",
   signs: {},
-  noTemplate: "",
   grammars: "late",
   alwaysAddsBos: false,
-  needsFittingLimit: false,
-  describe: async () => ({}),
+  describe: async (_, { name, context }) => ({ name, contextLength: context }),
   complete: ({ model, prompt, maxTokens, sampling, grammar, specialTokens }) => ({
     path: "",
     body: { model, prompt, maxTokens, sampling, grammar, specialTokens },

@@ -1,39 +1,63 @@
 /** llama.cpp's server, through `/completion`. */
-import { toGbnf } from "../../prompt/grammar/grammars.js";
-import { type Server, stringOr } from "./server.js";
+import { isObject } from "../../shared/json.js";
+import { tokenText } from "../../shared/tokenizer-config.js";
+import { countOr, listOr, QUESTION, type Server, stringOr } from "./server.js";
+
+const fieldOf = (object: unknown, name: string) => (isObject(object) ? object[name] : undefined);
 
 export const llamaCpp: Server = {
   name: "llama.cpp",
   owner: "llamacpp",
   signs: { "/props": "chat_template" },
-  noTemplate: "llama.cpp's /props has none",
   grammars: "whole",
   alwaysAddsBos: true,
-  needsFittingLimit: false,
 
-  async describe(upstream, model) {
-    let props = await upstream.ask("/props");
-    // A server that routes between several models answers for one only when it is named.
-    if (!props?.chat_template && model) props = await upstream.ask(`/props?model=${encodeURIComponent(model)}`);
+  answersTo: ({ aliases }, name) => listOr(aliases).includes(name),
+  async describe(server, { name, context }) {
+    let props = await server.ask("/props");
+    // A router answers for a model only when it is named, and loads it first.
+    if (props && !props.chat_template && name) props = await server.call(`/props?model=${encodeURIComponent(name)}`);
     const [usual, forTools] = [stringOr(props?.chat_template), stringOr(props?.chat_template_tool_use)];
     const named = [
       { name: "default", template: usual },
       { name: "tool_use", template: forTools },
     ];
+    const own = await server.ask("/apply-template", { model: name, messages: [QUESTION] }).catch(() => undefined);
     return {
+      name,
       template: usual && forTools ? { chat_template: named } : usual,
-      bosToken: stringOr(props?.bos_token),
-      eosToken: stringOr(props?.eos_token),
+      bosToken: tokenText(props?.bos_token),
+      eosToken: tokenText(props?.eos_token),
+      contextLength: countOr(fieldOf(props?.default_generation_settings, "n_ctx")) ?? context,
+      otherNames: [stringOr(props?.model_path)],
+      imageMarker: fieldOf(props?.modalities, "vision") ? (stringOr(props?.media_marker) ?? "<__media__>") : undefined,
+      ownPrompt: stringOr(own?.prompt),
     };
   },
-  tokenize: async (upstream, content, addBos, model) =>
-    (await upstream.ask("/tokenize", { model, content, add_special: addBos, parse_special: true }))?.tokens,
-  constrain: (request) => ({ grammar: toGbnf(request) }),
-  complete: ({ model, prompt, maxTokens, sampling: { repetition_penalty, ...sampling }, specialTokens, grammar }) => ({
+  async glance(_, { name, listed, context }) {
+    const args = listOr(fieldOf(listed?.status, "args"));
+    const given = args.includes("--ctx-size") ? Number(args[args.indexOf("--ctx-size") + 1]) : undefined;
+    return {
+      name,
+      contextLength: countOr(fieldOf(listed?.meta, "n_ctx")) ?? countOr(given) ?? context,
+      imageMarker: listOr(fieldOf(listed?.architecture, "input_modalities")).includes("image") ? "" : undefined,
+    };
+  },
+  tokenize: async (server, content, addBos, model) =>
+    (await server.ask("/tokenize", { model, content, add_special: addBos, parse_special: true }))?.tokens,
+  complete: ({
+    model,
+    prompt,
+    images,
+    maxTokens,
+    sampling: { repetition_penalty, ...sampling },
+    specialTokens,
+    grammar,
+  }) => ({
     path: "/completion",
     body: {
       model,
-      prompt,
+      prompt: images?.length ? { prompt_string: prompt, multimodal_data: images } : prompt,
       n_predict: maxTokens,
       ...sampling,
       repeat_penalty: repetition_penalty,

@@ -1,38 +1,121 @@
 /** Ollama, through `/api/generate` in raw mode. It takes no grammar, and has no route to its tokenizer. */
-import { type Server, stringOr } from "./server.js";
+import { badSetup, describe, Refusal } from "../../shared/errors.js";
+import { isObject } from "../../shared/json.js";
+import { ollamaRenderer, runnerFields } from "./ollama-renderer.js";
+import { type Connection, countOr, listOr, type ModelFacts, type Server, type Subject, stringOr } from "./server.js";
+
+/** Ollama's default context is often 4,096 tokens, which an agent's instructions alone overflow. */
+const USUAL_CONTEXT = 65_536;
+const LEAST_CONTEXT = 32_768;
+
+/** Ollama's names for its parsers, where the format has another. */
+const PARSERS: Readonly<Record<string, string>> = {
+  "qwen3-coder": "qwen3_coder",
+  "qwen3.5": "qwen3_coder",
+  "nemotron-3-nano": "qwen3_coder",
+  "qwen3-thinking": "hermes",
+  "qwen3-vl-instruct": "hermes",
+  "qwen3-vl-thinking": "hermes",
+  ministral: "mistral",
+  harmony: "openai",
+  cogito: "deepseek_v3",
+  deepseek3: "deepseek_v31",
+  "glm-4.7": "glm47",
+  "gemma4-no-thinking": "gemma4",
+  "lfm2-thinking": "lfm2",
+};
+
+/** GGUF's kinds of token. */
+const [CONTROL, USER_DEFINED] = [3, 4];
+
+const withTag = (name: string) => (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
+
+/** Builds from source give 0.0.0, and are taken to be new. */
+const isBefore = (version: unknown, release: string) =>
+  typeof version === "string" && version !== "0.0.0" && version.localeCompare(release, "en", { numeric: true }) < 0;
+
+async function describeModel(server: Connection, { name, context }: Subject): Promise<ModelFacts> {
+  const [shown, running, about] = await Promise.all([
+    server.ask("/api/show", { model: name }),
+    server.ask("/api/ps"),
+    server.ask("/api/version"),
+  ]);
+  if (!shown)
+    throw new Refusal(404, `Ollama has no model ${describe(name ?? "")}. /v1/models lists those that it has.`);
+  const capabilities = listOr(shown.capabilities ?? ["completion"]);
+  if (isBefore(about?.version, "0.12.4"))
+    throw badSetup("This Ollama cuts long prompts in silence. Upgrade it to 0.12.4 or later.");
+  if (shown.remote_host)
+    throw badSetup(
+      `${describe(name)} is a cloud model, which takes no raw prompt. Use server: "chat" (--server chat).`,
+    );
+  if (!capabilities.includes("completion")) throw badSetup(`${describe(name)} does not write text.`);
+
+  const info = isObject(shown.model_info) ? shown.model_info : {};
+  const modelfile = stringOr(shown.modelfile) ?? "";
+  const setting = (word: string) => new RegExp(`^${word} +(\\S+)`, "m").exec(modelfile)?.[1];
+  const loaded = listOr(running?.models).find((model) => isObject(model) && model.name === name);
+  // Another length makes Ollama load the model again, so one that it has already is kept if it is long enough.
+  const own = [/^num_ctx +(\d+)/m.exec(String(shown.parameters))?.[1], isObject(loaded) && loaded.context_length]
+    .map(Number)
+    .find((length) => length >= LEAST_CONTEXT);
+  const trained = countOr(info[`${info["general.architecture"]}.context_length`]) ?? Number.POSITIVE_INFINITY;
+  const template = stringOr(shown.template);
+  const [renderer, parser] = [setting("RENDERER"), setting("PARSER")];
+  const isEmpty = !renderer && /^\s*(\{\{-? ?\.Prompt ?-?\}\}\s*)?$/.test(template ?? "");
+  return {
+    name,
+    noTemplate: isEmpty ? "Ollama has no chat template for this model." : undefined,
+    // Go templates have no `{% … %}` statements.
+    template: !renderer && template?.includes("{%") ? template : undefined,
+    contextLength: Math.min(context ?? own ?? USUAL_CONTEXT, trained),
+    parser: parser && (PARSERS[parser] ?? parser),
+    imageMarker: capabilities.includes("vision") ? "[img-#]" : undefined,
+    details: { modelfile, template, thinks: capabilities.includes("thinking"), version: about?.version },
+  };
+}
 
 export const ollama: Server = {
   name: "ollama",
   owner: "library",
   signs: { "/api/version": "version", "/api/tags": "models" },
-  noTemplate: "Ollama has only a Go template for this model, or lacks the model",
   grammars: "json",
   alwaysAddsBos: true,
-  needsFittingLimit: false,
   lacks: ["logit_bias"],
-  caveat:
-    "Ollama strips control tokens from raw output. If this model writes its calls with them, as Gemma 4, Mistral " +
-    'and gpt-oss do, use server: "chat" (--server chat).',
 
-  async describe(upstream, model) {
-    const template = stringOr((await upstream.ask("/api/show", { model }))?.template);
-    // Go templates have no `{% … %}` statements.
-    return { template: template?.includes("{%") ? template : undefined };
+  answersTo: ({ id }, name) => withTag(id) === withTag(name),
+  describe: describeModel,
+  glance: describeModel,
+  async vocabulary(server, { name, details }) {
+    const info = (await server.call("/api/show", { model: name, verbose: true })).model_info;
+    const field = (key: string) => (isObject(info) ? info[`tokenizer.ggml.${key}`] : undefined);
+    const [tokens, kinds] = [listOr(field("tokens")).map(String), listOr(field("token_type"))];
+    if (kinds.length === 0) return undefined;
+    return {
+      bosToken: tokens[Number(field("bos_token_id"))] ?? "",
+      eosToken: tokens[Number(field("eos_token_id"))] ?? "",
+      addsBos: field("add_bos_token") !== false,
+      control: tokens.filter((_, id) => kinds[id] === CONTROL),
+      added: tokens.filter((_, id) => kinds[id] === CONTROL || kinds[id] === USER_DEFINED),
+      // From this release, models run on llama.cpp's server, and raw mode names no tokens for it to keep.
+      stripsControl: !isBefore(details?.version, "0.30"),
+    };
   },
-  constrainToJson: (schema) => ({ format: schema }),
-  complete: ({ model, prompt, maxTokens, sampling: { repetition_penalty, ...sampling }, jsonSchema }) => ({
-    path: "/api/generate",
-    body: {
-      model,
-      prompt,
-      format: jsonSchema,
-      raw: true,
-      think: false,
-      stream: true,
-      // By default Ollama silently cuts the head off a prompt that is too long, and the tools go with it.
-      truncate: false,
-      shift: false,
-      options: { num_predict: maxTokens, ...sampling, repeat_penalty: repetition_penalty },
-    },
-  }),
+  renderer: ollamaRenderer,
+  complete({ model, prompt, images, contextLength, maxTokens, sampling, jsonSchema }) {
+    const { repetition_penalty, ...rest } = sampling;
+    const options = { num_predict: maxTokens, ...rest, repeat_penalty: repetition_penalty };
+    return {
+      path: "/api/generate",
+      body: {
+        ...runnerFields(model, contextLength, options),
+        prompt,
+        images: images?.length ? images : undefined,
+        format: jsonSchema,
+        raw: true,
+        think: false,
+        stream: true,
+      },
+    };
+  },
 };

@@ -1,47 +1,39 @@
 /** vLLM, through `/v1/completions`. */
-import { toStructuralTag } from "../../prompt/grammar/grammars.js";
-import { isObject } from "../../shared/json.js";
-import { type Completion, type Server, stringOr } from "./server.js";
-
-/** The request that vLLM and SGLang share. */
-export const openAiCompletion = ({ model, prompt, maxTokens, sampling }: Completion) => ({
-  model,
-  prompt,
-  max_tokens: maxTokens,
-  ...sampling,
-  stream: true,
-  stream_options: { include_usage: true },
-  skip_special_tokens: false,
-});
-
-export const structuralTag = (grammar: string) => ({ type: "structural_tag", format: { type: "grammar", grammar } });
-
-const tokenText = (token: unknown) => stringOr(isObject(token) ? token.content : token);
+import { badSetup } from "../../shared/errors.js";
+import { tokenText } from "../../shared/tokenizer-config.js";
+import { completionBody, structuralTag, tokenizingRenderer } from "./completions.js";
+import { countOr, type Server } from "./server.js";
 
 export const vllm: Server = {
   name: "vllm",
   owner: "vllm",
   signs: { "/version": "version", "/tokenizer_info": "tokenizer_class" },
-  noTemplate: "vLLM gives it only when started with --enable-tokenizer-info-endpoint",
   grammars: "late",
   alwaysAddsBos: false,
-  needsFittingLimit: true,
+  spareTokens: 1,
 
-  async describe(upstream) {
-    const config = await upstream.ask("/tokenizer_info");
+  async describe(server, { name, listed, context }) {
+    // The route is there only under --enable-tokenizer-info-endpoint.
+    const config = await server.ask("/tokenizer_info");
+    if (config?.tokenizer_class === "MistralTokenizer")
+      throw badSetup(
+        "vLLM's Mistral tokenizer reads control tokens as plain letters. Start vLLM with --tokenizer-mode hf.",
+      );
     return {
+      name,
       template: config?.chat_template ? config : undefined,
       bosToken: tokenText(config?.bos_token),
       eosToken: tokenText(config?.eos_token),
+      contextLength: countOr(listed?.max_model_len) ?? context,
     };
   },
-  tokenize: async (upstream, prompt, addBos, model) =>
-    (await upstream.ask("/tokenize", { model, prompt, add_special_tokens: addBos }))?.tokens,
-  constrain: (request) => ({ structured_outputs: { structural_tag: JSON.stringify(toStructuralTag(request)) } }),
+  tokenize: async (server, prompt, addBos, model) =>
+    (await server.ask("/tokenize", { model, prompt, add_special_tokens: addBos }))?.tokens,
+  renderer: (server, { name }) => tokenizingRenderer(server, "", name),
   complete: (completion) => ({
     path: "/v1/completions",
     body: {
-      ...openAiCompletion(completion),
+      ...completionBody(completion),
       spaces_between_special_tokens: false,
       add_special_tokens: completion.needsBos,
       structured_outputs: completion.grammar && { structural_tag: JSON.stringify(structuralTag(completion.grammar)) },

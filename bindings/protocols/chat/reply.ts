@@ -26,9 +26,8 @@ export function chatWire(options: ChatEncoderOptions): Wire {
   const reasoningField = choice("reasoningField", options.reasoningField, ["reasoning_content", "reasoning"]);
   const id = randomId("chatcmpl-");
   const created = Math.floor(Date.now() / 1000);
-  const envelope = (object: string) => ({ id, object, created, model: options.model });
   // All but the token is serialised once, not once a frame.
-  const head = `data: ${JSON.stringify(envelope("chat.completion.chunk")).slice(0, -1)},"choices":`;
+  const head = `data: {"id":"${id}","object":"chat.completion.chunk","created":${created},"model":${JSON.stringify(options.model)},"choices":`;
   const chunk = (delta: string, reason = "null") =>
     `${head}[{"index":0,"delta":${delta},"finish_reason":${reason}}]}\n\n`;
   const tools = options.tools ?? [];
@@ -40,7 +39,7 @@ export function chatWire(options: ChatEncoderOptions): Wire {
       : { id, type: "function", function: { name, arguments: content } };
   let callIndex = -1;
   const callChunk = (block: Block) =>
-    chunk(JSON.stringify({ tool_calls: [{ index: ++callIndex, ...toolCall(block) }] }));
+    chunk(`{"tool_calls":[{"index":${++callIndex},${JSON.stringify(toolCall(block)).slice(1)}]}`);
   /** A custom call goes in one chunk when it closes, since not every client joins its pieces. */
   let isWhole = false;
 
@@ -80,7 +79,10 @@ export function chatWire(options: ChatEncoderOptions): Wire {
         tool_calls: calls.length > 0 ? calls.map(toolCall) : undefined,
       };
       return JSON.stringify({
-        ...envelope("chat.completion"),
+        id,
+        object: "chat.completion",
+        created,
+        model: options.model,
         choices: [{ index: 0, message, logprobs: null, finish_reason: FINISH_REASONS[reply.outcome] }],
         usage: reply.usage && chatUsage(reply.usage),
       });

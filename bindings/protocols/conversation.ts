@@ -99,16 +99,3 @@ export interface Conversation {
   /** The fields and tools that were accepted and have no effect, such as a hosted `web_search`. */
   ignored: string[];
 }
-
-/** Use `badRequest`. */
-export class RequestError extends Error {
-  override readonly name = "RequestError";
-
-  /** `field` is the path of the part at fault, such as `messages[2].content`. */
-  constructor(
-    readonly field: string,
-    problem: string,
-  ) {
-    super(field === "" ? problem : `${field}: ${problem}`);
-  }
-}

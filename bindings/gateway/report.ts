@@ -1,8 +1,10 @@
 /** Follows one request, and tells the metrics, the hooks and the client what became of it. */
 
 import type { ParserOptions } from "../parser/options.js";
+import { connectionError } from "../reply/failure.js";
 import type { ReplyEnd } from "../reply/hooks.js";
 import type { Sofar } from "../reply/splitter/steering.js";
+import { Refusal, ToolsiftError } from "../shared/errors.js";
 import type { FinishReason, ToolCall } from "../shared/events.js";
 import type { Warning } from "../shared/warnings.js";
 import type { BrokenCallCase, ReplyReport, Retry } from "./hook-types.js";
@@ -15,6 +17,10 @@ const headerList = (names: ReadonlySet<string>) =>
     .slice(0, 32)
     .map((name) => name.slice(0, 64).replace(/[^\w.-]/g, "_"))
     .join(", ");
+
+/** Once a reply is under way, an error that is not the library's own is a socket's. */
+const blamed = (error: unknown) =>
+  error instanceof ToolsiftError || error instanceof Refusal ? error : connectionError(error);
 
 const asData = ({ generateId, onWarning, ...data }: ParserOptions): BrokenCallCase["options"] => data;
 
@@ -102,7 +108,7 @@ export class Report {
       onOutput: this.#settings.onBrokenCall && keep,
       onCall: this.#callEnded,
       onEnd: this.end,
-      onError: this.fail,
+      onError: (error: unknown) => this.fail(blamed(error)),
     };
   }
 

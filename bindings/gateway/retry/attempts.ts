@@ -25,6 +25,8 @@ const MOST_RETRIES = 2;
 const LAST_TRY_TEMPERATURE = 0.5;
 /** Servers refuse a grammar with one of these. A 502 is also an error in a stream's first frame. */
 const REFUSAL_STATUSES = [400, 422, 500, 501, 502];
+/** These would come again with no grammar. */
+const OTHER_FAULTS: unknown[] = ["context_length_exceeded", "setup_error"];
 
 export class Attempts {
   readonly model: Model;
@@ -84,12 +86,12 @@ export class Attempts {
 
   /** The same attempt without its grammar, if that may be what the server refused. */
   withoutGrammar(error: unknown): Continuation | undefined {
-    // A failed connection has a cause, and a full context a code that the client must get.
+    // A failed connection has a cause.
     const isRefusal =
       error instanceof UpstreamError &&
       REFUSAL_STATUSES.includes(error.status) &&
       error.cause === undefined &&
-      error.upstreamCode !== "context_length_exceeded";
+      !OTHER_FAULTS.includes(error.upstreamCode);
     if (!isRefusal || !this.isConstrained) return undefined;
     this.#isGrammarRefused = true;
     const message = "The upstream refused a request with a grammar, so it is asked without one.";

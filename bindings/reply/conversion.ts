@@ -80,6 +80,11 @@ export abstract class Conversion {
     return bytes;
   }
 
+  /** Nothing that was taken is still in use. */
+  recycle(): void {
+    this.outbox.recycle();
+  }
+
   /** The upstream failed, or could not be read. */
   fail(error: unknown): void {
     const isKnown = error instanceof ToolsiftError || error instanceof Refusal;

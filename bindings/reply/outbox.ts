@@ -1,5 +1,5 @@
 /**
- * Gathers the bytes for a client, and hands them out as views that are never written to again. An `ArrayBuffer` for
+ * Gathers the bytes for a client, and hands them out as views that the taker may keep. An `ArrayBuffer` for
  * each token would cost more than all the rest of its way, so views share one, but never with another reply's.
  */
 // Each slab is twice the size of the last, so only a long reply takes a large one.
@@ -36,6 +36,11 @@ export class Outbox {
     const start = this.#start;
     this.#start = this.#end;
     return start === this.#end ? NOTHING : new Uint8Array(this.#buffer, start, this.#end - start);
+  }
+
+  /** All that was taken has been copied, so its room can be used again. The slab then stays small, and in the cache. */
+  recycle(): void {
+    if (this.#start === this.#end) this.#start = this.#end = 0;
   }
 
   #reserve(bytes: number): void {

@@ -1,6 +1,6 @@
 /**
  * Writes a stream's bytes to a `ServerResponse`. For each write `node:http` corks the socket, queues four pieces and
- * gathers them on the next tick. One write of the framed chunk is the same on the wire, and saves a fifth of a token's cost.
+ * gathers them on the next tick. One write of the framed chunk is the same on the wire, and costs less.
  */
 import { OutgoingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
@@ -16,6 +16,11 @@ export class ChunkWriter {
   constructor(private readonly response: ServerResponse) {
     const isPlain = response.chunkedEncoding && response.write === OutgoingMessage.prototype.write;
     this.#socket = (isPlain && response.socket) || undefined;
+  }
+
+  /** `write` keeps no hold on its bytes. */
+  get copies(): boolean {
+    return this.#socket !== undefined;
   }
 
   /** The client has yet to read what was written. */

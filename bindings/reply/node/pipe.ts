@@ -9,6 +9,9 @@ import { headersOf } from "../start.js";
 import { ChunkWriter } from "./chunks.js";
 import { MessageUpstream } from "./source.js";
 
+/** Counting the ticks of a steady timer costs a token less than restarting one. */
+const TICKS_PER_SILENCE = 4;
+
 export class Pipe {
   /** Resolves once the reply's last bytes have been written, or the client has left. */
   readonly done: Promise<void>;
@@ -17,6 +20,7 @@ export class Pipe {
   /** Set for a stream. Any other reply is written all at once. */
   #writer: ChunkWriter | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #silentTicks = 0;
   #closed = false;
 
   constructor(
@@ -37,10 +41,10 @@ export class Pipe {
     if (this.#conversion.streams) {
       response.writeHead(200, headersOf(pump, passedHeaders));
       const opening = this.#conversion.take();
-      if (opening.length > 0) response.write(opening);
+      if (opening.length > 0) response.write(opening.slice());
       else response.flushHeaders();
       this.#writer = new ChunkWriter(response);
-      if (keepAlive > 0) this.#timer = setInterval(() => this.#keepAlive(), keepAlive);
+      if (keepAlive > 0) this.#timer = setInterval(() => this.#keepAlive(), keepAlive / TICKS_PER_SILENCE);
     }
     if (pump.ready) void pump.ready.then(() => this.#read());
     else this.#read();
@@ -106,15 +110,17 @@ export class Pipe {
     if (this.#closed) return true;
     if (this.#conversion.ended) this.#end(bytes);
     else if (bytes.length > 0 && this.#writer) {
-      this.#timer?.refresh();
-      return this.#writer.write(bytes);
+      this.#silentTicks = 0;
+      const isKeepingUp = this.#writer.write(bytes);
+      if (this.#writer.copies) this.#conversion.recycle();
+      return isKeepingUp;
     }
     return true;
   }
 
   #keepAlive(): void {
     // A client that is not reading needs no reminder, and they would pile up.
-    if (this.#writer?.isBehind) return;
+    if (++this.#silentTicks < TICKS_PER_SILENCE || this.#writer?.isBehind) return;
     this.#conversion.keepAlive();
     this.#send(this.#conversion.take());
   }

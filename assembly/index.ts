@@ -68,9 +68,9 @@ export function heldText(s: Stream): usize {
   // With that unit in the window, the next chunk must not pass it.
   if (s.window.pendingUnit) s.passes = NEVER_PASSES;
   s.window.takePendingUnit();
-  return s.address(s.hold);
+  return s.address(s.heldFrom);
 }
 
 export function heldLength(s: Stream): i32 {
-  return s.window.length - s.hold;
+  return s.window.length - s.heldFrom;
 }

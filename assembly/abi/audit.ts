@@ -7,8 +7,6 @@ export const enum Entry {
   Reasoning,
   /** Text that an option drops. */
   DroppedText,
-  /** Becomes one of the three above when it is decided. */
-  Undecided,
   /** Text or reasoning that the prompt already holds. */
   Prefill,
   Raw,

@@ -70,8 +70,22 @@ export const enum When {
   Listed = 4194304,
   /** A member has joined the arguments after their closing bracket. */
   Reopened = 8388608,
-  /** The bare value holds no opener of its own tag. */
-  NoOpenerInValue = 16777216,
+  /** The bare value has held no opener so far. */
+  MayPair = 16777216,
+  /** Each opener in the bare value has had its closer. */
+  AllPaired = 33554432,
+  /** No call's opener has stood in a string of this call. */
+  NoCallInString = 67108864,
+  /** The opening text is held, since the prompt may have opened reasoning. */
+  StartUnknown = 134217728,
+  /** The answer so far is nothing, or only calls that count as a whole answer. */
+  AnswerStart = 268435456,
+  /** Inside a code fence around the whole answer. */
+  InAnswerFence = 536870912,
+  /** The text has no open tag that an end-of-turn token would close, as `</s>` does `<s>`. */
+  NoTagOpenInText = 1073741824,
+  /** No message's header has come since the last message ended. */
+  OutsideMessage = 1 << 31,
 }
 
 /** How a marker is recognised, as bits. */
@@ -122,9 +136,13 @@ export const enum Action {
   TextMessage,
   ReasoningMessage,
   CallMessage,
-  /** These two mark an opener that is text where it stands. Their edges are not followed. */
+  OpenAnswerFence,
+  CloseAnswerFence,
+  /** These four mark a tag that is text where it stands. Their edges are not followed. */
   ReasoningOpenerInText,
   CallOpenerInText,
+  OpenTagInText,
+  CloseTagInText,
   /** The operand of these two holds `WordRule` bits. */
   KeepName,
   KeepKey,
@@ -151,7 +169,13 @@ export const enum Action {
   OpenElement,
   CloseElement,
   CheckElement,
-  NoteOpenerInValue,
+  /** The target counts the openers and closers in the rest of a bare value. */
+  BeginPairing,
+  OpenPair,
+  ClosePair,
+  /** The closing tag just read is data unless it is named for the value's key. */
+  RequireOwnKey,
+  NoteCallInString,
   FailOnText,
   FailWithoutValue,
 }
@@ -176,7 +200,7 @@ export const enum MemberRole {
   /** An arguments key if it holds an object and the tool does not declare it, such as `args`. */
   ArgumentsAlias,
   Id,
-  /** Describes the call, and is never an argument, such as `type`. */
+  /** Describes the call, unless the tool declares it, such as `type`. */
   Label,
   /** Shows that a bare object defines a tool, and calls none. */
   Description,
@@ -193,6 +217,8 @@ export const enum NameRule {
   NeedsArguments = 2,
   /** An id may still come, so the call does not start yet. */
   AwaitsId = 4,
+  /** The call counts only if the answer is nothing but such calls. */
+  WholeAnswer = 8,
 }
 
 export const enum ValueRule {

@@ -21,8 +21,6 @@ export const enum Trait {
   Messages = 1,
   /** A call may start at the start of a line. */
   LineCalls = 2,
-  /** It matters where code fences are, even without tools. */
-  Fences = 4,
 }
 
 export const enum WordClass {
@@ -44,6 +42,7 @@ export const enum NodeWord {
   /** Two words, with bit `unit & 63` set for each unit that may follow a stop in a marker. */
   Seconds,
   Words = 13,
+  /** With one first unit. */
   MostMarkers = 64,
 }
 

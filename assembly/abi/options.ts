@@ -3,8 +3,11 @@
 /** How the output ended, if it has. */
 export const enum Ending {
   None,
+  /** With no reason given. */
   Cut,
   Stop,
+  /** Cut by the limit on tokens. */
+  Length,
 }
 
 export const enum Option {
@@ -22,4 +25,6 @@ export const enum Option {
   BareCallsOnLines = 512,
   /** Strings may hold unescaped quotes, or lack their closing one. */
   Lenient = 1024,
+  /** The prompt may have opened reasoning. */
+  StartUnknown = 2048,
 }

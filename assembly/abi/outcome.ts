@@ -5,7 +5,13 @@ export const enum Outcome {
   Truncated,
   Malformed,
   StatusMask,
-  ProblemShift,
+  /**
+   * Beside `Complete`: an argument, or a call object's name or arguments, may have been given twice. The bindings compare
+   * the values, and send the last brace.
+   */
+  MayRepeatKey = 4,
+  MayRepeatMember = 8,
+  ProblemShift = 5,
 }
 
 export const enum Problem {
@@ -27,6 +33,9 @@ export const enum Problem {
   NameLimit,
   MissingValue,
   NoArguments,
+  AmbiguousEscape,
+  UnknownMember,
+  Repeated,
 }
 
 /** The slips that were mended in a call, as bits. */
@@ -53,4 +62,7 @@ export const enum Repair {
   RespeltName = 262144,
   UnmarkedCall = 524288,
   UnescapedQuote = 1048576,
+  LeftOutMember = 2097152,
+  /** No repair: a string's backslashes have no one reading, so its call is malformed. */
+  AmbiguousEscape = 4194304,
 }

@@ -9,16 +9,14 @@ export const enum Kind {
   Delta,
   /** Part of a cut or malformed call that its arguments do not hold. */
   Raw,
-  /** Text after a call that ended reasoning, which may yet prove to be reasoning. */
-  Undecided,
-  /** Detail: what that text was. `None`, `Text` or `Reasoning`. */
-  Decided,
+  /** Calls that were in doubt come next, as text or reasoning. Detail: an `About`. */
+  LeftAsProse,
   Id,
   StatedType,
   Start,
   /** Keys of arguments that have been written since the last such record, each followed by a zero. */
   GivenKeys,
-  /** The key of a call object's member that is left out of the arguments. */
+  /** The key of a call object's member that is left out of the arguments. Detail: its `MemberRole`. */
   LeftOut,
   /** A limit has struck, and no call ends for it. Detail: a `Problem`. */
   Limit,

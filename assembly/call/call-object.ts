@@ -8,6 +8,7 @@ import { Reads } from "../abi/graph";
 import { Problem, Repair } from "../abi/outcome";
 import { KeyStatus } from "../abi/questions";
 import { Kind } from "../abi/results";
+import { Type } from "../abi/value-types";
 import { At, Lexeme } from "../json/reader";
 import { emitSignal } from "../output/records";
 import { KeyQuestion, Phase, Progress } from "../state/call";
@@ -17,7 +18,7 @@ import { Char, isSpace } from "../text/characters";
 import { abandonCall, giveAsRaw } from "./held";
 import { failCall, noteId, openCall, startCall } from "./lifecycle";
 import { beginLiteral, beginQuoted, takeArgument, takeArguments } from "./literal";
-import { askKey, askName } from "./questions";
+import { askKey, askName, noteGivenKey } from "./questions";
 
 /** A lexeme of the call object itself, or of a member other than the arguments. */
 export function takeMember(s: Stream, lexeme: Lexeme): void {
@@ -26,13 +27,19 @@ export function takeMember(s: Stream, lexeme: Lexeme): void {
   const member = literal.member;
   if (lexeme == Lexeme.Key && reader.depth == 1) beginMember(s);
   else if (member == Member.MaybeArguments) takeMaybeArguments(s, lexeme);
+  else if (member == Member.MaybeLabel) takeMaybeLabel(s, lexeme);
   else if (member == Member.Joined || member == Member.LeftOut) {
     if (member == Member.Joined) takeArgument(s, reader, lexeme, s.text);
     else giveAsRaw(s, s.pos);
-    if (reader.depth > 1 || reader.at != At.AfterValue) return;
-    literal.member = Member.Skipped;
-    if (member == Member.Joined) s.call.progress = literal.metArguments ? Progress.ArgumentsEnded : Progress.AfterValue;
+    if (reader.depth == 1 && reader.at == At.AfterValue) endMember(s);
   } else if (member != Member.Skipped) takeWord(s, lexeme);
+}
+
+function endMember(s: Stream): void {
+  const literal = s.call.literal;
+  if (literal.member == Member.Joined)
+    s.call.progress = literal.metArguments ? Progress.ArgumentsEnded : Progress.AfterValue;
+  literal.member = Member.Skipped;
 }
 
 export function roleOfKey(s: Stream): MemberRole {
@@ -84,43 +91,78 @@ export function placeMember(s: Stream, status: KeyStatus): void {
   const call = s.call;
   const literal = call.literal;
   const role = literal.role;
-  const isLabel = role == MemberRole.Id || role == MemberRole.Label;
   const takesAliases = !(call.nameRules & NameRule.NeedsArguments) || call.has(When.Listed);
-  if (role == MemberRole.Id && !literal.metArguments && call.phase != Phase.Started) {
-    literal.member = Member.Id;
-    if (status != KeyStatus.Undeclared) literal.leftOut = true;
-    return;
-  }
-  if (status == KeyStatus.Undeclared && isLabel) return;
-  if (status == KeyStatus.Undeclared && role == MemberRole.ArgumentsAlias && takesAliases && !literal.metArguments)
+  const isDeclared = status != KeyStatus.Undeclared;
+  if (role == MemberRole.Id) {
+    if (!literal.metArguments && call.phase != Phase.Started) literal.member = Member.Id;
+    if (isDeclared) literal.leftOut = true;
+  } else if (role == MemberRole.Label && status != KeyStatus.Awaited) return;
+  else if (!isDeclared && role == MemberRole.ArgumentsAlias && takesAliases && !literal.metArguments)
     literal.member = Member.MaybeArguments;
-  else if (call.exists && status == KeyStatus.Awaited && mayJoin(role)) join(s);
+  else if (call.exists && isDeclared && mayJoin(role)) join(s);
   else leaveOut(s);
 }
 
 export function mayJoin(role: MemberRole): bool {
-  return role != MemberRole.Name && role != MemberRole.Arguments && role != MemberRole.Id && role != MemberRole.Label;
+  return role != MemberRole.Name && role != MemberRole.Arguments && role != MemberRole.Id;
 }
 
 /** Makes the key just read an argument's. */
 export function join(s: Stream): void {
+  const literal = s.call.literal;
+  if (s.node.reads == Reads.CallObject && literal.reader.key.spells("type")) literal.member = Member.MaybeLabel;
+  else {
+    beginJoined(s);
+    takeArgument(s, literal.reader, Lexeme.Key, s.text);
+  }
+}
+
+function beginJoined(s: Stream): void {
   const call = s.call;
   startCall(s);
   call.literal.member = s.node.reads == Reads.CallObject ? Member.Joined : Member.Arguments;
   call.progress = Progress.Unfinished;
   call.repairs |= Repair.JoinedMember;
-  takeArgument(s, call.literal.reader, Lexeme.Key, s.text);
+}
+
+/** The value of a `type` that the tool declares. It joins unless it is `"function"`, so a string is gathered first. */
+function takeMaybeLabel(s: Stream, lexeme: Lexeme): void {
+  const call = s.call;
+  const literal = call.literal;
+  const reader = literal.reader;
+  if (gatherWord(s, lexeme, i32.MAX_VALUE)) return;
+  if (lexeme == Lexeme.EndString && call.word.spells("function")) {
+    literal.member = Member.Skipped;
+    literal.leftOut = true;
+    return;
+  }
+  beginJoined(s);
+  call.writer.setKey(reader.key.text, reader.key.length);
+  noteGivenKey(literal, reader.key);
+  call.value.types = Type.Any;
+  if (lexeme != Lexeme.EndString) takeMember(s, lexeme);
+  else {
+    call.writer.string(call.word);
+    endMember(s);
+  }
 }
 
 /** The key just read is no argument's. */
 export function leaveOut(s: Stream): void {
-  const literal = s.call.literal;
-  literal.member = s.call.exists ? Member.LeftOut : Member.Skipped;
-  if (!s.call.exists) literal.passedOver = true;
-  else {
-    literal.leftOut = true;
-    if (!s.emitsAsText) emitSignal(Kind.LeftOut, 0, literal.reader.key.text, literal.reader.key.length);
+  const call = s.call;
+  const literal = call.literal;
+  const role = literal.role;
+  literal.member = call.exists ? Member.LeftOut : Member.Skipped;
+  if (!call.exists) {
+    literal.passedOver = true;
+    return;
   }
+  literal.leftOut = true;
+  call.repairs |= Repair.LeftOutMember;
+  if (role >= MemberRole.Name && role <= MemberRole.ArgumentsAlias) call.mayRepeatMember = true;
+  if (role != MemberRole.Name && role != MemberRole.Arguments && !call.has(When.HasSchema))
+    call.hasUnknownMember = true;
+  if (s.givesCall) emitSignal(Kind.LeftOut, role, literal.reader.key.text, literal.reader.key.length);
 }
 
 /** Returns false if the object must first be read again. */
@@ -155,26 +197,26 @@ function takeMaybeArguments(s: Stream, lexeme: Lexeme): void {
   }
 }
 
+/** Gathers up to `most` units of a string in the call's `word`. Returns false at its end, or for any other value. */
+function gatherWord(s: Stream, lexeme: Lexeme, most: i32): bool {
+  const reader = s.call.literal.reader;
+  const word = s.call.word;
+  const room = most - word.length;
+  reader.decodes = lexeme >= Lexeme.BeginString && lexeme <= Lexeme.Point;
+  if (lexeme == Lexeme.BeginString) word.length = 0;
+  else if (lexeme == Lexeme.Point && room > 0) word.push(reader.point);
+  else if (lexeme == Lexeme.Span && room > 0) word.append(s.address(reader.from), min(reader.pos - reader.from, room));
+  return reader.decodes;
+}
+
 /** The value of a name or id key. */
 function takeWord(s: Stream, lexeme: Lexeme): void {
   const call = s.call;
   const literal = call.literal;
   const reader = literal.reader;
   const word = call.word;
-  if (lexeme == Lexeme.BeginString) {
-    word.length = 0;
-    reader.decodes = true;
-    return;
-  }
-  if (lexeme == Lexeme.Point || lexeme == Lexeme.Span) {
-    // One unit past the longest name is enough to show that a word is too long.
-    const room = (s.nameLimit << 1) + 1 - word.length;
-    if (room <= 0) return;
-    if (lexeme == Lexeme.Point) word.push(reader.point);
-    else word.append(s.address(reader.from), min(reader.pos - reader.from, room));
-    return;
-  }
-  reader.decodes = false;
+  // One unit past the longest name is enough to show that a word is too long.
+  if (gatherWord(s, lexeme, (s.nameLimit << 1) + 1)) return;
   if (literal.member != Member.Id) {
     if (lexeme == Lexeme.EndString) askName(s, s.node, call.nameRules);
     else refuseNameInObject(s);

@@ -8,6 +8,7 @@ import { Stream } from "../state/stream";
 import { consume } from "./held";
 import { failCall } from "./lifecycle";
 import { askTypes } from "./questions";
+import { resumeValue } from "./value";
 
 export function openElement(s: Stream, edge: Edge): void {
   const call = s.call;
@@ -51,5 +52,7 @@ export function closeElement(s: Stream): void {
 
 /** The closing tag of a leaf must be its own. */
 export function checkElement(s: Stream): void {
-  if (!s.call.elements.isInnermost(s.call.word)) failCall(s, Problem.UnexpectedText);
+  if (s.call.elements.isInnermost(s.call.word)) return;
+  if (s.call.value.isPairing) resumeValue(s);
+  else failCall(s, Problem.UnexpectedText);
 }

@@ -9,10 +9,11 @@ import { audit } from "../checks/audit";
 import { Brackets } from "../json/brackets";
 import { emitSignal } from "../output/records";
 import { prepareToGather } from "../state/arguments-so-far";
-import { Phase, Progress } from "../state/call";
+import { Call, Phase, Progress } from "../state/call";
 import { Stream } from "../state/stream";
 import { InValue } from "../state/value";
-import { consume, decide, forgetCall } from "./held";
+import { isPartOfAnswer, noteCall, noteCallEnd } from "./doubt";
+import { consume, forgetCall } from "./held";
 
 export function noteId(s: Stream, text: usize, count: i32): void {
   emitSignal(Kind.Id, 0, text, count);
@@ -22,13 +23,14 @@ export function noteId(s: Stream, text: usize, count: i32): void {
 /** The call exists: from here on, none of it comes out as text. */
 export function openCall(s: Stream, starts: bool): void {
   s.call.phase = Phase.Open;
-  s.emitsAsText = s.call.emitsAsText;
+  noteCall(s);
+  s.emitsAsText = s.call.emitsAsText && !s.doubt;
   s.inHeader = false;
   if (!s.emitsAsText) {
-    const owesCloser = s.is(When.InReasoning | When.OwesCloser) && !(s.prose.variant & Trait.Messages);
-    decide(s, s.textKind);
+    if (s.is(When.InReasoning) && !(s.prose.variant & Trait.Messages)) s.state |= When.OwesCloser;
+    if (!isPartOfAnswer(s)) s.state &= ~When.AnswerStart;
+    s.state &= ~When.OutsideMessage;
     s.setReasoning(false);
-    if (owesCloser) s.state |= When.OwesCloser;
     s.lastUnit = s.openEndedKind = 0;
   }
   consume(s, s.accepted);
@@ -38,12 +40,12 @@ export function openCall(s: Stream, starts: bool): void {
 export function startCall(s: Stream): void {
   if (s.call.phase != Phase.Open) return;
   s.call.phase = Phase.Started;
-  if (!s.emitsAsText) {
+  if (s.givesCall) {
     emitSignal(Kind.Start, 0);
     prepareToGather(s);
     s.called = s.calledInSection = true;
   }
-  s.call.writer.begin(s.emitsAsText ? Kind.None : Kind.Delta);
+  s.call.writer.begin(s.givesCall ? Kind.Delta : Kind.None);
 }
 
 /** The call is malformed. Its rest is read from what did not fit. */
@@ -52,6 +54,7 @@ export function failCall(s: Stream, problem: Problem): void {
   startCall(s);
   if (!call.problem) call.problem = problem;
   call.value.state = InValue.No;
+  call.value.isPairing = false;
   s.moveTo(max(s.accepted, s.hold));
   s.node = call.rest;
   if (!call.hasLiteral) return;
@@ -66,23 +69,33 @@ export function failCall(s: Stream, problem: Problem): void {
 export function endCall(s: Stream, ending: Ending): void {
   const call = s.call;
   startCall(s);
-  let outcome = Outcome.Complete;
-  if (call.lacksArguments && !call.problem) {
-    if (ending == Ending.Stop || call.progress == Progress.ArgumentsEnded) call.problem = Problem.NoArguments;
-    call.progress = Progress.Unfinished;
-  }
-  if (call.writer.hasUnwrapped) call.repairs |= Repair.WrappedArguments;
-  if (!call.problem && call.progress != Progress.ArgumentsEnded) {
-    if (ending == Ending.Cut) outcome = Outcome.Truncated;
-    else if (call.progress == Progress.AfterValue) call.repairs |= Repair.MissingCloser;
-    else call.problem = Problem.Unfinished;
-  }
-  if (call.problem) outcome = Outcome.Malformed;
-  else if (call.progress != Progress.Unfinished || s.has(Option.CloseTruncated)) call.writer.end();
-  if (outcome == Outcome.Complete && call.repairs && !s.emitsAsText) emitSignal(Kind.Repairs, call.repairs);
-  if (!s.emitsAsText) audit(s, Entry.CallEnd, s.hold, s.hold + 1);
-  if (!s.emitsAsText) emitSignal(Kind.End, outcome | (call.problem << Outcome.ProblemShift));
+  const outcome = settleOutcome(call, ending);
+  const repeats =
+    (call.writer.mayRepeatKey ? Outcome.MayRepeatKey : 0) | (call.mayRepeatMember ? Outcome.MayRepeatMember : 0);
+  const mayRepeat = outcome == Outcome.Complete ? repeats : 0;
+  const closes = call.progress != Progress.Unfinished || s.has(Option.CloseTruncated);
+  if (closes && !call.problem && !mayRepeat) call.writer.end();
+  if (s.givesCall) {
+    if (outcome == Outcome.Complete && call.repairs) emitSignal(Kind.Repairs, call.repairs);
+    audit(s, Entry.CallEnd, s.hold, s.hold + 1);
+    emitSignal(Kind.End, outcome | mayRepeat | (call.problem << Outcome.ProblemShift));
+  } else noteCallEnd(s, outcome);
   // A section that holds a real call is markup to its end.
-  else if (s.calledInSection) s.emitsAsText = false;
+  if (s.calledInSection) s.emitsAsText = false;
   forgetCall(s);
+}
+
+/** Notes the call's last problem or repairs, and returns its status. */
+function settleOutcome(call: Call, ending: Ending): Outcome {
+  if (call.problem) return Outcome.Malformed;
+  if (call.writer.hasUnwrapped) call.repairs |= Repair.WrappedArguments;
+  const isCut = ending != Ending.Stop && call.progress != Progress.ArgumentsEnded;
+  if (call.lacksArguments) {
+    if (!isCut) call.problem = Problem.NoArguments;
+    call.progress = Progress.Unfinished;
+  } else if (call.repairs & Repair.AmbiguousEscape) call.problem = Problem.AmbiguousEscape;
+  else if (call.hasUnknownMember) call.problem = Problem.UnknownMember;
+  else if (!isCut && call.progress == Progress.Unfinished) call.problem = Problem.Unfinished;
+  else if (call.progress == Progress.AfterValue) call.repairs |= Repair.MissingCloser;
+  return call.problem ? Outcome.Malformed : isCut ? Outcome.Truncated : Outcome.Complete;
 }

@@ -44,7 +44,8 @@ export function beginLiteral(s: Stream, nameRules: i32): void {
 
 /** A key, and a string that may lose its quotes, are not in the arguments yet, and so stay held. */
 export function consumeIfWritten(s: Stream, lexeme: Lexeme, to: i32): void {
-  const isPlaced = lexeme != Lexeme.Key && s.call.literal.member != Member.MaybeArguments;
+  const member = s.call.literal.member;
+  const isPlaced = lexeme != Lexeme.Key && member != Member.MaybeArguments && member != Member.MaybeLabel;
   if (s.call.exists && isPlaced && !s.call.value.isOpen) consume(s, to);
 }
 
@@ -52,7 +53,9 @@ export function consumeIfWritten(s: Stream, lexeme: Lexeme, to: i32): void {
 export function inPlainString(s: Stream): bool {
   const literal = s.call.literal;
   const reader = literal.reader;
-  return literal.inArguments && reader.at == At.InString && !reader.decodes && !literal.inLenientString;
+  return (
+    literal.inArguments && reader.at == At.InString && !(reader.decodes || reader.mayBePath || literal.inLenientString)
+  );
 }
 
 /** Works out the call's `progress`, which the reader does not keep, for a literal that stops here. */
@@ -60,7 +63,7 @@ export function settleLiteral(s: Stream): void {
   const call = s.call;
   const literal = call.literal;
   const reader = literal.isQuoted ? literal.inner : literal.reader;
-  call.repairs |= literal.reader.repairs;
+  call.repairs |= literal.reader.repairs | reader.repairs;
   if (literal.isQuoted && reader.done) call.progress = Progress.ArgumentsEnded;
   if (call.progress == Progress.ArgumentsEnded) return;
   if (reader.at != At.AfterValue || call.value.isOpen) call.progress = Progress.Unfinished;

@@ -60,13 +60,16 @@ function takeUnit(s: Stream, search: StringEnd): bool {
   if (quote != Match.No) return quote == Match.Yes && takeQuote(s, search, delimited ? reader.delimiterLength : 1);
   if (isClosingBracket(unit)) {
     search.tail = min(search.tail, at);
+    search.previous = unit;
     search.at++;
     return true;
   }
   if (search.tail != NOWHERE) return takeInTail(s, search, unit);
+  if (s.node.has(unit) && !noteIfOpener(s, at)) return false;
   if (unit == Char.Backslash && !delimited) {
     if (at + 1 == s.end && s.endingInView == Ending.None) return false;
     search.at = min(at + 2, s.end);
+    search.previous = 0;
     return true;
   }
   if (unit == Char.Comma && search.comma == NOWHERE && s.call.writer.depth == 1) {
@@ -75,20 +78,34 @@ function takeUnit(s: Stream, search: StringEnd): bool {
     if (key == Match.Yes) search.comma = at;
     if (key == Match.Yes && search.isBroken) endWithoutQuote(s, search);
   }
+  search.previous = unit;
   search.at++;
   return true;
 }
 
+/** Returns false if it must wait. */
+function noteIfOpener(s: Stream, at: i32): bool {
+  const found = markerAt(s, at);
+  if (found >= 0 && !s.node.edge(found).has(Effect.EndCall)) s.call.state &= ~When.NoCallInString;
+  return found != Found.Maybe;
+}
+
 function takeQuote(s: Stream, search: StringEnd, length: i32): bool {
   search.dropTail();
-  const followed = mayFollowString(s, search, search.at + length);
+  const previous = search.previous;
+  const followed = search.awaitsPartner ? Match.No : mayFollowString(s, search, search.at + length);
   if (followed == Match.Maybe) return false;
-  if (followed == Match.Yes) {
+  // Two kinds have no likely reading: the quotes of a call inside the string, and a delimiter that follows a key.
+  const isUnreadable =
+    !s.call.has(When.NoCallInString) || (isDelimited(s) && previous == Char.Colon && search.comma == NOWHERE);
+  if (followed == Match.Yes || isUnreadable) {
     search.end = search.at;
     search.quoteLength = length;
   } else if (search.comma != NOWHERE) endWithoutQuote(s, search);
   else {
     search.isBroken = true;
+    search.awaitsPartner = !search.awaitsPartner && (previous == Char.OpenParen || previous == Char.OpenBracket);
+    search.previous = 0;
     search.at += length;
     s.call.repairs |= Repair.UnescapedQuote;
   }
@@ -109,7 +126,8 @@ function takeInTail(s: Stream, search: StringEnd, unit: i32): bool {
   }
   const edge = s.node.edge(found);
   // As without `lenient`, a delimited string ends at the call's closer when what comes next can follow a call.
-  if (search.tailClosesCall && !edge.has(Effect.EndArguments) && isDelimited(s)) endWithoutQuote(s, search);
+  if (search.tailClosesCall && !edge.has(Effect.EndArguments) && isDelimited(s) && s.call.has(When.NoCallInString))
+    endWithoutQuote(s, search);
   if (edge.has(Effect.EndCall)) {
     search.tailMarkup = min(search.tailMarkup, search.at);
     search.tailClosesCall = edge.has(Effect.EndArguments);

@@ -1,21 +1,25 @@
 // The type of a bare value. While the value is held, a probe reads it as a literal. If it proves to be one, of an
 // allowed type, it is read again and written: `[1, 2]` becomes an array, and `[1, 2] or so` a string.
+import { Entry } from "../abi/audit";
 import { Dialect } from "../abi/dialect";
 import { Ending } from "../abi/options";
+import { Repair } from "../abi/outcome";
 import { Type } from "../abi/value-types";
-import { CHECKED } from "../checks/audit";
+import { audit, CHECKED } from "../checks/audit";
 import { isInteger } from "../json/numbers";
-import { Lexeme, Reader } from "../json/reader";
+import { At, Lexeme, Reader } from "../json/reader";
 import { Call } from "../state/call";
 import { Member } from "../state/literal";
 import { Stream } from "../state/stream";
 import { InValue, Value } from "../state/value";
+import { Char, unitAt } from "../text/characters";
 import { auditLexeme } from "./audit";
 
-export function beginProbe(call: Call, pos: i32, readsPython: bool): void {
+/** `dialect` is for a value that may be a string. One that may not is read as Python, and with any `slips`. */
+export function beginProbe(call: Call, pos: i32, dialect: Dialect, slips: Dialect): void {
   const value = call.value;
   if (!value.hasProbe) value.probe = call.newReader();
-  value.probe.reset(readsPython || !(value.types & Type.String) ? Dialect.Python : Dialect.Json, pos);
+  value.probe.reset(value.types & Type.String ? dialect : Dialect.Python | slips, pos);
   value.probe.nestingLimit = call.nestingLimit - call.writer.depth;
   value.typed = false;
 }
@@ -27,17 +31,41 @@ export function mayBeTyped(value: Value, text: usize, end: i32, ending: Ending):
     const lexeme = probe.next(text, end, ending);
     if (lexeme == Lexeme.More)
       return value.typed || !probe.pending || (value.types & (Type.Number | Type.Integer)) != 0;
-    if (lexeme == Lexeme.Failed) return false;
-    if (!value.typed && !(typeOf(probe, lexeme, text) & value.types)) return false;
+    if (lexeme == Lexeme.Failed) {
+      if (!skipsExtraBracket(value, text)) return false;
+      continue;
+    }
+    if (value.typed) continue;
+    if (!(typeOf(probe, lexeme, text) & value.types)) return false;
+    value.isContainer = probe.depth > 0;
     value.typed = true;
   }
+}
+
+/** Passes over one closing bracket after a whole literal, where slips are read. */
+function skipsExtraBracket(value: Value, text: usize): bool {
+  const probe = value.probe;
+  const isFirst = probe.done && probe.dialect & Dialect.Repairs && !(probe.repairs & Repair.ExtraBracket);
+  if (!isFirst || !value.isContainer) return false;
+  const unit = unitAt(text, probe.pos);
+  if (unit != Char.CloseBrace && unit != Char.CloseBracket) return false;
+  probe.repairs |= Repair.ExtraBracket;
+  probe.pos++;
+  return true;
 }
 
 /** Writes the value from `start` to `end` if it is of an allowed type other than string. */
 export function writeIfTyped(s: Stream, text: usize, start: i32, end: i32): bool {
   const value = s.call.value;
-  if (!mayBeTyped(value, text, end, Ending.Stop) || !value.probe.done) return false;
-  writeLiteral(s, text, start, end);
+  const probe = value.probe;
+  if (!mayBeTyped(value, text, end, Ending.Stop)) return false;
+  const isOpen = probe.dialect & Dialect.Repairs && probe.depth == 1 && probe.at == At.AfterValue;
+  const lacksBrace = isOpen && probe.closerAt(0) == Char.CloseBrace;
+  if (!probe.done && !lacksBrace) return false;
+  s.call.repairs |= probe.repairs | (lacksBrace ? Repair.MissingBracket : 0);
+  const written = writeLiteral(s, text, start, end);
+  if (text == s.text) audit(s, Entry.Punctuation, written, end);
+  if (lacksBrace) s.call.writer.close();
   return true;
 }
 
@@ -46,7 +74,7 @@ export function writeCoerced(s: Stream): void {
   const call = s.call;
   const word = call.word;
   call.value.state = InValue.No;
-  beginProbe(call, 0, true);
+  beginProbe(call, 0, Dialect.Python, Dialect.Json);
   call.value.probe.perCodePoint = true;
   if (!writeIfTyped(s, word.text, 0, word.length)) call.writer.string(word);
 }

@@ -2,6 +2,7 @@
 // graph. In `a</parameter>b`, the `b` shows that the marker is data, so the value resumes one character on.
 
 import { Entry } from "../abi/audit";
+import { Dialect } from "../abi/dialect";
 import { ValueRule, When } from "../abi/edges";
 import { Ending } from "../abi/options";
 import { Problem, Repair } from "../abi/outcome";
@@ -11,7 +12,8 @@ import { KeyQuestion } from "../state/call";
 import { Edge } from "../state/graph";
 import { Stream } from "../state/stream";
 import { InValue } from "../state/value";
-import { isSpace } from "../text/characters";
+import { Char, isSpace } from "../text/characters";
+import { findEither } from "../text/scan";
 import { consume, reportIfLimit } from "./held";
 import { failCall } from "./lifecycle";
 import { askKey, askTypes } from "./questions";
@@ -36,8 +38,12 @@ export function beginValue(s: Stream, rules: i32, unquoted: bool = false): void 
   const value = call.value;
   if (rules & ValueRule.PreferString && value.types & Type.String) value.types = Type.String;
   if (call.writer.unwrapsNext) value.types |= Type.Object;
-  call.state |= When.NoOpenerInValue;
+  call.state |= When.MayPair;
   value.isBlank = true;
+  value.startsOnOwnLine = s.pos > s.hold && s.at(s.pos - 1) == Char.LineFeed;
+  value.opensOwnElement = false;
+  value.ownTagLength = 0;
+  value.markupStart = s.hold;
   value.node = s.node;
   value.start = value.dataEnd = s.pos;
   value.trims = unquoted;
@@ -45,7 +51,7 @@ export function beginValue(s: Stream, rules: i32, unquoted: bool = false): void 
   if (value.types == Type.String) beginStreaming(s);
   else {
     value.state = InValue.Probing;
-    beginProbe(call, s.pos, unquoted || call.writer.unwrapsNext);
+    beginProbe(call, s.pos, unquoted || call.writer.unwrapsNext ? Dialect.Python : Dialect.Json, Dialect.Repairs);
   }
 }
 
@@ -55,19 +61,53 @@ function beginStreaming(s: Stream): void {
   consume(s, s.call.value.start);
 }
 
-/** The input up to `pos` is the value's own. */
-export function takeData(s: Stream): void {
+/** The input up to `to` is the value's own. */
+export function takeData(s: Stream, to: i32): void {
   const value = s.call.value;
   let checked = value.dataEnd;
-  for (let at = checked; value.isBlank && at < s.pos; at++) value.isBlank = isSpace(s.at(at));
-  value.dataEnd = s.pos;
+  if (to <= checked) return;
+  value.dataEnd = to;
+  if (value.isPairing) return;
+  if (checked == value.start && s.at(checked) == Char.LineFeed) value.startsOnOwnLine = true;
+  for (let at = checked; value.isBlank && at < to; at++) value.isBlank = isSpace(s.at(at));
+  findOwnElement(s, checked, to);
   if (value.state == InValue.Probing) {
-    if (mayBeTyped(value, s.text, s.pos, Ending.None)) return;
-    reportIfLimit(value.probe.problem);
+    if (mayBeTyped(value, s.text, to, Ending.None)) return;
+    reportIfLimit(s, value.probe.problem);
     beginStreaming(s);
     checked = value.start;
   }
   sendData(s, checked);
+}
+
+/** Looks for an opening tag that is named for the value's key. */
+function findOwnElement(s: Stream, from: i32, to: i32): void {
+  const value = s.call.value;
+  const key = s.call.writer.key;
+  for (let at = from; at < to && !value.opensOwnElement; at++) {
+    const matched = value.ownTagLength;
+    if (!matched) at = findEither(Char.Less, Char.Less, s.text, at, to);
+    if (at == to) return;
+    const unit = s.at(at);
+    if (matched > key.length) value.opensOwnElement = unit == Char.Greater || isSpace(unit);
+    const goesOn = matched > 0 && matched <= key.length && unit == key.at(matched - 1);
+    value.ownTagLength = goesOn ? matched + 1 : <i32>(unit == Char.Less);
+  }
+}
+
+/** A closing tag in a value, as in `date</cmd>`, may stand for its closer if it is named for its key. */
+export function requireOwnKey(s: Stream): void {
+  const call = s.call;
+  if (call.value.opensOwnElement || !call.writer.key.equals(call.word.text, call.word.length)) resumeValue(s);
+}
+
+/** What was held while openers and closers were counted is the value's own. */
+export function takePairedData(s: Stream): void {
+  const value = s.call.value;
+  const to = value.dataEnd;
+  value.isPairing = false;
+  value.dataEnd = value.pairs.from;
+  takeData(s, to);
 }
 
 /** What is held before `checked` is known to be whitespace. */
@@ -90,7 +130,7 @@ function sendHeldAsString(s: Stream): void {
 /** The marker was data after all. */
 export function resumeValue(s: Stream): void {
   const value = s.call.value;
-  s.node = value.node;
+  s.node = value.isPairing ? value.pairs.node : value.node;
   value.statesType = false;
   s.moveTo(s.afterCharacter(value.dataEnd));
 }
@@ -99,6 +139,7 @@ export function resumeValue(s: Stream): void {
 export function endValue(s: Stream, rules: i32): void {
   const call = s.call;
   const value = call.value;
+  if (value.isPairing) takePairedData(s);
   if (rules & ValueRule.Unclosed && value.isBlank) {
     failAtValueEnd(s, Problem.MissingValue);
     return;
@@ -155,12 +196,20 @@ function writeHeld(s: Stream, rules: i32): bool {
 
 /**
  * A parameter opens inside a value, as in `Oslo<parameter=days>`. If the tool declares it and the call has not yet
- * given it, the value's closer is missing. Otherwise the tag is data.
+ * given it, the value's closer is missing. Otherwise the tag is data, as it is inside a line of a value that has lines
+ * of its own.
  */
 export function askDeclared(s: Stream, rules: i32): void {
   s.call.value.rules = rules;
-  if (s.call.has(When.HasSchema)) askKey(s, KeyQuestion.EndsValue, s.call.word.text, s.call.word.length);
+  const isData = (rules & (ValueRule.Unclosed | ValueRule.Element)) == ValueRule.Unclosed && isInsideLine(s);
+  if (s.call.has(When.HasSchema) && !isData) askKey(s, KeyQuestion.EndsValue, s.call.word.text, s.call.word.length);
   else answerDeclared(s, false);
+}
+
+function isInsideLine(s: Stream): bool {
+  const value = s.call.value;
+  if (!value.startsOnOwnLine || value.isBlank) return false;
+  return findEither(Char.LineFeed, Char.LineFeed, s.text, value.dataEnd, s.pos) == s.pos;
 }
 
 export function answerDeclared(s: Stream, awaited: bool): void {

@@ -49,12 +49,6 @@ export function audit<S>(stream: S, entry: Entry, from: i32, to: i32): void {
   logBytes += ENTRY_BYTES;
 }
 
-export function auditDecision<S>(stream: S, entry: Entry): void {
-  if (!CHECKED || !isAudited(stream)) return;
-  for (let at = 0; at < logBytes; at += ENTRY_BYTES)
-    if (load<i32>(log + at) == Entry.Undecided) store<i32>(log + at, entry);
-}
-
 export function auditTrim<S>(stream: S, count: i32): void {
   if (isAudited(stream)) offset += count;
 }

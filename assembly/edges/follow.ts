@@ -6,13 +6,23 @@ import { Reads, Trait } from "../abi/graph";
 import { Ending } from "../abi/options";
 import { Problem } from "../abi/outcome";
 import { Kind } from "../abi/results";
+import { noteAction, noteAnswerFence } from "../call/doubt";
 import { checkElement, closeElement, openElement } from "../call/elements";
-import { abandonCall, consume, decide, startSegment } from "../call/held";
+import { abandonCall, consume, startSegment } from "../call/held";
 import { endCall, failCall, noteId, startCall } from "../call/lifecycle";
 import { beginLiteral } from "../call/literal";
+import { beginPairing, countPair } from "../call/pairs";
 import { askKey, askName } from "../call/questions";
 import { reopenLiteral } from "../call/reopening";
-import { askDeclared, beginParameter, beginRawValue, beginValue, endValue, resumeValue } from "../call/value";
+import {
+  askDeclared,
+  beginParameter,
+  beginRawValue,
+  beginValue,
+  endValue,
+  requireOwnKey,
+  resumeValue,
+} from "../call/value";
 import { keepWord } from "../call/words";
 import { audit, CHECKED } from "../checks/audit";
 import { emitSignal } from "../output/records";
@@ -25,8 +35,10 @@ export function follow(s: Stream, edge: Edge): void {
   const wordStart = s.accepted;
   const isOpener = source.reads == Reads.Prose && edge.cursor != Cursor.Peek && !(edge.when & When.FenceCallsCount);
   if (edge.target.reads != Reads.Prose && !s.hasCall) s.call = new Call(s.nestingLimit, s.keyLimit);
-  if (source.reads == Reads.Prose)
-    s.openedByMarker = !(edge.when & (When.BareCallsCount | When.FenceCallsCount | When.HeaderStart));
+  if (source.reads == Reads.Prose) s.opener = edge;
+  if (edge.on == On.Marker || edge.action) s.shorterHeader = null;
+  if (s.doubt) noteAction(s, edge.action);
+  if (edge.action == Action.OpenAnswerFence) noteAnswerFence(s);
   s.overlap = isOpener ? edge.length : 0;
   if (CHECKED) auditEdge(s, edge);
   if (edge.has(Effect.CommitGap)) {
@@ -63,16 +75,15 @@ function act(s: Stream, edge: Edge, source: Node, wordStart: i32): void {
   switch (edge.action) {
     case Action.OpenReasoning:
     case Action.CloseReasoning:
-      decide(s, edge.action == Action.CloseReasoning ? Kind.Reasoning : s.textKind);
+      s.state &= ~When.OwesCloser;
       s.setReasoning(edge.action == Action.OpenReasoning);
       s.dropsBreaks = true;
       break;
     case Action.EndTurn:
-      setMessage(s, false, When.HeaderStart);
+      setMessage(s, false, When.HeaderStart | When.OutsideMessage);
       break;
     case Action.OpenWrapper:
-      decide(s, s.textKind);
-      s.state |= When.InWrapper;
+      s.state = (s.state & ~When.OwesCloser) | When.InWrapper;
       break;
     case Action.CloseWrapper:
       s.state &= ~When.InWrapper;
@@ -83,6 +94,10 @@ function act(s: Stream, edge: Edge, source: Node, wordStart: i32): void {
       break;
     case Action.CallMessage:
       setMessage(s, false, When.InCallMessage);
+      break;
+    case Action.OpenAnswerFence:
+    case Action.CloseAnswerFence:
+      s.state ^= When.InAnswerFence;
       break;
     case Action.KeepName:
     case Action.KeepKey:
@@ -131,8 +146,18 @@ function act(s: Stream, edge: Edge, source: Node, wordStart: i32): void {
     case Action.CheckElement:
       checkElement(s);
       break;
-    case Action.NoteOpenerInValue:
-      s.call.state &= ~When.NoOpenerInValue;
+    case Action.BeginPairing:
+      beginPairing(s);
+      break;
+    case Action.OpenPair:
+    case Action.ClosePair:
+      countPair(s, edge.action == Action.OpenPair);
+      break;
+    case Action.RequireOwnKey:
+      requireOwnKey(s);
+      break;
+    case Action.NoteCallInString:
+      s.call.state &= ~When.NoCallInString;
       break;
     case Action.FailOnText:
     case Action.FailWithoutValue:
@@ -147,14 +172,23 @@ export function onNoMatch(s: Stream): void {
   if (fallback) follow(s, fallback);
   else if (s.call.value.isOpen) resumeValue(s);
   else if (s.call.exists) failCall(s, Problem.UnexpectedText);
-  else abandonCall(s);
+  else abandonOpener(s);
+}
+
+/** What is held is no call. If it starts with a whole header, the words after that are its message. */
+export function abandonOpener(s: Stream): void {
+  const shorter = s.shorterHeader;
+  if (!shorter) abandonCall(s);
+  else {
+    s.moveTo(s.hold + s.shorterEnd);
+    follow(s, shorter);
+  }
 }
 
 function setMessage(s: Stream, reasons: bool, state: When): void {
-  decide(s, s.textKind);
   s.startsMessage = (s.prose.variant & Trait.Messages) != 0;
   s.setReasoning(reasons);
-  s.state = (s.state & ~(When.InWrapper | When.InCallMessage)) | state;
+  s.state = (s.state & ~(When.InWrapper | When.InCallMessage | When.OwesCloser | When.OutsideMessage)) | state;
 }
 
 function auditEdge(s: Stream, edge: Edge): void {

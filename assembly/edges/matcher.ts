@@ -13,41 +13,47 @@ export function matchMarker(s: Stream, live: i32): i32 {
   let matched = s.matched;
   let alive = s.alive;
   let best = s.best;
+  let base = s.firstAlive;
   if (!matched) {
     const first = unitAt(input, 0);
     alive = 0;
     for (let i = 0; i < node.markers; i++) {
       const edge = node.edge(i);
-      if (unitAt(edge.text, 0) == first && !(edge.when & ~live) && !(s.gap & ~edge.gap)) alive |= (<u64>1) << i;
+      const unit = unitAt(edge.text, 0);
+      if (unit > first) break;
+      if (unit < first || edge.when & ~live || s.gap & ~edge.gap) continue;
+      if (!alive) base = i;
+      alive |= (<u64>1) << (i - base);
     }
     matched = 1;
     best = Found.None;
   }
   for (let rest = alive; rest; rest &= rest - 1) {
-    const i = <i32>ctz(rest);
+    const i = base + <i32>ctz(rest);
     const edge = node.edge(i);
     const count = min(edge.length, available) - matched;
     const fits = sameUnits(addressOf(edge.text, matched), addressOf(input, matched), count);
     if (fits && edge.length > available) continue;
-    alive ^= (<u64>1) << i;
+    alive ^= (<u64>1) << (i - base);
     if (fits && (best < 0 || edge.length > node.edge(best).length)) best = i;
   }
   if (alive && s.endingInView == Ending.None) {
     s.matched = available;
     s.alive = alive;
     s.best = best;
+    s.firstAlive = base;
     return Found.Maybe;
   }
   s.matched = 0;
-  s.cut = alive ? describeCut(node, alive) : Cut.None;
+  s.cut = alive ? describeCut(node, base, alive) : Cut.None;
   return best;
 }
 
-/** `Cut` bits for the markers in `alive`. */
-function describeCut(node: Node, alive: u64): i32 {
+/** `Cut` bits for the markers in `alive`, whose bits count from `base`. */
+function describeCut(node: Node, base: i32, alive: u64): i32 {
   let cut = Cut.InMarker;
   for (let rest = alive; rest; rest &= rest - 1) {
-    const edge = node.edge(<i32>ctz(rest));
+    const edge = node.edge(base + <i32>ctz(rest));
     if (edge.matching & Matching.SureWhenCut) cut |= Cut.InMarkup;
     if (edge.has(Effect.InHeader)) cut |= Cut.InHeader;
     if (edge.has(Effect.InParameter)) cut |= Cut.InParameter;

@@ -6,7 +6,7 @@ import { NO_UNIT, Reads } from "../abi/graph";
 import { Kind, Record } from "../abi/results";
 import { inPlainString } from "../call/literal";
 import { isAudited } from "../checks/audit";
-import { simpleEscape, writeEscape } from "../json/escapes";
+import { isRareEscape, simpleEscape, writeEscape } from "../json/escapes";
 import { mattersAtLineStart } from "../nodes/prose";
 import { REWRITTEN } from "../output/records";
 import { gatherDelta } from "../state/arguments-so-far";
@@ -28,16 +28,20 @@ export function armFastPath(s: Stream): void {
   const node = s.node;
   if (s.window.splitsCharacter || isAudited(s)) return;
   if (node.reads == Reads.Prose) {
-    if (s.is(When.SegmentStart | When.HeaderStart | When.OwesCloser)) return;
-    if (s.watchesLines && !s.fences!.idle && !s.fences!.atLineStart) return;
+    if (s.is(When.SegmentStart | When.HeaderStart)) return;
     s.passes = s.proseKind;
     s.passStops = node.ascii;
-    if (s.watchesLines) addStop(s, Char.LineFeed);
+    addStop(s, Char.LineFeed);
+    addStop(s, Char.Backtick);
   } else {
     const value = s.call.value;
     const inString = node.readsLiteral && inPlainString(s);
     const inBareString =
-      node.reads == Reads.Value && value.state == InValue.Streaming && !value.trims && !value.isBlank;
+      node.reads == Reads.Value &&
+      value.state == InValue.Streaming &&
+      !value.trims &&
+      !value.isBlank &&
+      !value.ownTagLength;
     if (s.emitsAsText || !(inString || inBareString)) return;
     s.passes = Kind.Delta;
     s.passStops = v128.or(node.ascii, STRING_STOPS.ascii);
@@ -51,34 +55,32 @@ function addStop(s: Stream, unit: i32): void {
   store<u8>(row, load<u8>(row) | (1 << (<u8>(unit >> 4))));
 }
 
-/** No chunk is plain at the start of a line, where it might open a code fence or a bare call. */
+/** No chunk is plain at the start of a line or after a backtick, where it might open a fence, a span or a bare call. */
 function allowPlainChunks(s: Stream): void {
-  const startsLine = s.passes != Kind.Delta && s.watchesLines && !s.fences!.idle;
-  s.passBelow = startsLine ? 0 : min(s.node.wideFrom, FIRST_SURROGATE);
+  s.passBelow = s.passes != Kind.Delta && !s.fences.idle ? 0 : min(s.node.wideFrom, FIRST_SURROGATE);
 }
 
-/** Lets through text such as `a < b`, whose stop begins no marker, and line breaks that start nothing of interest. */
+/** Lets through text such as `a < b`, whose stop begins no marker, and backticks and line breaks that start no call. */
 export function passProse(s: Stream, units: usize, count: i32): i32 {
   const node = s.node;
   const watchesLines = s.watchesLines;
-  let startsLine = watchesLines && !s.fences!.idle;
-  let unit = 0;
+  let startsLine = watchesLines && s.lastUnit == Char.LineFeed;
   for (let at = 0; at < count; at++) {
-    unit = unitAt(units, at);
+    const unit = unitAt(units, at);
     if (node.has(unit) && (at + 1 == count || node.maySecond(unitAt(units, at + 1)))) return NEVER_PASSES;
     if (isSurrogate(unit) || (startsLine && mattersAtLineStart(s, unit))) return NEVER_PASSES;
     startsLine = watchesLines && unit == Char.LineFeed;
   }
-  return passedProse(s, unit);
+  return passedProse(s, units, count);
 }
 
-/** As `passProse`, for a long chunk. It makes one scan, where the engine makes three: surrogates, markers and lines. */
+/** As `passProse`, for a long chunk. It looks for surrogates, markers and lines in one scan. */
 export function passLongProse(s: Stream, units: usize, count: i32): i32 {
   const node = s.node;
   const watchesLines = s.watchesLines;
   // Stops have one range beyond ASCII, and this needs it for the surrogates.
   if (node.wideFrom != NO_UNIT) return NEVER_PASSES;
-  if (watchesLines && !s.fences!.idle && mattersAtLineStart(s, unitAt(units, 0))) return NEVER_PASSES;
+  if (watchesLines && s.lastUnit == Char.LineFeed && mattersAtLineStart(s, unitAt(units, 0))) return NEVER_PASSES;
   LONG_STOPS.ascii = s.passStops;
   for (let at = 0; (at = findStop(LONG_STOPS, NO_UNIT, units, at, count)) < count; at++) {
     const unit = unitAt(units, at);
@@ -87,12 +89,12 @@ export function passLongProse(s: Stream, units: usize, count: i32): i32 {
     if (isSurrogate(unit) || (node.has(unit) && (isLast || node.maySecond(next)))) return NEVER_PASSES;
     if (watchesLines && unit == Char.LineFeed && !isLast && mattersAtLineStart(s, next)) return NEVER_PASSES;
   }
-  return passedProse(s, unitAt(units, count - 1));
+  return passedProse(s, units, count);
 }
 
-function passedProse(s: Stream, lastUnit: i32): i32 {
-  s.lastUnit = lastUnit;
-  if (s.watchesLines) s.fences!.skipTo(lastUnit == Char.LineFeed);
+function passedProse(s: Stream, units: usize, count: i32): i32 {
+  s.lastUnit = unitAt(units, count - 1);
+  s.fences.read(units, 0, count);
   allowPlainChunks(s);
   return s.passes;
 }
@@ -128,16 +130,18 @@ function copyQuoted(quote: i32, units: usize, count: i32): i32 {
     const unit = unitAt(units, at);
     if (unit == Char.Backslash) {
       if (at + 1 == count) break;
-      if (simpleEscape(unitAt(units, ++at), Dialect.NoSlashEscape) < 0) return NEVER_PASSES;
+      const point = simpleEscape(unitAt(units, ++at), Dialect.NoSlashEscape);
+      if (point < 0 || isRareEscape(point)) return NEVER_PASSES;
     } else if (unit < Char.Space || unit == quote || unit == Char.Quote || isSurrogate(unit)) return NEVER_PASSES;
   }
   copyUnits(REWRITTEN, units, at);
   return (at << 1) | (at < count ? HOLDS_LAST : 0);
 }
 
-/** A bare value needs escaping, and must hold no marker. */
+/** A bare value needs escaping, and must hold no marker, nor a tag named for its key. */
 function escapeBare(s: Stream, units: usize, count: i32): i32 {
   const node = s.node;
+  const key = s.call.writer.key;
   let out = REWRITTEN;
   for (let at = 0; at < count; at++) {
     const unit = unitAt(units, at);
@@ -145,7 +149,8 @@ function escapeBare(s: Stream, units: usize, count: i32): i32 {
     if (node.has(unit)) {
       if (at + 1 == count)
         return node.beginsMarker(unit, s.liveInCall) ? <i32>(out - REWRITTEN) | HOLDS_LAST : NEVER_PASSES;
-      if (node.maySecond(unitAt(units, at + 1))) return NEVER_PASSES;
+      const next = unitAt(units, at + 1);
+      if (node.maySecond(next) || (unit == Char.Less && key.length && next == key.at(0))) return NEVER_PASSES;
     }
     if (unit < Char.Space || unit == Char.Quote || unit == Char.Backslash) out = writeEscape(out, unit);
     else {

@@ -5,19 +5,21 @@ import { On, When } from "../abi/edges";
 import { Reads } from "../abi/graph";
 import { Ending, Option } from "../abi/options";
 import { Repair } from "../abi/outcome";
-import { leaveOut } from "../call/call-object";
 import { abandonCall, consume, giveAsRaw, startSegment } from "../call/held";
 import { endCall } from "../call/lifecycle";
 import { settleLiteral } from "../call/literal";
+import { failPairing } from "../call/pairs";
 import { isAfterEnd, stayClosed } from "../call/reopening";
-import { closeCutValue } from "../call/value";
+import { closeCutValue, takePairedData } from "../call/value";
 import { audit } from "../checks/audit";
-import { follow } from "../edges/follow";
+import { abandonOpener, follow } from "../edges/follow";
 import { At } from "../json/reader";
 import { finishProse } from "../nodes/prose";
 import { Progress } from "../state/call";
 import { Member } from "../state/literal";
 import { Cut, Stream } from "../state/stream";
+
+const LONGEST_HEADER_WORD = 16;
 
 /** The engine calls this until the stream has finished. Each call gets it nearer to prose, with nothing held. */
 export function finishNode(s: Stream): void {
@@ -32,7 +34,10 @@ export function finishNode(s: Stream): void {
   const otherwise = node.reads == Reads.Markup && !inMarkup ? node.find(On.Else, s.liveInCall) : null;
   if (isAfterEnd(s)) stayClosed(s);
   else if (atEnd) follow(s, atEnd);
-  else if (call.exists) finishCall(s, inMarkup);
+  else if (call.value.isPairing) {
+    if (!failPairing(s)) takePairedData(s);
+  } else if (call.exists) finishCall(s, inMarkup);
+  else if (endsInMessage(s)) abandonOpener(s);
   else if (s.inHeader || inMarkup) skipToEnd(s);
   else if (otherwise) follow(s, otherwise);
   else {
@@ -42,6 +47,11 @@ export function finishNode(s: Stream): void {
   }
 }
 
+/** Whether the words after a whole header are its message, and not a longer header that was cut. */
+function endsInMessage(s: Stream): bool {
+  return s.shorterHeader != null && (s.ending == Ending.Stop || s.pos - s.hold - s.shorterEnd > LONGEST_HEADER_WORD);
+}
+
 function finishCall(s: Stream, inMarkup: bool): void {
   const call = s.call;
   if (s.node.readsLiteral) finishLiteral(s);
@@ -49,7 +59,7 @@ function finishCall(s: Stream, inMarkup: bool): void {
     // No closer of a call holds a word, so a tag that does belongs to the arguments.
     if (s.node.reads == Reads.Word || (s.cut & Cut.InParameter && !inMarkup)) call.progress = Progress.Unfinished;
   }
-  if (s.ending == Ending.Cut && s.has(Option.CloseTruncated)) closeCutValue(s);
+  if (s.ending != Ending.Stop && s.has(Option.CloseTruncated)) closeCutValue(s);
   // A complete call has no raw rest, so the start of another's opener must come out as text.
   const completes =
     call.progress == Progress.ArgumentsEnded || (call.progress == Progress.AfterValue && s.ending == Ending.Stop);
@@ -74,13 +84,10 @@ function finishLiteral(s: Stream): void {
   if (call.progress != Progress.ArgumentsEnded || (reader.depth != 1 && literal.member != Member.LeftOut)) return;
   // In `"arguments": {…}, "ci`, the key may have been an argument's, and so may one after a last comma.
   const inKey = reader.at == At.InQuotedKey || reader.at == At.InBareKey || reader.at == At.AfterKey;
-  const mayHaveLostMember = inKey || (reader.at == At.NextKey && s.ending == Ending.Cut);
+  const mayHaveLostMember = reader.at == At.NextKey && s.ending != Ending.Stop;
   if (literal.member == Member.LeftOut) giveAsRaw(s, s.end);
-  else if (mayHaveLostMember && call.has(When.HasSchema)) call.progress = Progress.Unfinished;
-  else if (inKey) {
-    leaveOut(s);
-    giveAsRaw(s, s.end);
-  }
+  else if (inKey || literal.member == Member.MaybeLabel || (mayHaveLostMember && call.has(When.HasSchema)))
+    call.progress = Progress.Unfinished;
 }
 
 function skipToEnd(s: Stream): void {

@@ -18,6 +18,7 @@ import { isHighSurrogate } from "../text/characters";
 import { takeAnswer } from "./answers";
 import { armFastPath, passLongProse, passProse, passString } from "./fast-path";
 import { finishNode } from "./finish";
+import { abandonDoubt, carryOutVerdict } from "./verdict";
 
 /** `answer` is for the question that stopped the last run, if one did. `short` is for `endRecords`. */
 export function run(s: Stream, answer: i32, short: bool): Kind {
@@ -28,10 +29,14 @@ export function run(s: Stream, answer: i32, short: bool): Kind {
   s.passes = NEVER_PASSES;
   s.passBelow = 0;
   while (s.asked == Kind.None && !s.finished) {
+    if (s.isJudged) {
+      carryOutVerdict(s, s.doubt!);
+      continue;
+    }
     const end = (s.end = viewEnd(s));
     assert(s.hold >= 0 && s.hold <= s.pos && s.pos <= end);
     s.cut = Cut.None;
-    if (read(s) || viewEnd(s) > end) continue;
+    if (read(s) || s.isJudged || viewEnd(s) > end) continue;
     if (end < window.length) overflow(s);
     else if (s.ending != Ending.None) finishNode(s);
     else break;
@@ -40,7 +45,7 @@ export function run(s: Stream, answer: i32, short: bool): Kind {
   const awaitsInput = s.asked == Kind.None && !s.finished;
   if (awaitsInput) s.trimWindow();
   window.own();
-  if (awaitsInput && window.length == s.hold) {
+  if (awaitsInput && window.length == s.hold && !s.doubt) {
     window.shrink();
     armFastPath(s);
   }
@@ -50,8 +55,8 @@ export function run(s: Stream, answer: i32, short: bool): Kind {
 /** Nothing past the limit on held input is in view, so the limit strikes at the same place for any chunking. */
 function viewEnd(s: Stream): i32 {
   const length = s.window.length;
-  if (length - s.hold <= s.heldLimit) return length;
-  const end = s.hold + s.heldLimit;
+  const end = s.heldFrom + s.heldLimit;
+  if (length <= end) return length;
   return isHighSurrogate(s.at(end - 1)) ? end + 1 : end;
 }
 
@@ -73,13 +78,18 @@ function read(s: Stream): bool {
 }
 
 function overflow(s: Stream): void {
+  const doubt = s.doubt;
+  if (doubt) {
+    abandonDoubt(s, doubt);
+    return;
+  }
   if (isAfterEnd(s)) {
     stayClosed(s);
     return;
   }
   s.moveTo(s.pos);
   s.overlap = 0;
-  if (s.node.reads == Reads.Prose || !s.call.exists) reportIfLimit(Problem.HeldLimit);
+  if (s.node.reads == Reads.Prose || !s.call.exists) reportIfLimit(s, Problem.HeldLimit);
   if (s.node.reads == Reads.Prose) giveAsProse(s, s.pos);
   else if (s.call.exists) failCall(s, Problem.HeldLimit);
   else abandonCall(s);

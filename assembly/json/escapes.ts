@@ -36,6 +36,11 @@ export function simpleEscape(letter: i32, dialect: i32): i32 {
   return letter == Char.Slash && !(dialect & Dialect.NoSlashEscape) ? letter : Escape.Invalid;
 }
 
+/** `\b` and `\f`, which are more often a pattern's or a path's backslash and a letter. */
+export function isRareEscape(point: i32): bool {
+  return point == Char.Backspace || point == Char.FormFeed;
+}
+
 /** Reads the escape whose backslash is at `at`, in a string that `quote` opened. */
 export function readEscape(text: usize, at: i32, end: i32, dialect: i32, quote: i32): i32 {
   if (at + 1 == end) return Escape.Incomplete;
@@ -86,6 +91,7 @@ export function writeEscape(out: usize, unit: i32): usize {
   if (unit == Char.LineFeed) letter = Char.N;
   if (unit == Char.Tab) letter = Char.T;
   if (unit == Char.Return) letter = Char.R;
+  if (isRareEscape(unit)) letter = unit == Char.Backspace ? Char.B : Char.F;
   store<u32>(out, Char.Backslash | (letter << 16));
   if (letter != Char.U) return out + 4;
   for (let i = 0; i < 4; i++) {

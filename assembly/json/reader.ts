@@ -13,13 +13,14 @@ import {
   gapOf,
   isClosingBracket,
   isIdentifier,
+  isLetter,
   isSpace,
   Match,
   matchAt,
   unitAt,
 } from "../text/characters";
 import { findStringStop, skipCommonEscapes } from "../text/scan";
-import { Escape, escapeLength, escapePoint, LONGEST_ESCAPE, readEscape, simpleEscape } from "./escapes";
+import { Escape, escapeLength, escapePoint, isRareEscape, LONGEST_ESCAPE, readEscape, simpleEscape } from "./escapes";
 import { endsNumber, InNumber, nextInNumber } from "./numbers";
 
 export const enum Lexeme {
@@ -72,6 +73,17 @@ export const enum At {
 /** In `closers`: a parenthesis in JSON that has no comma yet. `(1)` is no tuple, so `)` does not close it. */
 const UNSURE_TUPLE = 0xdc00 | Char.CloseParen;
 
+/** The escapes that a string has held, as bits. With both, its backslashes have no one reading: `C:\Users\new`. */
+const enum Seen {
+  Invalid = 1,
+  /** A valid one that may as well be a backslash and a letter. */
+  Unsure = 2,
+  Both = 3,
+}
+
+/** `C:\` */
+const DRIVE_LENGTH = 3;
+
 @unmanaged
 export class Reader {
   /** The next unit to read. The caller may move it when it moves the text. */
@@ -99,6 +111,11 @@ export class Reader {
   decodes: bool = false;
   /** There are no spans at all: every character is a `Point`. */
   perCodePoint: bool = false;
+  /** The open string starts as a Windows path does, as far as it has been read. */
+  mayBePath: bool = false;
+  /** The units read of it, up to `DRIVE_LENGTH`. */
+  private headLength: u8 = 0;
+  private seen: u8 = 0;
   /** `Repair` bits. */
   repairs: i32 = 0;
 
@@ -152,7 +169,7 @@ export class Reader {
   next(text: usize, end: i32, ending: Ending): Lexeme {
     let lexeme = Lexeme.Again;
     while (lexeme == Lexeme.Again) {
-      if (this.at == At.InString) lexeme = this.inString(text, end, end);
+      if (this.at == At.InString) lexeme = this.mayBePath ? this.inHead(text, end) : this.inString(text, end, end);
       else if (this.at < At.InString) lexeme = this.betweenLexemes(text, end, ending);
       else if (this.at == At.InNumber) lexeme = this.inNumber(text, end, ending);
       else lexeme = this.inKey(text, end);
@@ -249,7 +266,8 @@ export class Reader {
     if (delimiter == Match.Yes) return this.advance(this.delimiterLength, At.InDelimitedKey, Lexeme.Again);
     if (this.opensString(unit)) {
       this.quote = unit;
-      this.triple = false;
+      this.triple = this.mayBePath = false;
+      this.seen = 0;
       return this.advance(1, At.InQuotedKey, Lexeme.Again);
     }
     if (this.fitsBareKey(unit) && this.allows(Repair.UnquotedKey, this.has(Dialect.Delimited) || this.inKeywords))
@@ -370,21 +388,44 @@ export class Reader {
     const triple = this.has(Dialect.Python) ? this.atTriple(text, end) : Match.No;
     if (triple == Match.Maybe && ending == Ending.None) return Lexeme.More;
     this.triple = triple == Match.Yes;
+    this.mayBePath = this.dialect != Dialect.Json;
+    this.headLength = this.seen = 0;
     return this.advance(this.triple ? 3 : 1, At.InString, Lexeme.BeginString);
   }
 
   /** Where the run from `from` ends that can be handed out as it is written. */
   private plainEnd(text: usize, from: i32, end: i32): i32 {
+    const stopsAtEscapes = this.decodes || this.mayBePath;
     let at = from;
     while (true) {
-      if (!this.decodes) at = skipCommonEscapes(this.quote, text, at, end);
+      if (!stopsAtEscapes) at = skipCommonEscapes(this.quote, text, at, end);
       at = findStringStop(this.quote, text, at, end);
-      if (at + 1 >= end || this.decodes || unitAt(text, at) != Char.Backslash) return at;
+      if (at + 1 >= end || stopsAtEscapes || unitAt(text, at) != Char.Backslash) return at;
       const letter = unitAt(text, at + 1);
-      if (simpleEscape(letter, this.dialect) >= 0) at += 2;
+      const point = simpleEscape(letter, this.dialect);
+      if (isRareEscape(point)) return at;
+      if (point >= 0) at += 2;
       else if (letter == Char.U && readEscape(text, at, end, Dialect.Json, 0) >= 0) at += LONGEST_ESCAPE;
       else return at;
     }
+  }
+
+  /** Reads the start of a string that `mayBePath`. */
+  private inHead(text: usize, end: i32): Lexeme {
+    const from = this.pos;
+    const read = <i32>this.headLength;
+    for (let at = read; at < min(DRIVE_LENGTH, read + end - from) && this.mayBePath; at++) {
+      const unit = unitAt(text, from + at - read);
+      this.mayBePath = at == 0 ? isLetter(unit) : unit == (at == 1 ? Char.Colon : Char.Backslash);
+    }
+    const lexeme = this.inString(text, end, end);
+    this.headLength = <u8>min(DRIVE_LENGTH, read + this.pos - from);
+    return lexeme;
+  }
+
+  private noteEscape(seen: Seen): void {
+    this.seen |= <u8>seen;
+    if (this.seen == Seen.Both) this.repairs |= Repair.AmbiguousEscape;
   }
 
   private inString(text: usize, end: i32, longestSpan: i32): Lexeme {
@@ -415,12 +456,16 @@ export class Reader {
     if (found == Escape.Incomplete) return Lexeme.More;
     if (found == Escape.Invalid) {
       if (!this.allows(Repair.InvalidEscape, this.has(Dialect.Python))) return this.fail(Problem.BadEscape);
+      this.noteEscape(Seen.Invalid);
       this.point = Char.Backslash;
       this.pos++;
       return Lexeme.Point;
     }
     if (found == Escape.Empty) return this.advance(2, this.at, Lexeme.Again);
     this.point = escapePoint(found);
+    // Python's own syntax keeps an invalid escape's backslash, so there only a path is in doubt.
+    if (this.mayBePath ? this.point < Char.Space : isRareEscape(this.point) && !this.has(Dialect.Keywords))
+      this.noteEscape(Seen.Unsure);
     return this.advance(escapeLength(found), this.at, Lexeme.Point);
   }
 }

@@ -6,6 +6,7 @@ import { UnitBuffer } from "../text/buffer";
 import { addressOf, Char, isDigit, isSurrogate, unitAt } from "../text/characters";
 import { BLOCK, Block, findStringStop } from "../text/scan";
 import { LONGEST_ESCAPE, writeEscape } from "./escapes";
+import { KeySet } from "./key-set";
 import { Lexeme, Reader } from "./reader";
 
 /** Text is escaped this many units at a time, into room for the worst case. */
@@ -21,9 +22,13 @@ export class Writer {
    */
   unwrapsNext: bool = false;
   hasUnwrapped: bool = false;
+  /** An argument's key may have come twice. */
+  mayRepeatKey: bool = false;
+  /** The latest key. */
+  key: UnitBuffer = new UnitBuffer();
+  private argumentKeys: KeySet = new KeySet();
   private inWrapper: bool = false;
   private closers: UnitBuffer = new UnitBuffer();
-  private key: UnitBuffer = new UnitBuffer();
   private hasKey: bool = false;
   private needsComma: bool = false;
   private inString: bool = false;
@@ -31,6 +36,7 @@ export class Writer {
   free(): void {
     this.closers.free();
     this.key.free();
+    this.argumentKeys.free();
     heap.free(changetype<usize>(this));
   }
 
@@ -57,7 +63,8 @@ export class Writer {
     this.kind = kind;
     this.closers.length = 0;
     this.hasKey = this.needsComma = this.inString = false;
-    this.unwrapsNext = this.hasUnwrapped = this.inWrapper = false;
+    this.unwrapsNext = this.hasUnwrapped = this.inWrapper = this.mayRepeatKey = false;
+    this.argumentKeys.clear();
     this.open(true);
   }
 
@@ -172,6 +179,7 @@ export class Writer {
     this.unwrapsNext = false;
     if (!this.hasKey) return;
     this.hasKey = false;
+    if (this.depth == 1 && !this.argumentKeys.add(this.key)) this.mayRepeatKey = true;
     this.put(Char.Quote);
     this.decoded(this.key);
     this.put(Char.Quote);

@@ -65,7 +65,7 @@ function readLenientDelimited(s: Stream): bool {
   const literal = s.call.literal;
   const search = literal.stringEnd;
   s.accepted = s.pos = search.contentEnd;
-  if (s.pos > s.call.value.dataEnd) takeData(s);
+  takeData(s, s.pos);
   if (search.end == NOWHERE) return false;
   literal.inLenientString = false;
   endValue(s, search.quoteLength ? ValueRule.None : ValueRule.Unclosed);
@@ -92,7 +92,7 @@ function failLiteral(s: Stream): void {
   const reader = call.literal.reader;
   const isNested = (reader.depth > 1 && call.literal.member != Member.Arguments) || !call.writer.atTopLevel;
   if (!call.exists) {
-    reportIfLimit(reader.problem);
+    reportIfLimit(s, reader.problem);
     abandonCall(s);
   } else if (reader.at != At.AfterValue || isNested) failCall(s, reader.problem);
   else {

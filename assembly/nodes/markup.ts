@@ -4,10 +4,10 @@ import { Entry } from "../abi/audit";
 import { Action, Gap, On } from "../abi/edges";
 import { WordClass } from "../abi/graph";
 import { Problem } from "../abi/outcome";
-import { abandonCall, reportIfLimit } from "../call/held";
+import { reportIfLimit } from "../call/held";
 import { failCall } from "../call/lifecycle";
 import { audit } from "../checks/audit";
-import { follow, onNoMatch } from "../edges/follow";
+import { abandonOpener, follow, onNoMatch } from "../edges/follow";
 import { gapBefore, matchMarker, matchUnquoted, startsWord } from "../edges/matcher";
 import { Found } from "../state/graph";
 import { Cut, Stream } from "../state/stream";
@@ -43,11 +43,15 @@ export function readMarkup(s: Stream): bool {
     }
     if (!capture || !startsWord(s, capture, unit)) break;
     if (s.gap & ~capture.gap) s.call.nameFollowsSpaces = true;
+    if (s.inHeader && !s.shorterHeader) {
+      s.shorterHeader = node.find(On.Else, live);
+      s.shorterEnd = s.accepted - s.hold;
+    }
     follow(s, capture);
     return true;
   }
   const otherwise = node.find(On.Else, live);
-  if (otherwise) follow(s, otherwise);
+  if (otherwise && !s.shorterHeader) follow(s, otherwise);
   else onNoMatch(s);
   return true;
 }
@@ -75,14 +79,14 @@ export function readWord(s: Stream): bool {
   const isWhole = quote ? s.pos > s.accepted + 1 && s.at(s.pos++) == quote : s.pos > s.accepted;
   const edge = node.findWord(s.address(s.accepted), s.pos - s.accepted);
   if (!edge || !isWhole) onNoMatch(s);
-  else if (s.inHeader && s.pos - s.hold > LONGEST_HEADER) abandonCall(s);
+  else if (s.inHeader && s.pos - s.hold > LONGEST_HEADER) abandonOpener(s);
   else follow(s, edge);
   return true;
 }
 
 function refuseLongWord(s: Stream, isKey: bool): void {
   const edge = s.node.find(On.Else, -1);
-  if (edge && edge.action == Action.KeepName && s.openedByMarker) reportIfLimit(Problem.NameLimit);
+  if (edge && edge.action == Action.KeepName && s.openedByMarker) reportIfLimit(s, Problem.NameLimit);
   if (isKey && s.call.exists && !s.call.value.isOpen && !s.node.find(On.NoMatch, -1)) failCall(s, Problem.KeyLimit);
   else onNoMatch(s);
 }

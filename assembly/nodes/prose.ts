@@ -3,7 +3,8 @@
 import { Entry } from "../abi/audit";
 import { Action, Gap, Matching, On, When } from "../abi/edges";
 import { NO_UNIT } from "../abi/graph";
-import { consume, decide, giveAsProse } from "../call/held";
+import { noteOutputEnd } from "../call/doubt";
+import { consume, giveAsProse } from "../call/held";
 import { audit } from "../checks/audit";
 import { follow } from "../edges/follow";
 import { matchUnquoted, startsWord } from "../edges/matcher";
@@ -33,7 +34,7 @@ export function mattersAtLineStart(s: Stream, unit: i32): bool {
 /** Returns false when it needs more input. So does each reader of a node. */
 export function readProse(s: Stream): bool {
   const node = s.node;
-  while (true) {
+  while (!s.isJudged) {
     if (!s.matched && !atOpening(s)) {
       s.pos = findProseStop(s, s.text, s.pos, s.end);
       giveAsProse(s, s.pos);
@@ -49,18 +50,21 @@ export function readProse(s: Stream): bool {
       audit(s, Entry.CutMarkup, s.pos, s.end);
       consume(s, s.end);
       s.moveTo(s.end);
-    } else if (edge && !isOpenerInText(s, edge) && (found != Found.None || startsWord(s, edge, unit))) {
+    } else if (edge && !isTagInText(s, edge) && (found != Found.None || startsWord(s, edge, unit))) {
       s.accepted = s.pos;
       follow(s, edge);
       return true;
     } else takeCharacter(s, unit);
   }
+  return true;
 }
 
-/** Notes an opener that is text where it stands, so that its closer will be text too: `Use <think> and </think>.` */
-function isOpenerInText(s: Stream, edge: Edge): bool {
+/** Notes a tag that is text where it stands. After an opener, its closer is text too: `Use <think> and </think>.` */
+function isTagInText(s: Stream, edge: Edge): bool {
   if (edge.action == Action.ReasoningOpenerInText) s.state &= ~When.NoReasoningOpenerInText;
   else if (edge.action == Action.CallOpenerInText) s.state &= ~When.NoCallOpenerInText;
+  else if (edge.action == Action.OpenTagInText) s.state &= ~When.NoTagOpenInText;
+  else if (edge.action == Action.CloseTagInText) s.state |= When.NoTagOpenInText;
   else return false;
   return true;
 }
@@ -76,8 +80,12 @@ function takeCharacter(s: Stream, unit: i32): void {
 
 /** Whitespace alone is dropped beside markup, and kept when it is the whole output. */
 export function finishProse(s: Stream): void {
+  const doubt = s.doubt;
+  if (doubt) {
+    noteOutputEnd(s, doubt);
+    return;
+  }
   if (s.is(When.OutputStart)) giveAsProse(s, s.pos);
   else consume(s, s.pos);
-  decide(s, s.textKind);
   s.finished = true;
 }

@@ -9,7 +9,7 @@ import { Found } from "../state/graph";
 import { Stream } from "../state/stream";
 
 export function readRest(s: Stream): bool {
-  const balanced = s.node.find(On.Closed, -1);
+  const balanced = s.node.find(On.Closed, s.liveInCall);
   const brackets = balanced && s.call.hasLiteral ? s.call.literal.brackets : null;
   while (true) {
     const counts = brackets != null && brackets.length > 0;

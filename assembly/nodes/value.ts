@@ -16,7 +16,7 @@ export function readValue(s: Stream): bool {
     if (found != Found.None || s.cut) break;
     s.pos = s.afterCharacter(s.pos);
   }
-  if (s.pos > s.call.value.dataEnd) takeData(s);
+  takeData(s, s.pos);
   if (found < 0) return false;
   s.accepted = s.pos;
   follow(s, s.node.edge(found));

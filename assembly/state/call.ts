@@ -49,7 +49,7 @@ export class Call {
   /** `Repair` bits. */
   repairs: i32 = 0;
   /** The `When` bits that persist. */
-  state: i32 = 0;
+  state: i32 = When.NoCallInString;
   /** The `NameRule` bits of the edge that asked for the name, or began the call object. */
   nameRules: i32 = 0;
   /** Where the rest is read if the call turns out malformed. */
@@ -62,6 +62,12 @@ export class Call {
   hasId: bool = false;
   /** The name is unknown, and the call is to come out as text. */
   emitsAsText: bool = false;
+  /** A value held an opener that nothing closed. */
+  leftPairOpen: bool = false;
+  /** A call object has a member that is no argument, and no schema says that it is none. */
+  hasUnknownMember: bool = false;
+  /** It has a second key for its name or arguments. */
+  mayRepeatMember: bool = false;
 
   /** The latest name or key. */
   word: UnitBuffer = new UnitBuffer();
@@ -111,7 +117,9 @@ export class Call {
     this.progress = Progress.Unfinished;
     this.problem = Problem.None;
     this.value.state = InValue.No;
-    this.state = this.repairs = 0;
+    this.state = When.NoCallInString;
+    this.repairs = 0;
+    this.value.isPairing = this.leftPairOpen = this.hasUnknownMember = this.mayRepeatMember = false;
     this.hasId = this.value.statesType = this.nameFollowsSpaces = this.wordWasQuoted = false;
     if (this.hasLiteral) this.literal.reset();
     if (this.hasElements) {
@@ -125,6 +133,8 @@ export class Call {
     const value = this.value;
     value.start -= count;
     value.dataEnd -= count;
+    value.markupStart -= count;
+    if (value.isPairing) value.pairs.from -= count;
     if (value.state == InValue.Probing) value.probe.pos -= count;
     if (this.hasElements) this.elements.contentStart -= count;
     if (this.hasLiteral) this.literal.shift(count);

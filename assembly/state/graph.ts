@@ -30,7 +30,7 @@ export class Node extends Stops {
   reads: Reads;
   variant: i32;
   gap: Gap;
-  /** The marker edges come first. */
+  /** The marker edges come first, in the order of their first units. */
   markers: i32;
   edges: i32;
 

@@ -16,6 +16,8 @@ export const enum Member {
   Id,
   /** The arguments, if it holds an object or an object's text. */
   MaybeArguments,
+  /** An argument, unless its value shows that it describes the call. */
+  MaybeLabel,
   /** It is no argument, and is reported. */
   LeftOut,
   /** It stands after the literal's end, and its key will show whether it is one more argument. */

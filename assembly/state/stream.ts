@@ -4,6 +4,7 @@
 // - `pos` is the next unit to read.
 
 import { Entry } from "../abi/audit";
+import { About } from "../abi/doubt";
 import { Gap, When } from "../abi/edges";
 import { Trait } from "../abi/graph";
 import { Ending, Option } from "../abi/options";
@@ -14,10 +15,23 @@ import { addressOf, Char, isHighSurrogate } from "../text/characters";
 import { Fences } from "../text/fences";
 import { Window } from "../text/window";
 import { Call } from "./call";
-import { Node } from "./graph";
+import { Doubt } from "./doubt";
+import { Edge, Node } from "./graph";
 
 /** In `passes`: the fast path is off, so every chunk goes to the engine. */
 export const NEVER_PASSES = -1;
+
+/** How many times its own length a stream may read again after searches that failed. */
+const MOST_REREADS = 8;
+
+const AT_OUTPUT_START =
+  When.InText |
+  When.SegmentStart |
+  When.OutputStart |
+  When.AnswerStart |
+  When.NoReasoningOpenerInText |
+  When.NoCallOpenerInText |
+  When.NoTagOpenInText;
 
 /** What the markers have in common that the output ended in the middle of, as bits. */
 export const enum Cut {
@@ -62,20 +76,30 @@ export class Stream {
   matched: i32 = 0;
   alive: u64 = 0;
   best: i32 = 0;
+  /** The marker that the lowest bit of `alive` stands for. */
+  firstAlive: i32 = 0;
   /** `Cut` bits. */
   cut: i32 = Cut.None;
 
   /** The `When` bits that persist. */
-  state: i32 =
-    When.InText | When.SegmentStart | When.OutputStart | When.NoReasoningOpenerInText | When.NoCallOpenerInText;
+  state: i32 = AT_OUTPUT_START;
   /** The question that awaits its answer. */
   asked: Kind = Kind.None;
   /** Made on first need. */
   call: Call = changetype<Call>(0);
-  fences: Fences | null = null;
+  fences: Fences = new Fences();
+  /** The edge that led out of prose, until a call exists. */
+  opener: Edge | null = null;
 
-  /** Units of `Kind.Undecided` text that the bindings hold. */
-  undecidedLength: i32 = 0;
+  /** The innermost doubt. While there is one, nothing is given out, and `hold` only marks what would have been. */
+  doubt: Doubt | null = null;
+  /** Calls that start before these have been found to be no quotation, and no draft. */
+  unquotedUntil: i32 = 0;
+  meantUntil: i32 = 0;
+  /** The units that the window has dropped, and those that `mayReadAgain` has allowed. */
+  private droppedUnits: i64 = 0;
+  private rereadUnits: i64 = 0;
+
   /** The kind of the last segment, if that was text or reasoning and ended in no whitespace. */
   openEndedKind: Kind = Kind.None;
   /** A message has begun, and has given nothing yet. */
@@ -84,10 +108,11 @@ export class Stream {
   followsMarkup: bool = false;
   /** Line breaks here follow a reasoning marker. */
   dropsBreaks: bool = false;
-  /** What is held began with a marker, and not with a bracket or a word. */
-  openedByMarker: bool = false;
   /** What is held is surely a message's header. */
   inHeader: bool = false;
+  /** Ends a header that was whole at `shorterEnd`, counted from `hold`, if the words since prove to be no part of it. */
+  shorterHeader: Edge | null = null;
+  shorterEnd: i32 = 0;
   /** A call has started, in the output and in the present section. */
   called: bool = false;
   calledInSection: bool = false;
@@ -107,10 +132,12 @@ export class Stream {
     const traits = prose.variant;
     if (options & Option.Tools) this.state |= When.Tools;
     if (options & Option.Reasoning) this.state |= When.ReasoningTags;
-    if (traits & Trait.Messages) this.state |= When.HeaderStart;
+    if (traits & Trait.Messages) this.state |= When.HeaderStart | When.OutsideMessage;
     else if (options & Option.StartInReasoning) this.dropsBreaks = this.setReasoning(true);
-    const lineCalls = options & Option.Tools && traits & Trait.LineCalls;
-    if (lineCalls || traits & Trait.Fences || !(options & Option.CallsInFences)) this.fences = new Fences();
+    else if (options & Option.StartUnknown && options & Option.Reasoning) {
+      this.beginDoubt(About.Start);
+      this.state |= When.StartUnknown | When.OwesCloser;
+    }
   }
 
   free(): void {
@@ -120,6 +147,10 @@ export class Stream {
     if (gathered) gathered.free();
     this.window.giveBack();
     this.window.free();
+    for (let doubt = this.doubt; doubt; doubt = this.doubt) {
+      this.doubt = doubt.outer;
+      doubt.free();
+    }
     heap.free(changetype<usize>(this.fences));
     heap.free(changetype<usize>(this));
   }
@@ -160,14 +191,38 @@ export class Stream {
     return this.end == this.window.length ? this.ending : Ending.None;
   }
 
-  /** Whether the start of each line needs a look. In reasoning, no call starts there. */
+  /** Whether a call may start at the start of a line. */
   @inline get watchesLines(): bool {
-    return this.fences != null && (this.is(When.InText) || !this.has(Option.CallsInFences));
+    return (this.prose.variant & Trait.LineCalls) != 0 && this.is(When.InText);
+  }
+
+  /** What is held began with a marker, and not with a bracket or a word. */
+  get openedByMarker(): bool {
+    const opener = this.opener;
+    return !opener || !(opener.when & (When.BareCallsCount | When.FenceCallsCount | When.HeaderStart));
+  }
+
+  /** The open call's start, arguments and end are given out. */
+  @inline get givesCall(): bool {
+    return !this.emitsAsText && !this.doubt;
+  }
+
+  /** The doubt has its verdict, so a reader should return. */
+  @inline get isJudged(): bool {
+    const doubt = this.doubt;
+    return doubt != null && doubt.verdict != 0;
+  }
+
+  /** Where the input starts that has neither come out nor proved to be markup. */
+  @inline get heldFrom(): i32 {
+    const doubt = this.doubt;
+    if (!doubt) return this.hold;
+    const outer = doubt.outer;
+    return outer ? outer.start : doubt.start;
   }
 
   get proseKind(): Kind {
-    if (this.is(When.InReasoning)) return Kind.Reasoning;
-    return this.is(When.OwesCloser) ? Kind.Undecided : this.textKind;
+    return this.is(When.InReasoning) ? Kind.Reasoning : this.textKind;
   }
 
   get textKind(): Kind {
@@ -183,13 +238,15 @@ export class Stream {
 
   /** The conditions that hold in text or reasoning. */
   get liveInProse(): i32 {
-    const fences = this.fences;
-    const inFence = fences != null && fences.inside;
+    const inFence = this.fences.inside;
     let live = this.state;
+    // The closer that is owed is no stray one.
+    if (this.is(When.OwesCloser)) live &= ~When.NoReasoningOpenerInText;
+    if (this.is(When.OutsideMessage) && (inFence || this.fences.inSpan)) live &= ~When.OutsideMessage;
     if ((this.is(When.InText) || this.has(Option.CallsInReasoning)) && (!inFence || this.has(Option.CallsInFences)))
       live |= When.CallsCount;
-    if (inFence || this.is(When.InReasoning)) return live;
-    if (this.has(Option.CallsInFences)) live |= When.FenceCallsCount;
+    if (inFence || this.is(When.InReasoning | When.InCallMessage)) return live;
+    if (this.has(Option.CallsInFences) && !this.is(When.InAnswerFence)) live |= When.FenceCallsCount;
     const startsLine = this.lastUnit == Char.LineFeed;
     if (this.is(When.SegmentStart) || startsLine) live |= When.LineStart;
     if (this.is(When.SegmentStart) || (startsLine && this.is(When.Tools) && this.has(Option.BareCallsOnLines)))
@@ -202,7 +259,7 @@ export class Stream {
     const call = this.call;
     return (
       call.state |
-      (this.state & When.InText) |
+      (this.state & (When.InText | When.OwesCloser)) |
       (call.writer.atTopLevel ? When.TopLevel : 0) |
       (this.ending == Ending.Stop ? When.CleanStop : 0)
     );
@@ -216,10 +273,50 @@ export class Stream {
     this.matched = 0;
   }
 
-  /** Forgets the input before `hold`, when that is cheap. */
+  /** Opens a doubt at `hold`, where the stream was last in prose. */
+  beginDoubt(about: About): void {
+    const doubt = new Doubt(about, this.hold, this.doubt);
+    doubt.state = this.state;
+    doubt.lastUnit = this.lastUnit;
+    doubt.openEndedKind = this.openEndedKind;
+    doubt.startsMessage = this.startsMessage;
+    doubt.followsMarkup = this.followsMarkup;
+    doubt.dropsBreaks = this.dropsBreaks;
+    doubt.fences.assign(this.fences);
+    this.doubt = doubt;
+  }
+
+  /** Closes a doubt, and goes back to where it was opened. */
+  rewind(doubt: Doubt): void {
+    this.doubt = doubt.outer;
+    this.state = doubt.state;
+    this.lastUnit = doubt.lastUnit;
+    this.openEndedKind = doubt.openEndedKind;
+    this.startsMessage = doubt.startsMessage;
+    this.followsMarkup = doubt.followsMarkup;
+    this.dropsBreaks = doubt.dropsBreaks;
+    this.fences.assign(doubt.fences);
+    this.inHeader = false;
+    this.shorterHeader = null;
+    this.node = this.prose;
+    this.moveTo((this.hold = doubt.start));
+  }
+
+  /** Whether `count` units may be read again after a search that failed. Refusing in the end keeps time linear. */
+  mayReadAgain(count: i32): bool {
+    this.rereadUnits += count;
+    return this.rereadUnits <= (this.droppedUnits + this.pos) * MOST_REREADS;
+  }
+
+  /** Forgets the input that is held no longer, when that is cheap. */
   trimWindow(): void {
-    const dropped = this.window.trim(this.hold);
+    const dropped = this.window.trim(this.heldFrom);
     auditTrim(this, dropped);
+    this.droppedUnits += dropped;
+    this.unquotedUntil = max(this.unquotedUntil - dropped, 0);
+    this.meantUntil = max(this.meantUntil - dropped, 0);
+    const doubt = this.doubt;
+    if (doubt) doubt.shift(dropped);
     this.hold -= dropped;
     this.accepted -= dropped;
     this.pos -= dropped;

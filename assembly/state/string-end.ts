@@ -13,6 +13,10 @@ export class StringEnd {
   quoteLength: i32 = 0;
   /** A quote has come that the string cannot end at. */
   isBroken: bool = false;
+  /** The unit before `at`, if that is content. */
+  previous: i32 = 0;
+  /** The last quote stood after an opening bracket, as in `"print("`, so the next one is its partner. */
+  awaitsPartner: bool = false;
   /** The first comma before an awaited key. */
   comma: i32 = NOWHERE;
   /** The start of the closing brackets and markers that reach up to `at`, and of the first marker among them. */
@@ -27,7 +31,8 @@ export class StringEnd {
   start(at: i32): void {
     this.at = at;
     this.end = this.comma = this.askedAt = NOWHERE;
-    this.isBroken = false;
+    this.isBroken = this.awaitsPartner = false;
+    this.previous = 0;
     this.dropTail();
   }
 

@@ -2,6 +2,7 @@
 import { Type } from "../abi/value-types";
 import { Reader } from "../json/reader";
 import { Node } from "./graph";
+import { Pairs } from "./pairs";
 
 export const enum InValue {
   No,
@@ -17,6 +18,8 @@ export class Value {
   state: InValue = InValue.No;
   /** The node that reads it, to which a look ahead returns when its marker proves to be data. */
   node: Node = changetype<Node>(0);
+  /** Where its opener starts, at the earliest, and where it starts itself. */
+  markupStart: i32 = 0;
   start: i32 = 0;
   /** Input before this is surely the value's own. */
   dataEnd: i32 = 0;
@@ -28,10 +31,21 @@ export class Value {
   statesType: bool = false;
   /** The probe has seen a first lexeme, of an allowed type. */
   typed: bool = false;
+  /** That lexeme opened an array or object. */
+  isContainer: bool = false;
   /** It has held only whitespace so far. */
   isBlank: bool = false;
   /** Whitespace at the value's end is no part of it. */
   trims: bool = false;
+  /** A line break followed its opener. */
+  startsOnOwnLine: bool = false;
+  /** It holds an opening tag named for its key, as `<body>` in the value of `body`. */
+  opensOwnElement: bool = false;
+  /** How many units of such a tag its data ends with. */
+  ownTagLength: i32 = 0;
+  /** It is held from `pairs.from` on, and `dataEnd` is only where it may end. */
+  isPairing: bool = false;
+  pairs: Pairs = changetype<Pairs>(0);
   /** Finds the value's type. It is made for the first value that needs it. */
   probe: Reader = changetype<Reader>(0);
 
@@ -43,7 +57,12 @@ export class Value {
     return changetype<usize>(this.probe) != 0;
   }
 
+  @inline get hasPairs(): bool {
+    return changetype<usize>(this.pairs) != 0;
+  }
+
   free(): void {
+    if (this.hasPairs) this.pairs.free();
     if (this.hasProbe) this.probe.free();
     heap.free(changetype<usize>(this));
   }

@@ -16,6 +16,7 @@ export const enum Char {
   Apostrophe = 0x27,
   OpenParen = 0x28,
   CloseParen = 0x29,
+  Star = 0x2a,
   Plus = 0x2b,
   Comma = 0x2c,
   Minus = 0x2d,

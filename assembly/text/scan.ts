@@ -77,9 +77,11 @@ export function findStop(stops: Stops, extra: i32, text: usize, from: i32, end: 
   return end;
 }
 
-export function findLineFeed(text: usize, from: i32, end: i32): i32 {
+/** The first index from `from` of either of two ASCII units, or `end`. */
+export function findEither(one: i32, other: i32, text: usize, from: i32, end: i32): i32 {
   for (let at = from; at < end; at += BLOCK) {
-    const hits = i8x16.bitmask(Block.equalTo(Block.bytesAt(text, at), Char.LineFeed));
+    const bytes = Block.bytesAt(text, at);
+    const hits = i8x16.bitmask(v128.or(Block.equalTo(bytes, one), Block.equalTo(bytes, other)));
     if (hits) return min(at + ctz(hits), end);
   }
   return end;

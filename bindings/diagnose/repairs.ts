@@ -23,5 +23,6 @@ export const repairDescriptions: Readonly<Record<Repair, string>> = {
   "wrapped-arguments": "The arguments were wrapped in one object too many.",
   "respelt-name": "A name or key was spelt in another way, such as in quotes.",
   "unmarked-call": "The call had no opening marker.",
+  "left-out-member": "A member that the tool does not declare stood beside the arguments, and was left out.",
   "unescaped-quote": "A quote inside a string was not escaped, so the string's end is a likely reading.",
 };

@@ -60,8 +60,12 @@ export interface TaggedBody {
   readonly type: "tagged";
   /** Holds `{key}`, and perhaps `{type}`. */
   readonly open: Pattern;
+  /** `open` counts only for a key that the tool declares, and is a repair. */
+  readonly needsSchema?: boolean;
   /** Another spelling of `open`, which counts only for a key that the tool declares. */
   readonly declaredOpen?: Pattern;
+  /** As `declaredOpen`, under the option `lenient` only. */
+  readonly lenientOpen?: Pattern;
   /** A tag of its own before the value. Its absence is repaired. */
   readonly valueOpen?: Marker;
   readonly close: Marker;
@@ -183,6 +187,11 @@ export interface IgnoredMarker {
 export interface Messages {
   /** Opens a header. The prompt holds the first. */
   readonly start: Marker;
+  /** A header that begins with this counts after text too, outside any message. */
+  readonly lateStart?: Marker;
+  /** Words between messages that are markup if a header comes next. */
+  readonly filler?: Marker;
+  /** One that is the start of a longer one counts where the longer one turns out not to be there. */
   readonly headers: readonly { readonly header: Pattern; readonly holds: "text" | "reasoning" | "calls" }[];
 }
 
@@ -207,6 +216,8 @@ export interface Format {
   readonly reasoning?: readonly ReasoningTags[];
   /** The default of the option of that name. Default: `false`. */
   readonly callsInReasoning?: boolean;
+  /** The default of the option of that name, where the models' templates all open the block. Default: `false`. */
+  readonly startInReasoning?: "unknown";
   readonly endOfTurn?: readonly string[];
   /** Tags around the visible answer: the opener counts at a segment's start, the closer while it is open. */
   readonly wrappers?: readonly Tags[];
@@ -223,6 +234,8 @@ export interface Format {
    * affixes without some of their `.`, `:` and `_`.
    */
   readonly nameSlips?: readonly ("doubled" | "unpunctuated")[];
+  /** Words that a listed name may run into, as `json` in `openjson`. */
+  readonly nameTails?: readonly string[];
   /** The name as written, affixes and all, is the call's id. */
   readonly nameIsId?: boolean;
   /** The shape of a generated id: `prefix`, then `length` letters and digits. Default: `call_` and 24. */

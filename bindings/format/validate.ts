@@ -137,7 +137,9 @@ const BODIES: Readonly<Record<string, [Fields, Fields?]>> = {
   tagged: [
     { open: keyTag("type"), close: marker },
     {
+      needsSchema: flag,
       declaredOpen: keyTag(),
+      lenientOpen: keyTag(),
       valueOpen: marker,
       padded: flag,
       verbatim: object({ open: token, close: token }),
@@ -247,16 +249,21 @@ const format = object(
     sample: string,
     specialTokens: list(string),
     callsInReasoning: flag,
+    startInReasoning: among("unknown"),
     endOfTurn: tokens,
     wrappers: tags,
-    messages: object({
-      start: marker,
-      headers: list(object({ header: holding(undefined), holds: among("text", "reasoning", "calls") })),
-    }),
+    messages: object(
+      {
+        start: marker,
+        headers: list(object({ header: holding(undefined), holds: among("text", "reasoning", "calls") })),
+      },
+      { lateStart: marker, filler: marker },
+    ),
     ...MARKUP,
     lenient: object({}, MARKUP),
     nameAffixes: list(object({}, { prefix: token, counter: token })),
     nameSlips: list(among("doubled", "unpunctuated")),
+    nameTails: tokens,
     nameIsId: flag,
     generatedId: object({
       prefix: string,

@@ -1,5 +1,6 @@
 /** Answers what the core asks about a stream's calls, from its format, tools and options. */
 
+import { About } from "../../assembly/abi/doubt.js";
 import { Problem } from "../../assembly/abi/outcome.js";
 import { Key, KeyStatus, Verdict } from "../../assembly/abi/questions.js";
 import { Type } from "../../assembly/abi/value-types.js";
@@ -18,6 +19,25 @@ import { describeProblem } from "./wasm/outcomes.js";
 
 /** A type stated in the markup, other than string, allows any JSON. */
 const STATED_JSON = (Type.Any & ~Type.String) | Type.Quoted;
+
+const LEFT_AS_PROSE: Readonly<Record<Exclude<About, About.None | About.Start>, Warning>> = {
+  [About.Draft]: {
+    code: "draft-call",
+    message: "A call was left as reasoning, because the thought went on after it or a later call replaced it.",
+  },
+  [About.Quotation]: {
+    code: "quoted-call",
+    message: "A call was left as text, because a code fence or span quotes it.",
+  },
+  [About.Example]: {
+    code: "quoted-call",
+    message: "A call with no marker was left as text, because prose stands before it and after it.",
+  },
+  [About.Answer]: {
+    code: "quoted-call",
+    message: "A call was left as text, because in this shape only an answer that is nothing but sound calls counts.",
+  },
+};
 
 const ignore = (): void => {};
 
@@ -121,6 +141,14 @@ export class Calls {
 
   noteGiven(keys: readonly string[]): void {
     for (const key of keys) if (this.path?.declares(key)) this.path.enter(1, key, false);
+  }
+
+  isListed(name: string): boolean {
+    return this.tools !== undefined && findTool(this.tools, name) !== undefined;
+  }
+
+  reportLeftAsProse(about: keyof typeof LEFT_AS_PROSE): void {
+    this.onWarning({ ...LEFT_AS_PROSE[about] });
   }
 
   reportLeftOut(key: string): void {

@@ -9,12 +9,16 @@ export function withoutAffixes(written: string, affixes: readonly NameAffix[]): 
   return at > 0 && /^\d+$/.test(name.slice(at + (affix?.counter?.length ?? 0))) ? name.slice(0, at) : name;
 }
 
-/** The one listed name that `written` spells with one of the format's `nameSlips`, if there is just one. */
+/** The one listed name that `written` spells with one of the format's `nameSlips` or `nameTails`, if there is just one. */
 export function respeltName(
   written: string,
   tools: Tools,
-  { nameSlips = [], nameAffixes = [] }: Format,
+  { nameSlips = [], nameAffixes = [], nameTails = [] }: Format,
 ): string | undefined {
+  const plain = withoutAffixes(written, nameAffixes);
+  const heads = nameTails.flatMap((tail) => (plain.endsWith(tail) ? plain.slice(0, -tail.length) : []));
+  const head = heads.find((name) => findTool(tools, name));
+  if (head) return head;
   const half = written.slice(0, written.length >> 1);
   if (nameSlips.includes("doubled") && written === `${half}.${half}` && findTool(tools, half)) return half;
   if (!nameSlips.includes("unpunctuated")) return undefined;

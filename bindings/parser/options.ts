@@ -17,17 +17,17 @@ export interface ParserOptions<F = string | Format> {
   /** A built-in format's name or alias, or a format object. */
   format: F;
   tools?: Tools | null | undefined;
-  /** The prompt already opened the reasoning block. */
-  startInReasoning?: boolean | undefined;
+  /** The prompt already opened the reasoning block. With `"unknown"` it may have, so the opening text is held. */
+  startInReasoning?: boolean | "unknown" | undefined;
   /** The rendered prompt, or its tail. One that ends in a reasoning opener implies `startInReasoning`. */
   prompt?: string | undefined;
   /** `false` leaves reasoning tags as text. */
   reasoning?: boolean | undefined;
   /** `false` leaves call markup as text. */
   toolCalls?: boolean | undefined;
-  /** A call inside open reasoning is a real call, and ends the block. The default depends on the format. */
+  /** A call inside reasoning is real unless it proves to be a draft. `false`: it never is. The default depends on the format. */
   callsInReasoning?: boolean | undefined;
-  /** `false` leaves call markup inside a code fence as text. */
+  /** A call inside a code fence is real if nothing follows it, or the fence is the whole answer. `false`: it never is. */
   callsInFences?: boolean | undefined;
   /** `"drop"` discards all text after the first call. */
   textAfterCalls?: "keep" | "drop" | undefined;

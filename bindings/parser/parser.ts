@@ -51,6 +51,10 @@ export class EventStream extends Stream {
     this.onShortPiece(kind, text);
   }
 
+  protected override get keptArguments(): string {
+    return this.arguments;
+  }
+
   protected override onGathered(text: string): void {
     this.arguments += text;
   }

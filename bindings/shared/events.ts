@@ -32,7 +32,8 @@ export type Repair =
   | "wrapped-arguments"
   | "respelt-name"
   | "unmarked-call"
-  | "unescaped-quote";
+  | "unescaped-quote"
+  | "left-out-member";
 
 /** Why a call is malformed. */
 export type ProblemCode =
@@ -52,6 +53,9 @@ export type ProblemCode =
   | "key-limit"
   | "missing-value"
   | "no-arguments"
+  | "ambiguous-escape"
+  | "unknown-member"
+  | "repeated"
   /** The `checkCall` hook of `respond` turned it down. */
   | "refused";
 

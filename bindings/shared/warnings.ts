@@ -1,6 +1,5 @@
 /** What the parser and the entry points around it report to `onWarning`. */
-export type WarningCode =
-  "limit" | "unknown-option" | "unreadable-schema" | "member-left-out" | "draft-call" | "quoted-call";
+export type WarningCode = "limit" | "unreadable-schema" | "member-left-out" | "draft-call" | "quoted-call";
 
 /** Something that changes a result, and is neither an event nor an error. */
 export interface Warning<Code extends string = WarningCode> {

@@ -1,7 +1,7 @@
 /** Finds a tool by name in any of the shapes that providers use. Nothing is indexed, so unused tools cost nothing. */
 import { describe, ToolsiftError } from "../shared/errors.js";
 import { isObject, type JsonObject } from "../shared/json.js";
-import { jsonSchemaOf } from "./json-schema.js";
+import { isReadable, jsonSchemaOf } from "./json-schema.js";
 
 /**
  * Tool definitions in the OpenAI Chat, OpenAI Responses, Anthropic, MCP, AI SDK, LangChain, Gemini or Bedrock shape: a
@@ -90,6 +90,21 @@ export function checkTools(tools: unknown): asserts tools is Tools {
     if (!isObject(tool))
       throw invalid(`tools must be a list, or an object keyed by name, but its ${describe(name)} is ${describe(tool)}`);
   }
+}
+
+/** Throws for a schema that gives no JSON Schema. */
+export function requireReadableSchemas(tools: Tools): void {
+  // Most lists are plain data, and are not worth taking apart.
+  const isPlain = (entry: object) =>
+    !membersOf(entry as JsonObject) && isReadable(schemaIn(definitionOf(entry as JsonObject)));
+  const tool = Object.values(tools).every(isPlain)
+    ? undefined
+    : allTools(tools).find(({ schema }) => !isReadable(schema));
+  if (tool)
+    throw invalid(
+      `The schema of the tool ${describe(tool.ownName)} cannot be read, and this format needs it to tell a string from a ` +
+        "number. Give it as JSON Schema: convert Zod 3 with zod-to-json-schema, and Valibot with @valibot/to-json-schema.",
+    );
 }
 
 /** Every tool that has a name, in the order given. */

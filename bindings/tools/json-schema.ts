@@ -43,6 +43,12 @@ export function jsonSchemaOf(given: unknown): JsonObject | undefined {
   }
 }
 
+/** Whether there is no schema, or one that can be read. A validator is not converted to find out, since that is slow. */
+export const isReadable = (given: unknown): boolean =>
+  given === undefined ||
+  typeof given === "boolean" ||
+  (isStandard(given) ? given["~standard"].jsonSchema !== undefined : jsonSchemaOf(given) !== undefined);
+
 export const unreadableSchema = (toolName: string): Warning<"unreadable-schema"> => ({
   code: "unreadable-schema",
   message: `The schema of the tool ${JSON.stringify(toolName)} cannot be read, so its values are typed as if it had none. Give it as JSON Schema.`,

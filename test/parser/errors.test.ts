@@ -13,8 +13,8 @@ test("an error is an Error, with a name of its own", () => {
 
 test.each([
   ["Hermes", 'Unknown format "Hermes". Did you mean hermes'],
-  ["qwen3-coder", "Did you mean qwen3_coder"],
-  ["constructor", "See formatNames"],
+  ["qwen3_codr", "Did you mean qwen3_coder"],
+  ["__proto__", "See formatNames"],
   ["z".repeat(100), `"${"z".repeat(60)}…"`],
 ])("unknown-format: %s", (format, message) => {
   expectError(create({ format }), "unknown-format", message);
@@ -47,7 +47,6 @@ describe("invalid-option", () => {
   });
 
   test.each([
-    "startInReasoning",
     "reasoning",
     "toolCalls",
     "callsInReasoning",
@@ -62,6 +61,7 @@ describe("invalid-option", () => {
   test.each([
     ['textAfterCalls must be "keep" or "drop", but is false', { textAfterCalls: false }],
     ['unknownTools must be "call" or "text", but is "drop"', { unknownTools: "drop" }],
+    ['startInReasoning must be true, false or "unknown", but is "yes"', { startInReasoning: "yes" }],
     ["prompt must be a string, but is an array", { prompt: [] }],
     ['generateId must be a function, but is "id"', { generateId: "id" }],
     ['The option "lenent" is unknown', { lenent: true }],

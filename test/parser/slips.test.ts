@@ -134,11 +134,11 @@ describe("reasoningFormat", () => {
 });
 
 describe("held input", () => {
-  test("includes the text after a call that may yet be reasoning", () => {
+  test("includes a call that may yet be a draft, and what follows it", () => {
     const parser = createParser({ format: "hermes" });
     parser.push(`<think>A${hermesCall("{}")}`);
-    expect([parser.push("B</th"), parser.held]).toEqual([[], "B</th"]);
-    expect(parser.push("ink>")).toEqual([reasoning("B")]);
+    expect([parser.push("B</th"), parser.held]).toEqual([[], `${hermesCall("{}")}B</th`]);
+    expect(parser.push("ink>")).toEqual([reasoning(`${hermesCall("{}")}B`)]);
   });
 
   test("can be read in the middle of a bare value, and changes nothing", () => {

@@ -22,9 +22,10 @@ export function expectSegments(actual, { segments, exact }) {
   expect(actual.map((each) => (each.type === "tool-call" ? call(each, parsed(each.arguments)) : text(each)))).toEqual(
     segments.map((each) => (each.type === "tool-call" ? call(each, each.arguments) : text(each))),
   );
-  segments.forEach(({ id, repaired, argumentsInclude, rawIncludes, raw }, at) => {
+  segments.forEach(({ type, id, repaired = false, repairs, argumentsInclude, rawIncludes, raw }, at) => {
     if (id !== undefined) expect(actual[at].id).toBe(id);
-    if (repaired !== undefined) expect(actual[at].repaired).toBe(repaired);
+    if (type === "tool-call") expect(actual[at].repaired).toBe(repaired);
+    if (repairs) expect(actual[at].repairs).toEqual(repairs);
     if (argumentsInclude) expect(actual[at].arguments).toContain(argumentsInclude);
     if (rawIncludes) expect(actual[at].raw).toContain(rawIncludes);
     if (raw !== undefined) expect(actual[at].raw).toBe(raw);

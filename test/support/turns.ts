@@ -85,6 +85,14 @@ function argumentObjects(writer) {
 }
 
 export function turns(writer) {
+  // An opener in one bare value pairs with a closer in a later one, so only one value of a turn quotes markup.
+  const markers = writer.values === "json" || writer.values === "python" ? [] : markersOf(writer);
+  const quotesTwice = (calls) => {
+    const values = calls.flatMap(({ args }) => Object.values(args).map((value) => JSON.stringify(value)));
+    return (
+      values.filter((value) => markers.some((marker) => value.includes(JSON.stringify(marker).slice(1, -1)))).length > 1
+    );
+  };
   const call = fc.record({ name: toolName, args: argumentObjects(writer) });
   return fc.record({
     reasoning: writer.reasons ? fc.oneof(fc.constant(""), prose) : fc.constant(""),
@@ -92,6 +100,7 @@ export function turns(writer) {
     // Each call has a tool of its own, so that one schema describes it.
     calls: fc
       .array(call, { minLength: 1, maxLength: 3 })
+      .filter((calls) => !quotesTwice(calls))
       .map((calls) => calls.map(({ name, args }, index) => ({ name: name + index, args }))),
   });
 }

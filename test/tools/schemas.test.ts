@@ -1,10 +1,11 @@
 import { jsonSchema, tool, zodSchema } from "ai";
 import { parse } from "toolsift";
+import * as v from "valibot";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import * as z3 from "zod/v3";
 import { coderCall, element, elementsCall, hermesCall, parameter, toolWith } from "../support/calls.ts";
-import { complete, inAnyChunking, text } from "../support/outcomes.ts";
+import { complete, expectError, inAnyChunking, text } from "../support/outcomes.ts";
 
 const argumentsOf = (input, options) => inAnyChunking(input, options).map((call) => JSON.parse(call.arguments));
 const read = (value, tools) => argumentsOf(coderCall(parameter("a", value)), { format: "qwen3_coder", tools })[0].a;
@@ -200,11 +201,22 @@ test.each([
 ])("a schema that is not read in full gives one warning, %s", (code, tools) => {
   const warnings = [];
   const options = {
-    format: "qwen3_coder",
+    format: "hermes",
     tools,
     limits: { schemaDepth: 2 },
     onWarning: (each) => warnings.push(each),
   };
   parse(coderCall(parameter("a", 7)).repeat(2), options);
   expect(warnings).toEqual([{ code, message: expect.stringContaining('"f"') }]);
+});
+
+test.each([
+  ["Zod 3", z3.object({ version: z3.string() })],
+  ["Valibot", v.object({ version: v.string() })],
+])("a schema of %s is refused where only it could tell a string from a number", (_name, inputSchema) => {
+  const create = (options) => () => parse("", { tools: { f: { inputSchema } }, ...options });
+  for (const format of ["qwen3_coder", "glm47", "minimax_m3"])
+    expectError(create({ format }), "invalid-tools", 'The schema of the tool "f" cannot be read');
+  for (const options of [{ format: "hermes" }, { format: "deepseek_v4" }, { format: "glm47", toolCalls: false }])
+    expect(create(options)).not.toThrow();
 });

@@ -25,7 +25,7 @@ function deepseek(call: Call, written: string, between: string): Format {
 /** DeepSeek V3, R1 and the R1 distills. Source: their chat templates. */
 export const deepseekV3: Format = {
   name: "deepseek_v3",
-  aliases: ["deepseekv3", "deepseek", "deepseek_r1"],
+  aliases: ["deepseekv3", "deepseek", "deepseek_r1", "cogito"],
   ...deepseek(
     {
       open: [callBegin, "function", separator, "{bare-name}", "```json"],
@@ -40,7 +40,7 @@ export const deepseekV3: Format = {
 /** DeepSeek V3.1 and V3.2-Exp. Source: the V3.1 chat template. */
 export const deepseekV31: Format = {
   name: "deepseek_v31",
-  aliases: ["deepseekv31"],
+  aliases: ["deepseekv31", "deepseek3"],
   ...deepseek(
     { open: [callBegin, "{name}", separator], body: { type: "json" }, close: callEnd },
     `{name}${separator}{arguments}`,

@@ -51,6 +51,8 @@ function dsml(prefix: string, sections: readonly [string, ...string[]]): Format 
         tolerated: true,
       })),
     ],
+    // Some servers strip the token that stands before each name.
+    lenient: { calls: [section("", sections.slice(0, 2))] },
     writes: writes({
       open: `\n\n<${prefix}${sections[0]}>\n`,
       call: `${invoke}>\n{arguments}\n</${prefix}invoke>`,

@@ -8,6 +8,7 @@ const body: Body = { type: "delimited", quote: '<|"|>' };
 /** Gemma 4. Source: its chat template. */
 export const gemma4: Format = {
   name: "gemma4",
+  aliases: ["gemma4-no-thinking"],
   sample:
     '<|channel>thought\nCheck.<channel|><|tool_call>call:get_weather{city:<|"|>Oslo<|"|>}<tool_call|><|tool_response>',
   specialTokens: ["<|channel>", "<channel|>", "<|tool_call>", "<tool_call|>", '<|"|>'],
@@ -24,6 +25,7 @@ export const gemma4: Format = {
       // Servers strip the opener, and small models drop `call:` too.
       {
         where: "bare-segment",
+        wholeAnswer: true,
         calls: [{ open: { oneOf: ["call:{name}", "{name}"] }, body }],
         close: "<tool_call|>",
       },

@@ -71,7 +71,7 @@ const glm: Format = {
 /** GLM-4.5 and 4.6. Source: the GLM-4.6 chat template. */
 export const glm45: Format = {
   name: "glm45",
-  aliases: ["glm"],
+  aliases: ["glm", "glm-ocr"],
   sample: `${sampleThink}\n${sampleOf(manyLines)}<|observation|>`,
   ...glm,
   writes: writes(manyLines),
@@ -80,7 +80,7 @@ export const glm45: Format = {
 /** GLM-4.7 and 5. Source: the GLM-4.7-Flash chat template. */
 export const glm47: Format = {
   name: "glm47",
-  aliases: ["glm4"],
+  aliases: ["glm4", "glm-4.7"],
   sample: `${sampleThink}${sampleOf(oneLine)}<|observation|>`,
   ...glm,
 };
@@ -88,6 +88,7 @@ export const glm47: Format = {
 /** Poolside Laguna, which at times writes JSON after the name or in place of it. Source: its chat templates. */
 export const poolsideV1: Format = {
   name: "poolside_v1",
+  aliases: ["poolside-v1", "laguna"],
   sample: `${sampleThink}${sampleOf(oneLine)}</assistant>`,
   ...base,
   // The second has the brackets U+3008 and U+3009.
@@ -122,6 +123,7 @@ export const k2Horizon: Format = {
   specialTokens: tokens(ifm, ...efforts, "tool_calls", "arg_type"),
   reasoning: efforts.map((effort) => tags(ifm(effort))),
   callsInReasoning: true,
+  startInReasoning: "unknown",
   endOfTurn: ["<|ifm|im_end|>"],
   calls: [
     {

@@ -45,10 +45,15 @@ export const openai: Format = {
   callsInReasoning: true,
   endOfTurn: terminators,
   messages: {
-    start: { oneOf: ["<|start|>assistant", "<|start|>"] },
+    start: { oneOf: ["<|start|>assistant", "<|start|> assistant", "<|start|>"] },
+    lateStart: "<|channel|>",
+    filler: "commentary",
     headers: [
       { header: [{ optional: channel("{skip}") }, ...analysis, "<|message|>"], holds: "reasoning" },
       { header: [{ optional: channel("{skip}") }, "<|message|>"], holds: "text" },
+      // `<|message|>` is at times missing.
+      { header: ["<|channel|>", "{skip=analysis}"], holds: "reasoning" },
+      { header: ["<|channel|>", { oneOf: ["{skip=final}", "{skip=commentary}"] }], holds: "text" },
     ],
   },
   calls: [
@@ -62,6 +67,7 @@ export const openai: Format = {
     },
   ],
   nameAffixes: [{ prefix: "functions." }],
+  nameTails: ["json", "commentary", "analysis", "code"],
   writes: {
     calls: writtenHeaders.map((header) => ({
       call: `${header}<|message|>{arguments}`,

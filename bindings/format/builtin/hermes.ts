@@ -2,7 +2,17 @@
 
 import type { Format } from "../types.js";
 import { functionCall, mixedCalls } from "./qwen-coder.js";
-import { callObject, sampleObject, sampleThink, tags, think, thinkTokens, writes, writtenObject } from "./shared.js";
+import {
+  callObject,
+  list,
+  sampleObject,
+  sampleThink,
+  tags,
+  think,
+  thinkTokens,
+  writes,
+  writtenObject,
+} from "./shared.js";
 
 const toolCall = { ...tags("tool_call"), ...callObject };
 const taggedCall = functionCall("tool_call", { padded: true });
@@ -20,7 +30,7 @@ const base = {
 /** Hermes 2 Pro and 3, Qwen2.5, QwQ, Qwen3. Source: their chat templates. */
 export const hermes: Format = {
   name: "hermes",
-  aliases: ["qwen", "qwen25", "qwen3", "nous"],
+  aliases: ["qwen", "qwen25", "qwen3", "nous", "qwen3-thinking", "qwen3-vl-instruct", "qwen3-vl-thinking"],
   sample: `${sampleThink}\n\n${sampleCall}<|im_end|>`,
   ...base,
   // Qwen3 at times calls a tool without closing its reasoning.
@@ -28,6 +38,7 @@ export const hermes: Format = {
   endOfTurn: ["<|im_end|>", "<|endoftext|>"],
   calls: [
     toolCall,
+    { ...list(callObject, "<tool_call>", "</tool_call>"), tolerated: true },
     // Later Qwen models slip into Qwen3-Coder's tags.
     { ...taggedCall, tolerated: true },
     // Small models drop the tags, or copy the way a client wrote an earlier call into the prompt.
@@ -58,6 +69,7 @@ export const ernie45: Format = {
   sample: `${sampleThink}\n\n${sampleCall}\n<|im_end|>`,
   ...base,
   specialTokens: [...base.specialTokens, "<response>", "</response>"],
+  startInReasoning: "unknown",
   endOfTurn: ["<|im_end|>"],
   // The line break inside each tag is layout, and not always written.
   wrappers: [{ open: { oneOf: ["<response>\n", "<response>"] }, close: { oneOf: ["\n</response>", "</response>"] } }],

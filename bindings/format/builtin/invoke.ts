@@ -49,6 +49,7 @@ export const minimaxM2: Format = {
   specialTokens: [...thinkTokens, "<minimax:tool_call>", "</minimax:tool_call>"],
   reasoning: think,
   callsInReasoning: true,
+  startInReasoning: "unknown",
   endOfTurn: ["[e~["],
   calls: [{ ...tags("minimax:tool_call"), calls: [looseInvoke({})], wrapperMissable: true }],
   writes: writes({
@@ -70,7 +71,7 @@ export const minimaxM3: Format = {
     `<mm:think>Check.</mm:think>${m3}<tool_call>\n${m3}<invoke name="get_weather">` +
     `${m3}<city>Oslo${m3}</city>${m3}</invoke>\n${m3}</tool_call>[e~[`,
   specialTokens: ["<mm:think>", "</mm:think>", m3, "<tool_call>", "</tool_call>"],
-  reasoning: [tags("mm:think")],
+  reasoning: [tags("mm:think"), ...think],
   callsInReasoning: true,
   endOfTurn: ["[e~["],
   calls: [
@@ -131,6 +132,7 @@ export const step3: Format = {
   ],
   reasoning: think,
   callsInReasoning: true,
+  startInReasoning: "unknown",
   endOfTurn: ["<|EOT|>"],
   calls: [
     {

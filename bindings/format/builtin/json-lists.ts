@@ -142,4 +142,4 @@ const cohere: Format = {
 export const cohereCommand3: Format = { name: "cohere_command3", ...cohere };
 
 /** Command A Plus and North Mini Code. Source: their chat template. */
-export const cohereCommand4: Format = { name: "cohere_command4", ...cohere };
+export const cohereCommand4: Format = { name: "cohere_command4", aliases: ["cohere"], ...cohere };

@@ -44,6 +44,7 @@ export const kimiK2: Format = {
       { calls: [call], close: sectionEnd },
       {
         where: "bare-segment",
+        wholeAnswer: true,
         calls: [{ ...call, open: ["{name}", "<|tool_call_argument_begin|>"] }],
         close: sectionEnd,
       },

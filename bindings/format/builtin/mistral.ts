@@ -5,6 +5,7 @@ import { list, sampleArguments, think, writes, writtenList } from "./shared.js";
 /** Mistral, Ministral, Magistral and Devstral. Source: their chat templates and `mistral-common`. */
 export const mistral: Format = {
   name: "mistral",
+  aliases: ["ministral"],
   sample: `[THINK]Check.[/THINK][TOOL_CALLS]get_weather[ARGS]${sampleArguments}</s>`,
   specialTokens: ["[THINK]", "[/THINK]", "[TOOL_CALLS]", "[CALL_ID]", "[ARGS]"],
   // Models with the v11 tokenizer write `<think>`.
@@ -25,6 +26,7 @@ export const mistral: Format = {
       // Servers also strip `[TOOL_CALLS]`.
       {
         where: "bare-segment",
+        wholeAnswer: true,
         open: ["{name}", { optional: "[ARGS]" }],
         body: { type: "json" },
       },

@@ -18,7 +18,7 @@ export const written = {
 /** Meta Muse Glimmer: a message's recipient says what it holds. Source: its chat template. */
 export const museGlimmer: Format = {
   name: "muse_glimmer",
-  aliases: ["muse"],
+  aliases: ["muse", "glimmer"],
   sample:
     " to=self<|message|>Check.<|eom|><|start|>assistant to=get_weather<|message|>" +
     `<atem:function_calls>\n${sampleInvoke("atem:")}\n</atem:function_calls><|eot|>`,

@@ -56,6 +56,7 @@ export const llama4Pythonic: Format = {
 /** Olmo 3: one call a line. Source: Ollama's renderer. */
 export const olmo3: Format = {
   name: "olmo3",
+  aliases: ["olmo3-think"],
   sample: `${sampleThink}\n\n<function_calls>${sampleCall}</function_calls><|im_end|>`,
   specialTokens: ["<function_calls>", "</function_calls>"],
   reasoning: think,
@@ -69,6 +70,7 @@ const lfmTokens = ["<|tool_call_start|>", "<|tool_call_end|>"] as const;
 /** LFM2 and LFM2.5, which write JSON when the system prompt asks. Source: the LFM2.5 chat template. */
 export const lfm2: Format = {
   name: "lfm2",
+  aliases: ["lfm2-thinking"],
   sample: `${sampleThink}<|tool_call_start|>[get_weather(city='Oslo')]<|tool_call_end|><|im_end|>`,
   specialTokens: [...thinkTokens, ...lfmTokens],
   reasoning: think,

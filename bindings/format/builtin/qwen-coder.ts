@@ -5,7 +5,7 @@ import type { CallLayout } from "../written-form.js";
 import { looseInvoke } from "./invoke.js";
 import { allPython, callObject, sampleThink, tags, think, thinkTokens, writes } from "./shared.js";
 
-/** One call inside `<wrapper>`. Models at times write a JSON object in place of the parameters. */
+/** One call inside `<wrapper>`. Models at times write a JSON object in place of the parameters, or a key as content. */
 export function functionCall(wrapper: string, layout: Pick<TaggedBody, "padded">): Call {
   return {
     open: [`<${wrapper}>`, "<function={name}>"],
@@ -14,10 +14,12 @@ export function functionCall(wrapper: string, layout: Pick<TaggedBody, "padded">
         type: "tagged",
         open: "<parameter={key}>",
         declaredOpen: '<parameter name="{key}">',
+        lenientOpen: "<{key}>",
         close: "</parameter>",
         ...layout,
       },
       { type: "json" },
+      { type: "tagged", open: "<parameter>{key}</parameter>", needsSchema: true, close: "</parameter>", ...layout },
     ],
     close: ["</function>", `</${wrapper}>`],
   };
@@ -25,8 +27,9 @@ export function functionCall(wrapper: string, layout: Pick<TaggedBody, "padded">
 
 /** For `lenient`: another family's tags, and a call object whose first member is half a tag. */
 export const mixedCalls: NonNullable<Format["calls"]> = [
-  { ...looseInvoke({ padded: true }), where: "line" },
+  { ...looseInvoke({ padded: true }), where: "line", wholeAnswer: true },
   {
+    wholeAnswer: true,
     open: [
       "<tool_call>",
       { oneOf: ['{"function={name}"', '{"name="{name}"'] },
@@ -38,9 +41,33 @@ export const mixedCalls: NonNullable<Format["calls"]> = [
 ];
 
 /** These models drop the wrapper, and fall back to the call object of Qwen3. */
-const callsWithSlips = (layout: Pick<TaggedBody, "padded">): Call[] => [
+const callsWithSlips = (layout: Pick<TaggedBody, "padded">): NonNullable<Format["calls"]> => [
   { ...functionCall("tool_call", layout), wrapperMissable: true },
   { ...tags("tool_call"), ...callObject, tolerated: true },
+  { open: ["<tool_call>", "<function={name}", "/>"], close: "</tool_call>", tolerated: true },
+  {
+    ...functionCall("tool_call", layout),
+    open: ["<tool_call>", { oneOf: ["function={name}>", "<function>{name}</function>"] }],
+    needsTools: true,
+    tolerated: true,
+  },
+];
+
+/** For `lenient`: the parameter's tag for the function's, and names in attributes. */
+const dialects: NonNullable<Format["calls"]> = [
+  { ...functionCall("tool_call", { padded: true }), open: ["<tool_call>", "<parameter={name}>"] },
+  { ...functionCall("tool_call", { padded: true }), open: "<parameter={name}>", where: "line" },
+  {
+    open: ["<tool_call>", '<function name="{name}">'],
+    body: {
+      type: "tagged",
+      open: { oneOf: ['<param name="{key}">', '<parameter name="{key}">'] },
+      close: { oneOf: ["</param>", "</parameter>"] },
+      padded: true,
+    },
+    close: ["</function>", "</tool_call>"],
+    wrapperMissable: true,
+  },
 ];
 
 /** `gap` stands between tags, and `pad` around each value. */
@@ -63,14 +90,23 @@ const base: Format = {
   callsInReasoning: true,
   endOfTurn: ["<|im_end|>"],
   calls: callsWithSlips({ padded: true }),
-  lenient: { calls: mixedCalls },
+  lenient: { calls: [...mixedCalls, ...dialects] },
   writes: writes(padded),
 };
 
 /** Qwen3-Coder, Qwen3.5 and later, Nemotron 3. Source: their chat templates. */
 export const qwen3Coder: Format = {
   name: "qwen3_coder",
-  aliases: ["qwen3_xml", "qwen3.5", "nemotron", "nemotron3"],
+  aliases: [
+    "qwen3_xml",
+    "qwen3.5",
+    "nemotron",
+    "nemotron3",
+    "qwen3-coder",
+    "ornith",
+    "nemotron-3-nano",
+    "nemotron-3.5-nano",
+  ],
   ...base,
   endOfTurn: ["<|im_end|>", "<|endoftext|>"],
 };
@@ -80,6 +116,7 @@ export const step3p5: Format = {
   name: "step3p5",
   aliases: ["step5", "step"],
   ...base,
+  startInReasoning: "unknown",
   endOfTurn: ["<|im_end|>", "<|EOT|>"],
   writes: writes({ ...padded, between: "" }),
 };

@@ -60,8 +60,12 @@ export function assemble(nodes: readonly Node[]): Program {
       pointers.push(start + EdgeWord.Target, start + EdgeWord.Text);
       if (edge.on === On.Marker || edge.on === On.Capture) gap |= edge.gap;
       if (edge.on !== On.Marker) return;
-      if (++markers > NodeWord.MostMarkers)
-        throw formatError(edge.field, `makes more than ${NodeWord.MostMarkers} markers that count in one place`);
+      markers++;
+      if (edges[at - NodeWord.MostMarkers]?.text[0] === edge.text[0])
+        throw formatError(
+          edge.field,
+          `makes more than ${NodeWord.MostMarkers} markers that start alike and count in one place`,
+        );
       if (edge.when & AT_OPENING) return;
       stops.push(edge.text.charCodeAt(0));
       const second = edge.text.charCodeAt(1);

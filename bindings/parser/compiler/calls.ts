@@ -3,6 +3,7 @@ import { Action, Cursor, Gap, On } from "../../../assembly/abi/edges.js";
 import { WordClass } from "../../../assembly/abi/graph.js";
 import { Repair } from "../../../assembly/abi/outcome.js";
 import { listOf, spellings } from "../../format/patterns.js";
+import { isSection, withoutWrapper } from "../../format/syntax.js";
 import type { Call, Pattern, Section } from "../../format/types.js";
 import { beginBody } from "./bodies.js";
 import { Closers, type Surroundings } from "./closers.js";
@@ -31,10 +32,8 @@ export const UNWRAPPED: Entry = { rules: { listed: true, repairs: Repair.Missing
 /** For the markers of a message's header. */
 export const HEADER: Traits = { inHeader: true, sureWhenCut: true };
 
-export const withoutWrapper = (call: Call): Pattern => listOf<Pattern>(call.open).slice(1);
-
 export function openersOf(entry: Call | Section): string[] {
-  if (!("calls" in entry)) {
+  if (!isSection(entry)) {
     const own = entry.open === undefined ? ["{"] : firstMarkers(entry.open);
     return entry.wrapperMissable ? [...own, ...firstMarkers(withoutWrapper(entry))] : own;
   }

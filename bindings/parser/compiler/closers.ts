@@ -2,6 +2,7 @@
 import { Action, Cursor, Gap, On, When } from "../../../assembly/abi/edges.js";
 import { Reads } from "../../../assembly/abi/graph.js";
 import { Repair } from "../../../assembly/abi/outcome.js";
+import { isBracket } from "../../format/syntax.js";
 import { build, rewindTo } from "./patterns.js";
 import { amended, type Move, markerMoves, markers, move, otherwise, State, type Traits } from "./states.js";
 
@@ -31,9 +32,6 @@ const ENDS_BEFORE: Traits = { cursor: Cursor.Peek, commits: true, endsCall: true
 
 export const CLOSING_BRACKETS = [")", "]", "}"];
 
-/** Brackets and backticks are too common in arguments to end anything that has gone wrong. */
-export const isBracket = (text: string): boolean => /^[[\](){}`,;]+$/.test(text);
-
 /** A format's own markup may start with a bracket, as `]</calls>` does. It must win over a bracket too many. */
 export const startingWith = (brackets: readonly string[], texts: readonly string[]): string[] =>
   texts.filter((text) => brackets.some((bracket) => text.startsWith(bracket)));
@@ -43,6 +41,8 @@ export class Closers {
   readonly rest: State;
   /** The markers that may follow a whole call. */
   readonly followers: readonly string[];
+  /** Those of them that open a call. */
+  readonly callOpeners: readonly string[];
   /** `closing[i]` expects the closer at `i`. */
   private readonly closing: State[];
   /** After the last closer, where a stray repeat of any of them is still markup. */
@@ -53,8 +53,9 @@ export class Closers {
     readonly around: Surroundings,
     private readonly field: string,
   ) {
-    const { after, openers, sectionClosers, endOfTurn, headerStarts, ignored } = around;
+    const { after, openers, sectionClosers, endOfTurn, headerStarts, ignored, reasoningClosers } = around;
     this.followers = [...openers, ...sectionClosers, ...endOfTurn, ...headerStarts].filter((text) => !isBracket(text));
+    this.callOpeners = openers.filter((text) => !isBracket(text));
     const repeats = spellings.flat().filter((text) => !isBracket(text) && !this.followers.includes(text));
     this.closed = repeats.length > 0 ? new State([otherwise(after)]) : after;
     if (repeats.length > 0) this.closed.add(markers(repeats, this.closed, { commits: true, weak: true }));
@@ -66,9 +67,19 @@ export class Closers {
     });
     const lastCloser = sectionClosers.at(-1);
     const recovers = ({ text }: Move) => !isBracket(text) || (text === lastCloser && text.startsWith("`"));
-    this.rest = new State([...this.moves(0).filter(recovers), ...markers(ignored, after, ENDS_BEFORE)], Reads.Rest);
+    // After a call's opener in a string, any of these may be that inner call's.
+    const outsideString = { when: When.NoCallInString };
+    this.rest = new State(
+      [
+        ...amended([...this.moves(0).filter(recovers), ...markers(ignored, after, ENDS_BEFORE)], outsideString),
+        ...this.endsOfTurn(),
+        ...markers(reasoningClosers, after, { ...ENDS_BEFORE, when: When.OwesCloser }),
+      ],
+      Reads.Rest,
+    );
     // In a list, a call has no closer but its own last bracket.
-    if (around.inSection && spellings.length === 0) this.rest.add([move(On.Closed, "", after, { endsCall: true })]);
+    if (around.inSection && spellings.length === 0)
+      this.rest.add([move(On.Closed, "", after, { endsCall: true, ...outsideString })]);
   }
 
   /** The whitespace that may follow the arguments. With nothing around it, a call ends at the next character. */
@@ -101,14 +112,22 @@ export class Closers {
     return amended(markerMoves(build("</{skip}>", dropped, { field: this.field, fallback }).moves), { weak: true });
   }
 
+  /** A reasoning closer is stray before the closer at `from`. Anywhere else it ends the call. */
+  private reasoningEnds(from: number): Move[] {
+    const { after, reasoningClosers } = this.around;
+    const ends = new State(markers(reasoningClosers, after, { ...ENDS_BEFORE, repairs: Repair.MissingCloser }));
+    const closers = this.spellings[from] ?? [];
+    const own = this.moves(from).filter(({ text, cursor }) => closers.includes(text) && cursor === Cursor.Advance);
+    const ahead = new State([...amended(own, { repairs: Repair.StrayTag }), ...rewindTo(ends)]);
+    return markers(reasoningClosers, ahead, { weak: true });
+  }
+
   /** Makes `state` one in which the closers from `from` on may come, but the call is whole without them. */
   private addOptionalClosers(state: State, from: number): State {
-    const { after, reasoningClosers } = this.around;
-    const missing = { repairs: Repair.MissingCloser, endsCall: true };
-    const end = otherwise(after, missing);
+    const end = otherwise(this.around.after, { repairs: Repair.MissingCloser, endsCall: true });
     return state.add([
       ...this.moves(from),
-      ...markers(reasoningClosers, after, { ...ENDS_BEFORE, ...missing }),
+      ...this.reasoningEnds(from),
       ...this.strayTags(state, rewindTo(new State([end])).slice(0, 1)),
       ...this.skipIgnored(state),
       end,
@@ -117,7 +136,7 @@ export class Closers {
 
   /** The moves that end the call from where the closer at `from` is due. */
   moves(from: number): Move[] {
-    const { after, openers, sectionClosers, separators, endOfTurn } = this.around;
+    const { after, sectionClosers, separators, endOfTurn } = this.around;
     const missing = this.spellings.length > 0 ? Repair.MissingCloser : Repair.None;
     const own = this.spellings.slice(from).flatMap((texts, skipped) => {
       const next = this.closing[from + skipped + 1];
@@ -135,25 +154,18 @@ export class Closers {
       ...own,
       ...this.endsOfTurn(),
       ...markers(outer, after, { ...ENDS_BEFORE, endsArguments: true, repairs: missing, sureWhenCut: true }),
-      ...markers(
-        openers.filter((text) => !isBracket(text)),
-        after,
-        { ...ENDS_BEFORE, endsArguments: true, repairs: missing },
-      ),
+      ...markers(this.callOpeners, after, { ...ENDS_BEFORE, endsArguments: true, repairs: missing }),
     ];
   }
 
   /** After the arguments. `extraBrackets` may stand there as a slip; with `many`, any number of them. */
   afterArguments(extraBrackets: readonly string[], many = false): State {
-    const { after, openers, sectionClosers, separators, endOfTurn, ignored, reasoningClosers, another } = this.around;
+    const { after, openers, sectionClosers, separators, endOfTurn, ignored, another } = this.around;
     const hasClosers = this.spellings.length > 0;
     const state = new State(hasClosers ? this.moves(0) : [otherwise(after, { endsCall: true })]);
     if (another) state.add(markers(another.markers, another.opener, { ...ENDS_BEFORE, repairs: Repair.MissingCloser }));
     const afterStray = this.addOptionalClosers(new State(), 0);
-    const inCloserPlace = [
-      ...markers(reasoningClosers, after, { ...ENDS_BEFORE, repairs: Repair.MissingCloser }),
-      ...this.strayTags(afterStray),
-    ];
+    const inCloserPlace = [...this.reasoningEnds(0), ...this.strayTags(afterStray)];
     if (hasClosers) state.add([...inCloserPlace, ...this.skipIgnored(state)]);
 
     const repairs = Repair.ExtraBracket;
@@ -187,7 +199,7 @@ export class Closers {
   }
 
   /** Moves from inside a value: the whole closing sequence and then a follower, which `end` turns into moves. */
-  sequence(prefixes: readonly string[], end: (followers: readonly string[]) => Move[]): Move[] {
+  sequence(end: (followers: readonly string[]) => Move[]): Move[] {
     const [first, ...others] = this.spellings;
     if (!first) return [];
     const ahead = end(this.followers);
@@ -195,7 +207,6 @@ export class Closers {
       (next, texts) => new State([...markers(texts, next), ...amended(ahead, { when: When.Unwrapped })]),
       new State(ahead),
     );
-    const texts = prefixes.flatMap((prefix) => first.map((text) => prefix + text));
-    return markers(texts, afterFirst, { when: When.TopLevel, weak: true });
+    return markers(first, afterFirst, { when: When.TopLevel, weak: true });
   }
 }

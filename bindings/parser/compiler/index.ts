@@ -1,7 +1,8 @@
 /** Compiles a format once, on first use. */
 
 import { formatError } from "../../format/format-error.js";
-import { spellings } from "../../format/patterns.js";
+import { listOf, spellings } from "../../format/patterns.js";
+import { callsIn } from "../../format/syntax.js";
 import type { Format } from "../../format/types.js";
 import { validate } from "../../format/validate.js";
 import { invalidOption } from "../../shared/checks.js";
@@ -13,20 +14,28 @@ import { buildProse } from "./prose.js";
 export type { Program };
 
 /** What the option `reasoningFormat` takes from another format. */
-export type Reasoning = Pick<Format, "reasoning" | "messages" | "endOfTurn"> & { readonly startsInside?: boolean };
+export type Reasoning = Pick<Format, "reasoning" | "messages" | "endOfTurn" | "startInReasoning"> & {
+  readonly startsInside?: boolean;
+};
 
 export class CompiledFormat {
   readonly reasoningOpeners: readonly string[];
+  /** Its models write values as bare text with no type, so only a schema tells the string `1.10` from a number. */
+  readonly needsSchemas: boolean;
   /** By variant. Each is compiled on first use. */
   private readonly programs: Program[] = [];
   private byReasoning: WeakMap<Reasoning, CompiledFormat> | undefined = undefined;
 
   constructor(
     readonly format: Format,
-    /** The output starts inside reasoning, unless the options say how it starts. */
-    readonly startsInReasoning = false,
+    /** Whether the output starts inside reasoning, unless the options say how it starts. */
+    readonly startsInReasoning: boolean | "unknown" = format.startInReasoning ?? false,
   ) {
-    const { reasoning = [] } = format;
+    const { reasoning = [], calls = [] } = format;
+    const bodies = calls.flatMap((form) => (form.tolerated ? [] : callsIn(form))).flatMap(({ body }) => listOf(body));
+    this.needsSchemas = bodies.some(
+      (body) => body.type === "elements" || (body.type === "tagged" && !body.statedTypes),
+    );
     this.reasoningOpeners = reasoning.flatMap(({ open }) => spellings(open)).map((text) => text.trimEnd() || text);
   }
 
@@ -51,7 +60,7 @@ export class CompiledFormat {
           lenient: { ...this.format.lenient, reasoning: [] },
           ...borrowed,
         },
-        other.startsInside,
+        other.startsInside || (other.startInReasoning ?? false),
       );
       this.byReasoning.set(other, compiled);
     }

@@ -3,22 +3,15 @@ import { Dialect } from "../../../assembly/abi/dialect.js";
 import { Action, Cursor, Gap, MemberRole, On, When } from "../../../assembly/abi/edges.js";
 import { Reads } from "../../../assembly/abi/graph.js";
 import { Repair } from "../../../assembly/abi/outcome.js";
+import { keysOf } from "../../format/syntax.js";
 import type { CallObjectBody, DelimitedBody } from "../../format/types.js";
 import { CLOSING_BRACKETS, type Closers } from "./closers.js";
-import { amended, type Move, markers, move, State } from "./states.js";
+import { amended, type Move, markers, move, State, withPrefixes } from "./states.js";
 import { endsAhead, endsAtCleanStop, endsValue } from "./value-ends.js";
 
 const JSON_ARGUMENTS = Dialect.Repairs | Dialect.Tuples;
 const PYTHON = Dialect.Repairs | Dialect.Python | Dialect.NoSlashEscape | Dialect.Keywords;
 const BEGINS = { action: Action.BeginLiteral, cursor: Cursor.Peek };
-
-/** Keys that mean the same in every format's call objects, unless the format gives them another role. */
-const COMMON_KEYS: readonly (readonly [MemberRole, readonly string[]])[] = [
-  [MemberRole.NameAlias, ["tool", "tool_name", "tool_call", "function"]],
-  [MemberRole.ArgumentsAlias, ["args", "params", "input"]],
-  [MemberRole.Label, ["id", "type"]],
-  [MemberRole.Description, ["description"]],
-];
 
 function literal(reads: Reads, dialect: Dialect, closers: Closers): State {
   const isPython = dialect === PYTHON;
@@ -40,16 +33,12 @@ function literal(reads: Reads, dialect: Dialect, closers: Closers): State {
     move(On.Unclosed, "", closers.unclosed(When.OneBraceOpen | (isPython ? When.Reopened : 0))),
   ]);
   // The markers around the call are never followed from here. The search for a string's end looks for them.
-  const { lenient, sectionClosers, endOfTurn, openers } = closers.around;
+  const { lenient, sectionClosers, endOfTurn } = closers.around;
   if (!lenient) return state;
   return state.add([
     ...markers(closers.spellings.flat(), state, { endsCall: true, endsArguments: true }),
     ...markers([...sectionClosers, ...endOfTurn], state, { endsCall: true, weak: true }),
-    ...markers(
-      openers.filter((text) => closers.followers.includes(text)),
-      state,
-      { weak: true },
-    ),
+    ...markers(closers.callOpeners, state, { weak: true }),
   ]);
 }
 
@@ -67,27 +56,35 @@ export const python = (closers: Closers, field: string): Move[] =>
 
 export function callObject(body: CallObjectBody, closers: Closers, field: string): Move[] {
   const object = literal(Reads.CallObject, JSON_ARGUMENTS, closers);
-  const { nameKeys = ["name"], argumentKeys = ["arguments", "parameters"], idKeys = [] } = body;
-  const members = (role: MemberRole, keys: readonly string[], weak = false) =>
-    object.add(keys.map((key) => move(On.Word, key, object, { role, weak, field })));
+  const keys = keysOf(body);
+  const members = (role: MemberRole, texts: readonly string[], weak = false) =>
+    object.add(texts.map((key) => move(On.Word, key, object, { role, weak, field })));
   object.add([move(On.Malformed, "", closers.rest)]);
   if (body.nameIsKey) object.add([move(On.Else, "", object, { role: MemberRole.NameAndArguments })]);
   else {
-    members(MemberRole.Name, nameKeys);
-    members(MemberRole.Arguments, argumentKeys);
-    for (const [role, keys] of COMMON_KEYS) members(role, keys, true);
+    members(MemberRole.Name, keys.name);
+    members(MemberRole.Arguments, keys.arguments);
+    members(MemberRole.NameAlias, keys.nameAlias, true);
+    members(MemberRole.ArgumentsAlias, keys.argumentsAlias, true);
+    members(MemberRole.Label, keys.label, true);
+    members(MemberRole.Description, keys.description, true);
   }
-  members(MemberRole.Id, idKeys);
-  return markers(["{"], object, { ...BEGINS, awaitsId: idKeys.length > 0, field });
+  members(MemberRole.Id, keys.id);
+  return markers(["{"], object, { ...BEGINS, awaitsId: keys.id.length > 0, field });
 }
 
 export function delimited({ quote }: DelimitedBody, closers: Closers, field: string): Move[] {
   const object = literal(Reads.Arguments, PYTHON | Dialect.Delimited, closers);
   const atQuote = new State(markers([quote], object, { commits: true }));
-  const unquoted = closers.sequence(["}", ")"], (followers) =>
-    endsAhead(followers, object, { repairs: Repair.MissingQuote, unclosed: true }),
+  const unquoted = withPrefixes(
+    ["}", ")"],
+    closers.sequence((followers) => endsAhead(followers, object, { repairs: Repair.MissingQuote, unclosed: true })),
   );
-  const string = new State([...endsValue([quote], atQuote), ...unquoted], Reads.Value);
+  const string = new State(
+    [...endsValue([quote], atQuote), ...amended(unquoted, { when: When.NoCallInString })],
+    Reads.Value,
+  );
+  string.add(markers(closers.callOpeners, string, { action: Action.NoteCallInString, weak: true }));
   const bare = new State(
     [
       ...endsValue([quote], atQuote, { preferString: true, repairs: Repair.MissingQuote }),

@@ -17,7 +17,7 @@ export interface Edge extends Omit<Move, "to"> {
 export interface Node {
   reads: Reads;
   variant: number;
-  /** Markers first, and the edge with more conditions before the one with fewer. */
+  /** Markers first, by their first unit, and the edge with more conditions before the one with fewer. */
   edges: Edge[];
 }
 
@@ -56,10 +56,16 @@ export function merge(prose: State): Node[] {
       for (const move of state.moves) offers.push({ move, rank: move.yields ? rank - 1 : rank });
     const edges = groupsOf(offers, reads).map((group) => resolve(group, field, indexOf));
     if (reads === Reads.Word) edges.push(...wordEnds(offers, variant === WordClass.Key ? [] : proseMarkers));
-    nodes.push({ reads, variant, edges: edges.sort((a, b) => a.on - b.on || bitCount(b.when) - bitCount(a.when)) });
+    nodes.push({
+      reads,
+      variant,
+      edges: edges.sort((a, b) => a.on - b.on || firstUnit(a) - firstUnit(b) || bitCount(b.when) - bitCount(a.when)),
+    });
   }
   return nodes;
 }
+
+const firstUnit = ({ on, text }: Edge): number => (on === On.Marker ? text.charCodeAt(0) : 0);
 
 const bitCount = (bits: number): number => (bits ? 1 + bitCount(bits & (bits - 1)) : 0);
 

@@ -17,7 +17,3 @@ export const PLACES: Readonly<Record<Place, When>> = {
 /** Conditions that never hold in the middle of a line of text. */
 export const AT_OPENING =
   When.SegmentStart | When.OutputStart | When.HeaderStart | When.BareCallsCount | When.LineStart;
-
-/** Whether nothing marks a call there for sure. */
-export const isUnmarked = (place: Place): boolean =>
-  (PLACES[place] & (When.BareCallsCount | When.FenceCallsCount)) !== 0;

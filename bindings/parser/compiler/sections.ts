@@ -1,9 +1,10 @@
 /** The states of a section or list of calls, and of one that is empty. */
 import { Cursor, On, When } from "../../../assembly/abi/edges.js";
 import { listOf, PLACEHOLDER, spellings, stringsOf } from "../../format/patterns.js";
+import { isBracket, withoutWrapper } from "../../format/syntax.js";
 import type { Call, Pattern, Section } from "../../format/types.js";
-import { type Entry, type Openings, openersOf, prepareCall, type Scope, UNWRAPPED, withoutWrapper } from "./calls.js";
-import { CLOSING_BRACKETS, isBracket, type Surroundings, startingWith } from "./closers.js";
+import { type Entry, type Openings, openersOf, prepareCall, type Scope, UNWRAPPED } from "./calls.js";
+import { CLOSING_BRACKETS, type Surroundings, startingWith } from "./closers.js";
 import { build } from "./patterns.js";
 import { amended, type Move, markers, otherwise, State } from "./states.js";
 

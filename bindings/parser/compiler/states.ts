@@ -30,6 +30,7 @@ export interface NameRules {
   listed?: boolean;
   needsArguments?: boolean;
   awaitsId?: boolean;
+  wholeAnswer?: boolean;
 }
 
 /** The operands of the actions on words and values. */
@@ -126,3 +127,7 @@ export const amended = (moves: readonly Move[], traits: Traits): Move[] =>
 export const markerMoves = (moves: readonly Move[]): Move[] => moves.filter((each) => each.on === On.Marker);
 
 export const markerTexts = (moves: readonly Move[]): string[] => markerMoves(moves).map((each) => each.text);
+
+/** The moves on markers, once with each prefix before their text. */
+export const withPrefixes = (prefixes: readonly string[], moves: readonly Move[]): Move[] =>
+  prefixes.flatMap((prefix) => markerMoves(moves).map((each) => ({ ...each, text: prefix + each.text })));

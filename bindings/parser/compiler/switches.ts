@@ -19,6 +19,7 @@ const TABLE: Readonly<Record<Switch, readonly [word: EdgeWord, bit: number, merg
   listed: [EdgeWord.Operand, NameRule.Listed, "all"],
   needsArguments: [EdgeWord.Operand, NameRule.NeedsArguments, "all"],
   awaitsId: [EdgeWord.Operand, NameRule.AwaitsId, "any"],
+  wholeAnswer: [EdgeWord.Operand, NameRule.WholeAnswer, "all"],
   entities: [EdgeWord.Operand, WordRule.Entities, "any"],
   mayBeQuoted: [EdgeWord.Operand, WordRule.MayBeQuoted, "any"],
   mayFollowSpaces: [EdgeWord.Operand, WordRule.MayFollowSpaces, "any"],

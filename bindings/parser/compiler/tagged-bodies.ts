@@ -3,37 +3,41 @@ import { Action, Cursor, Gap, On, When } from "../../../assembly/abi/edges.js";
 import { Reads } from "../../../assembly/abi/graph.js";
 import { Repair } from "../../../assembly/abi/outcome.js";
 import { spellings, stringsOf } from "../../format/patterns.js";
-import type { ElementsBody, RawBody, TaggedBody } from "../../format/types.js";
+import { literalStart } from "../../format/syntax.js";
+import type { ElementsBody, Pattern, RawBody, TaggedBody } from "../../format/types.js";
 import type { Closers } from "./closers.js";
+import { type PairedTags, pairing } from "./pairs.js";
 import { build, type Context, firstMarkers, rewindTo } from "./patterns.js";
 import {
   act,
   amended,
   type Move,
-  markerMoves,
   markers,
   markerTexts,
   move,
   otherwise,
   State,
   type Traits,
+  withPrefixes,
 } from "./states.js";
 import { endsAhead, endsAtCleanStop, endsValue } from "./value-ends.js";
 
-const withPrefixes = (prefixes: readonly string[], moves: readonly Move[]): Move[] =>
-  prefixes.flatMap((prefix) => markerMoves(moves).map((each) => ({ ...each, text: prefix + each.text })));
+/** The spellings of a parameter's opener that count only for a key that the tool declares. */
+function declaredOpenOf({ declaredOpen, lenientOpen }: TaggedBody, { around }: Closers): Pattern | undefined {
+  return around.lenient && lenientOpen
+    ? { oneOf: [...(declaredOpen ? [declaredOpen] : []), lenientOpen] }
+    : declaredOpen;
+}
 
 export function tagged(body: TaggedBody, closers: Closers, field: string): Move[] {
   const context = { field: `${field}.open`, entities: body.entities, statedTypes: body.statedTypes };
   const parameters = new State();
   const afterKey = taggedValue(body, closers, parameters, context);
-  const open = amended(build(body.open, afterKey, context).moves, { inParameter: true });
-  if (body.declaredOpen) {
-    const checked = act(Action.RequireDeclared, afterKey, { repairs: Repair.RespeltName });
-    open.push(
-      ...amended(build(body.declaredOpen, checked, context).moves, { inParameter: true, when: When.HasSchema }),
-    );
-  }
+  const checked = act(Action.RequireDeclared, afterKey, { repairs: Repair.RespeltName });
+  const ifDeclared = (pattern: Pattern | undefined) =>
+    pattern ? amended(build(pattern, checked, context).moves, { when: When.HasSchema }) : [];
+  const own = body.needsSchema ? ifDeclared(body.open) : build(body.open, afterKey, context).moves;
+  const open = amended([...own, ...ifDeclared(declaredOpenOf(body, closers))], { inParameter: true });
 
   // After a stray closing tag, the call may also end as if that had been its closer.
   const { after, reasoningClosers } = closers.around;
@@ -66,6 +70,17 @@ function openerForKey(body: TaggedBody, closers: Closers, afterKey: State, conte
   return markers(closers.around.openers, key, { weak: true });
 }
 
+/** The tags around a value. One that closes as in XML may have been opened with any attributes, or none. */
+function pairedTags({ open, valueOpen, close }: TaggedBody): PairedTags {
+  const closers = spellings(close);
+  const own = valueOpen ? spellings(valueOpen) : firstMarkers(open);
+  const names = closers.flatMap((text) => /^<\/(.*)>$/.exec(text)?.[1] ?? []);
+  if (names.length === 0) return { openers: own, closers };
+  const isWhole = (text: string) => text.endsWith(">");
+  const texts = [...names.flatMap((name) => [">", "=", " ", "\n"].map((next) => `<${name}${next}`)), ...own];
+  return { openers: texts.filter(isWhole), tagStarts: texts.filter((text) => !isWhole(text)), closers };
+}
+
 /** The state after a parameter's key, which reads its value and closer, and then goes on as `parameters`. */
 function taggedValue(body: TaggedBody, closers: Closers, parameters: State, context: Context): State {
   const close = spellings(body.close);
@@ -74,40 +89,51 @@ function taggedValue(body: TaggedBody, closers: Closers, parameters: State, cont
   const afterValue = new State(markers(close, parameters, { commits: true }));
   afterValue.add([otherwise(parameters, { repairs: Repair.MissingValueCloser })]);
 
+  const declaredOpen = declaredOpenOf(body, closers);
+  const declaredParameter = (markup: State) =>
+    declaredOpen
+      ? amended(build(declaredOpen, act(Action.EndValueIfDeclared, markup), context).moves, { when: When.HasSchema })
+      : [];
+
   /** The look ahead after a closer, which counts only if more of the call's markup follows. */
   const closedBefore = (markup: State) => {
     const ahead = new State(endsAhead(followers, markup));
     ahead.add(markers(closers.around.ignored, ahead, { weak: true }));
-    if (closers.around.lenient)
-      ahead.add(markers(close, ahead, { when: When.Listed | When.NoOpenerInValue, weak: true }));
-    if (!body.declaredOpen) return ahead;
-    const declared = build(body.declaredOpen, act(Action.EndValueIfDeclared, markup), context);
-    return ahead.add(amended(declared.moves, { when: When.HasSchema }));
+    if (closers.around.lenient) ahead.add(markers(close, ahead, { when: When.Listed | When.MayPair, weak: true }));
+    return ahead.add(declaredParameter(markup));
   };
 
-  const value = new State([], Reads.Value);
+  const tags = pairedTags(body);
+  // An opener that holds the closer, as `<parameter>city</parameter>` does, pairs with nothing after it.
+  const closesItself = stringsOf(body.open).some((text) => close.some((closer) => text.endsWith(closer)));
+  const pairOpeners = [...(closesItself ? [] : [...tags.openers, ...(tags.tagStarts ?? [])]), ...closers.callOpeners];
+  const closed = withPrefixes(
+    body.padded ? ["", "\n"] : [""],
+    markers(close, closedBefore(afterValue), { field: context.field.replace(/open$/, "close") }),
+  );
+  const beginPairing = pairing(tags, closed);
   const unclosed = { unclosed: true };
   const nextParameter = build(body.open, act(Action.EndValueIfDeclared, afterValue, unclosed), context).moves;
-  const notesOpener = { action: Action.NoteOpenerInValue };
-  value.add([
-    ...withPrefixes(
-      body.padded ? ["", "\n"] : [""],
-      markers(close, closedBefore(afterValue), { field: context.field.replace(/open$/, "close") }),
-    ),
-    // A value that lacks its closer loses one line break.
-    ...amended(withPrefixes(["", "\n"], nextParameter), { ...notesOpener, when: When.HasSchema }),
-    ...closers.sequence(["", "\n"], (ends) => endsAhead(ends, afterValue, unclosed)),
-  ]);
-  if (closers.around.lenient) {
-    const tags = close.flatMap(
-      (text) =>
-        /^<\/(.*)>$/
-          .exec(text)
-          ?.slice(1)
-          .map((name) => `<${name}`) ?? [...openers, ...spellings(body.valueOpen)],
-    );
-    value.add(markers(tags, new State(), { ...notesOpener, weak: true }));
-  }
+  // What shows that the value's closer is missing.
+  const afterUnclosed = [
+    ...beginPairing(closesItself ? [] : markerTexts(nextParameter)),
+    ...amended(nextParameter, { when: When.HasSchema }),
+    ...closers.sequence((ends) => endsAhead(ends, afterValue, unclosed)),
+  ];
+  const namedCloser = tags.tagStarts
+    ? build("</{key}>", act(Action.RequireOwnKey, new State([...afterUnclosed, ...declaredParameter(afterValue)])), {
+        field: context.field,
+      }).moves
+    : [];
+  const value = new State(
+    [
+      ...closed,
+      // A value that lacks its closer loses one line break.
+      ...withPrefixes(["", "\n"], [...afterUnclosed, ...amended(namedCloser, { weak: true })]),
+      ...beginPairing(pairOpeners),
+    ],
+    Reads.Value,
+  );
 
   const beginValue = { action: Action.BeginValue, gap: Gap.None };
   const valueStart = (dropsBreak?: boolean) => {
@@ -116,7 +142,8 @@ function taggedValue(body: TaggedBody, closers: Closers, parameters: State, cont
     if (body.verbatim) {
       const unwrapped = new State(markers([body.verbatim.close], afterValue));
       const ahead = new State(markers(close, closedBefore(unwrapped)));
-      const verbatim = new State(markers([body.verbatim.close], ahead), Reads.Value);
+      const ends = markers([body.verbatim.close], ahead);
+      const verbatim = new State([...ends, ...pairing(tags, ends)(pairOpeners)], Reads.Value);
       state.add(markers([body.verbatim.open], verbatim, { ...beginValue, preferString: true }));
     }
     return act(Action.BeginParameter, state);
@@ -141,9 +168,11 @@ export function elements(body: ElementsBody, closers: Closers, field: string): M
   const close = tag("close", act(Action.CloseElement, children));
   const ends = amended(closers.moves(0), { when: When.TopLevel });
   children.add([...open, ...close, ...ends]);
+  // A call's wrapper looks like an element, but for the line break after it.
+  const writtenCalls = closers.callOpeners.map((text) => (text.endsWith(">") ? `${text}\n` : text));
   content.add([
     ...open,
-    ...markers(markerTexts(close), leaf, { action: Action.BeginValue, cursor: Cursor.Peek }),
+    ...markers([...markerTexts(close), ...writtenCalls], leaf, { action: Action.BeginValue, cursor: Cursor.Peek }),
     otherwise(leaf, { action: Action.BeginValue }),
   ]);
 
@@ -154,10 +183,13 @@ export function elements(body: ElementsBody, closers: Closers, field: string): M
   const closed = new State(endsAhead(markerTexts(children.moves), afterLeaf, { element: true }));
   closed.add([otherwise(closers.rest, { action: Action.FailOnText })]);
   const unclosed = { element: true, unclosed: true };
+  const ownCloser = tag("close", act(Action.CheckElement, closed));
+  const tags = { openers: [literalStart(body.open)], closers: [literalStart(body.close)] };
   leaf.add([
-    ...tag("close", act(Action.CheckElement, closed)),
+    ...pairing(tags, ownCloser)(closers.callOpeners),
+    ...ownCloser,
     ...tag("open", act(Action.EndValueIfDeclared, afterLeaf, unclosed)),
-    ...closers.sequence([""], (followers) => endsAhead(followers, afterLeaf, unclosed)),
+    ...closers.sequence((followers) => endsAhead(followers, afterLeaf, unclosed)),
   ]);
   return open;
 }

@@ -41,17 +41,23 @@ class BuiltInFormat extends CompiledFormat {
   }
 }
 
-const compiledByEntry = /* @__PURE__ */ new Map<CatalogEntry, CompiledFormat>();
+/** Aliases for models whose templates all open the reasoning block, though others of their format's do not. */
+const OPENED_BY_PROMPT = ["deepseek_r1", "olmo3-think", "qwen3-thinking", "qwen3-vl-thinking"];
+
+const compiledByName = /* @__PURE__ */ new Map<string, CompiledFormat>();
 
 export function formatFor(options: ParserOptions): CompiledFormat {
   if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
-  if (typeof options.format !== "string") return compileFormat(options.format);
-  const entry = entryOf(options.format);
-  let compiled = compiledByEntry.get(entry);
+  const { format } = options;
+  if (typeof format !== "string") return compileFormat(format);
+  const entry = entryOf(format);
+  const isOpened = OPENED_BY_PROMPT.includes(format);
+  const name = isOpened ? format : (entry.names[0] as string);
+  let compiled = compiledByName.get(name);
   if (!compiled) {
     // From a private copy, since a caller may have changed the object that `getFormat` returns.
-    compiled = new BuiltInFormat(copyOf(entry));
-    compiledByEntry.set(entry, compiled);
+    compiled = new BuiltInFormat({ ...copyOf(entry), ...(isOpened && { startInReasoning: "unknown" }) });
+    compiledByName.set(name, compiled);
   }
   return compiled;
 }

@@ -70,6 +70,7 @@ export class Detokenizer {
 
   private counted(events: Event[]): Event[] {
     for (const event of events) if (event.type === "reasoning") this.count.gave(event.text);
+    if (events.length > 0) this.count.forgetOld();
     return events;
   }
 }

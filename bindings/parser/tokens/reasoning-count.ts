@@ -1,7 +1,7 @@
 /** Counts the tokens whose text came out as reasoning. Markers, and whitespace that is dropped, do not count. */
 import type { Piece } from "./spelling.js";
 
-/** Far more than reasoning ever holds back, but for a run of whitespace. */
+/** Far more than the parser still holds once it has given something out. */
 const MOST_WAITING = 512;
 
 /** The UTF-16 units that start in a piece: one for each lead byte, and two for that of a four-byte character. */
@@ -21,8 +21,13 @@ export class ReasoningCount {
 
   /** Notes a token, before the events that it settles. */
   read(piece: Piece): void {
-    if (this.waiting.push(lengthOf(piece)) > 2 * MOST_WAITING) this.waiting = this.waiting.slice(-MOST_WAITING);
+    this.waiting.push(lengthOf(piece));
     this.hasNewToken = true;
+  }
+
+  /** Forgets tokens that the parser can no longer be holding, once it has given something out. */
+  forgetOld(): void {
+    if (this.waiting.length > 2 * MOST_WAITING) this.waiting = this.waiting.slice(-MOST_WAITING);
   }
 
   /** Counts the latest tokens that add up to this text. If `<` was held, and `3` then gives `<3`, that is two. */

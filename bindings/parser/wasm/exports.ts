@@ -14,7 +14,6 @@ export type Exports = {
   prefill(stream: number, count: number): void;
   pushUnits(stream: number, count: number): Kind;
   pushBytes(stream: number, count: number, fromString: number): Kind;
-  pushStep(table: number, count: number, inBytes: number): void;
   answer(stream: number, value: number): Kind;
   finish(stream: number, ending: Ending): Kind;
   heldText(stream: number): number;

@@ -23,9 +23,18 @@ const PROBLEMS: Readonly<Record<Fault, readonly [code: ProblemCode, message: str
   [Problem.KeyLimit]: ["key-limit", "a key's length went past limits.keyLength"],
   [Problem.MissingValue]: ["missing-value", "a key has no value"],
   [Problem.NoArguments]: ["no-arguments", "the call has no arguments key, and a member that its tool does not declare"],
+  [Problem.AmbiguousEscape]: [
+    "ambiguous-escape",
+    "a string mixes valid and invalid escapes; write each backslash twice",
+  ],
+  [Problem.UnknownMember]: [
+    "unknown-member",
+    "the call has a member beside its arguments, and no schema says what it is",
+  ],
+  [Problem.Repeated]: ["repeated", "an argument, the name or the arguments are given twice, with different values"],
 };
 
-const REPAIRS: Readonly<Record<Exclude<Repair, Repair.None>, RepairName>> = {
+const REPAIRS: Readonly<Record<Exclude<Repair, Repair.None | Repair.AmbiguousEscape>, RepairName>> = {
   [Repair.ControlCharacter]: "control-character",
   [Repair.InvalidEscape]: "invalid-escape",
   [Repair.SingleQuotes]: "single-quotes",
@@ -47,6 +56,7 @@ const REPAIRS: Readonly<Record<Exclude<Repair, Repair.None>, RepairName>> = {
   [Repair.RespeltName]: "respelt-name",
   [Repair.UnmarkedCall]: "unmarked-call",
   [Repair.UnescapedQuote]: "unescaped-quote",
+  [Repair.LeftOutMember]: "left-out-member",
 };
 
 export const describeProblem = (problem: Fault | Problem.NameLimit): string =>

@@ -62,8 +62,16 @@ test.each([
 ])("counts the tokens of reasoning between %j, %j and %j", (before, thought, after) => {
   const parser = parserOf();
   parser.pushTokens([before, thought, after].flatMap(encode));
-  parser.finish();
+  parser.finish("stop");
   expect(parser.reasoningTokens).toBe(encode(thought).length);
+});
+
+test("counts a long thought that was held to its closer", () => {
+  const thought = encode("So far, so good. ".repeat(400));
+  const parser = parserOf({ startInReasoning: "unknown" });
+  parser.pushTokens([...thought, ...encode("</think>Yes.")]);
+  // The closer is counted in place of the thought's first few tokens.
+  expect(thought.length - parser.reasoningTokens).toBeLessThanOrEqual(2);
 });
 
 test("counts a token that gives text at once, and reasoning later", () => {

@@ -6,18 +6,18 @@ import { recordingSink, takingLists } from "../test/support/sink.mjs";
 import { checkAccounting } from "./accounting.mjs";
 import { audited, pushesOf } from "./audit.mjs";
 import { corpus } from "./corpus.mjs";
-import { mutate } from "./mutate.mjs";
+import { mutate, placedInDoubt } from "./mutate.mjs";
 import { createBatch, createByteBatch, createParser, getFormat } from "./product.mjs";
 
 const OPTIONS = {
-  startInReasoning: [true],
+  startInReasoning: [true, "unknown"],
   reasoning: [false],
   toolCalls: [false],
   callsInReasoning: [true, false],
   callsInFences: [false],
   textAfterCalls: ["drop"],
   unknownTools: ["text"],
-  coerce: [true],
+  coerce: [false],
   closeTruncated: [true],
   lenient: [true],
   bareCalls: ["segment"],
@@ -28,12 +28,13 @@ const OPTIONS = {
 
 const RARITY = { toolCalls: 30, reasoningFormat: 30, lenient: 3 };
 
-export function makeOutput(random, { seeds, inputs, tokens }) {
+export function makeOutput(random, { format, seeds, inputs, tokens }) {
   const seed = random.pick(seeds);
   const options = { ...seed.options };
   for (const [name, values] of Object.entries(OPTIONS))
     if (random.oneIn(RARITY[name] ?? 7)) options[name] = random.pick(values);
   let input = mutate(random, (options.prefill ?? "") + seed.input, tokens, inputs);
+  if (random.oneIn(3)) input = placedInDoubt(random, input, inputs, format);
   options.prefill = random.oneIn(12)
     ? input.slice(0, random.below(input.length)).replace(/[\ud800-\udbff]$/, "")
     : undefined;
@@ -112,6 +113,15 @@ function same(actual, expected, how, reference) {
   throw new Error(`${how} gives, at ${at},\n  ${got}\nbut ${reference} gives\n  ${wanted}`);
 }
 
+/** A batch keeps no arguments to compare, so there a call that gives something twice is malformed even with one value. */
+export function sameInBatch(actual, expected) {
+  const asInBatch = (segment, at) => {
+    const { problemCode, arguments: open } = actual[at] ?? {};
+    return problemCode === "repeated" && segment.arguments === `${open}}` ? actual[at] : segment;
+  };
+  same(actual, expected.map(asInBatch), "a batch", "whole");
+}
+
 const foldPushes = (pushes) => fold(pushes.flatMap(({ events }) => events));
 
 const formats = new Map();
@@ -159,7 +169,7 @@ export function checkOutput(sample, random) {
   const { segments, check } = parseAudited(sample);
   check(segments);
   const way = random.below(8);
-  if (way === 0) return same(interleaved(random, input, options, finish), segments, "a batch", "whole");
+  if (way === 0) return sameInBatch(interleaved(random, input, options, finish), segments);
   const chunks = random.split(way < 3 ? encoder.encode(input) : input);
   const pushes = pushesOf(createParser(options), chunks, finish);
   same(foldPushes(pushes), segments, way < 3 ? "a split of bytes" : "a split", "whole");

@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { checkArguments, decodings, scalar, string, word } from "./arguments.mjs";
 
-/** Markers that no format lists: those of repairs, and of the forms that `lenient` adds. */
-const COMMON_MARKERS = ["\n", ",", ";", "[", "]", ")", "}", "</", ">", "```", "```json", "```tool_call"];
-const LABEL_KEYS = ["id", "type"];
+const FENCES = ["```", "````", "~~~"];
+/** Markers that no format lists: those of repairs, and of the forms that every format reads. */
+const COMMON_MARKERS = ["\n", ",", ";", "[", "]", ")", "}", "</", ">", ...FENCES, "```json", "```tool_call"];
+const LABEL_KEYS = ["id", "type", "index"];
 const NAME_KEYS = ["name", "tool", "tool_name", "tool_call", "function"];
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "params", "input"];
 const SPACE = /^[ \t\r\n]*$/;
@@ -34,6 +35,7 @@ export function factsOf(format) {
     labelKeys: [...LABEL_KEYS, ...fields("idKeys")],
     ownKeys: [...NAME_KEYS, ...ARGUMENT_KEYS, ...fields("nameKeys"), ...fields("argumentKeys")],
     affixes: [...fields("prefix"), ...fields("counter")].join(""),
+    nameTails: fields("nameTails"),
     rawKeys: values.filter((value) => value?.type === "raw").map(({ key }) => key),
     items: elements.map(({ item }) => item),
     elementClosers: elements
@@ -60,8 +62,10 @@ function keySpellings(span, { delimiters }) {
   return delimiter ? [bare.slice(delimiter.length, -delimiter.length), bare] : [bare];
 }
 
-/** A written name may hold the format's affixes, a counter, or the name twice, and may lack the name's punctuation. */
-function spellsName(written, name, { affixes }) {
+/** A written name may hold the format's affixes, a tail, a counter, or the name twice, and may lack the name's punctuation. */
+function spellsName(written, name, { affixes, nameTails }) {
+  const tail = nameTails.find((each) => written.endsWith(name + each));
+  if (tail) return spellsName(written.slice(0, -tail.length), name, { affixes, nameTails: [] });
   if (written === name || written === `${name}.${name}`) return true;
   const bare = (text) => text.replace(/[._:]/g, "");
   return (
@@ -82,7 +86,7 @@ function checkPlainMarkup({ entry, text, endsInput }, before, facts, options) {
   else if (entry === "Whitespace") require(SPACE.test(text));
   else if (entry === "StatedType") require(facts.statesTypes);
   else if (entry === "SkippedWord")
-    require(facts.skips || skipsCallNames || before?.text === "</" || (options.lenient && before?.text === "```"));
+    require(facts.skips || skipsCallNames || before?.text === "</" || FENCES.includes(before?.text));
   else if (entry === "Punctuation")
     require(
       /^([ \t\r\n{}[\](),:="']|\\\n)*$/.test(facts.delimiters.reduce((rest, each) => rest.replaceAll(each, ""), text)),

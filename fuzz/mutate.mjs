@@ -28,6 +28,7 @@ const SYNTAX = [
     '"type": "function", ',
   ],
   ...[', "city": "Oslo"', ', "key": [1]', ", city=", ",key:", "(1, 2)", "input", "</other>", "[]", "```tool_call\n"],
+  ...["``", "\n  ```\n", "> ", "</city>", "<city>", "/>", "C:\\", "\\b", "<s>", '"index": 0, ', '"type": "a", '],
 ];
 
 /** Applies a few random edits. `tokens` are the markup that the input's grammar knows; `others` are like inputs. */
@@ -64,4 +65,19 @@ export function mutate(random, input, tokens, others) {
   ];
   for (let count = random.pick([1, 1, 2, 3, 6]); count > 0; count--) random.pick(edits)();
   return text.slice(0, 4000);
+}
+
+/** Puts an output where its calls are in doubt: in a thought, a fence or a span, or in another output's value. */
+export function placedInDoubt(random, input, others, { reasoning = [] }) {
+  const [open, close] = ["open", "close"].map((tag) => reasoning[0]?.[tag].oneOf?.[0] ?? reasoning[0]?.[tag] ?? "");
+  const other = random.pick(others);
+  const after = random.pick(["", " So.", other]);
+  return random
+    .pick([
+      `${open}Try ${input}${random.pick(["", " no."])}${close}${after}`,
+      `${random.pick(["", "So:\n", open])}\`\`\`\n${input}${random.pick(["", "\n```\n"])}${after}`,
+      `So \`${input}\`${after}`,
+      other.replace(/Oslo|date|hello/, () => input + random.pick(["", input])),
+    ])
+    .slice(0, 4000);
 }

@@ -45,7 +45,10 @@ export const tokens = {
       expected,
     );
     const reasons = expected.some(({ type }) => type === "reasoning");
-    assert.ok(reasons ? parser.reasoningTokens <= ids.length : parser.reasoningTokens === 0, "reasoning is miscounted");
+    assert.ok(
+      parser.reasoningTokens > 0 === reasons && parser.reasoningTokens <= ids.length,
+      "reasoning is miscounted",
+    );
 
     const { sink, events } = recordingSink();
     const batch = createTokenBatch(sink, vocabulary);
@@ -57,7 +60,7 @@ export const tokens = {
       );
     for (const stream of streams) {
       batch.finish(stream, finish);
-      assert.deepEqual(fold(events[stream] ?? []), expected);
+      sameInBatch(fold(events[stream] ?? []), expected);
       assert.equal(batch.reasoningTokens(stream), parser.reasoningTokens, "the counts of reasoning differ");
     }
   },

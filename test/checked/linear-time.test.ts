@@ -14,6 +14,19 @@ const shapes = Object.entries(HOSTILE_SHAPES).flatMap(([format, each]) =>
   each.map((shape) => [format, shape.name, shape]),
 );
 
+const OPEN_VALUE = "<tool_call><function=write_file><parameter=content>";
+const hardShape = (name, part) => ["qwen3_coder", name, { head: "", part, tail: "" }];
+
+// Each part's search runs to the end of the output and fails. Only a budget for reading again keeps these linear.
+shapes.push(
+  hardShape("drafts that never end", `<think>${OPEN_VALUE}</think>`),
+  hardShape("quotations that never end", `So \`${OPEN_VALUE}\`\n`),
+  hardShape(
+    "closers that are data",
+    `${OPEN_VALUE}<parameter=a></parameter></function></tool_call><tool_call></parameter>x`,
+  ),
+);
+
 test.each(shapes)("%s: %s", (format, _name, shape) => {
   for (const options of [{}, { tools }, { tools, lenient: true, coerce: true }]) {
     for (const size of [1, 5, Number.POSITIVE_INFINITY]) {

@@ -1,10 +1,16 @@
 // wllama: llama.cpp in a browser tab, on a GGUF file.
 import { createGateway } from "toolsift/gateway";
 
-/** @param {import("@wllama/wllama").Wllama} wllama With a model loaded. */
-export const wllamaGateway = (wllama) =>
+/**
+ * @param {import("@wllama/wllama").Wllama} wllama With a model loaded.
+ * @param {string} [eosToken] wllama cannot spell it. Only a template that writes it needs it: Mistral's is "</s>".
+ */
+export const wllamaGateway = (wllama, eosToken) =>
   createGateway({
     chatTemplate: wllama.getChatTemplate() ?? undefined,
+    // llama.cpp adds the BOS token itself.
+    bosToken: wllama.mustAddBosToken() ? "" : undefined,
+    eosToken,
     generate: ({ prompt, maxTokens, sampling, grammar, specialTokens, signal }) =>
       new ReadableStream({
         async start(output) {

@@ -4,16 +4,18 @@ import { generateText, jsonSchema, stepCountIs } from "ai";
 import { createAgent, tool } from "langchain";
 import { getLlama } from "node-llama-cpp";
 import { afterAll, expect, test } from "vitest";
-import { schema } from "../gateway/clients.ts";
-import { scriptedModel } from "../live/scripted-model.ts";
+import { clientOf, schema } from "../gateway/clients.ts";
 import { project } from "./project.ts";
-import { CONTEXT, say, testRecipe } from "./recipe.ts";
+import { CONTEXT, gguf, say, testRecipe } from "./recipe.ts";
 
 const { llamaGateway } = await import(`${project}/examples/engines/node-llama-cpp.mjs`);
 
 const llama = await getLlama({ gpu: false, build: "never", maxThreads: 1, logLevel: "error" });
 afterAll(() => llama.dispose());
-const model = await llama.loadModel({ modelPath: scriptedModel({ say, control: true }) });
+const model = await llama.loadModel({
+  modelPath: gguf(),
+  metadataOverrides: { tokenizer: { ggml: { add_bos_token: true } } },
+});
 const context = await model.createContext({ contextSize: CONTEXT });
 const sequence = context.getSequence();
 context.getSequence = () => sequence;
@@ -21,6 +23,11 @@ context.getSequence = () => sequence;
 const { fetch } = llamaGateway(context);
 
 testRecipe({ fetch, written: () => sequence.tokenMeter.usedOutputTokens });
+
+test("the model sees one BOS token", async () => {
+  await clientOf("chat", { fetch })();
+  expect([model.tokens.shouldPrependBosToken, sequence.contextTokens.lastIndexOf(model.tokens.bos)]).toEqual([true, 0]);
+});
 
 const description = "The weather in a city.";
 const [question, baseURL] = ["How is the weather?", "http://gateway/v1"];

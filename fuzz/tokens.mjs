@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { fold } from "../test/support/fold.mjs";
 import { recordingSink } from "../test/support/sink.mjs";
-import { engine } from "./engine.mjs";
+import { engine, sameInBatch } from "./engine.mjs";
 import { createParser, createTokenBatch, createVocabulary } from "./product.mjs";
 
 const generateId = ({ index, modelId }) => modelId ?? `id${index}`;

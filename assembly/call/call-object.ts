@@ -3,12 +3,14 @@
 // Until the call exists, members are only passed over. If any was, the object is read again from its start, so that
 // `{"city": "Oslo", "name": "f"}` loses nothing. That happens at most twice: at the name, and at a bare object's
 // arguments key.
+import { Entry } from "../abi/audit";
 import { MemberRole, NameRule, When } from "../abi/edges";
 import { Reads } from "../abi/graph";
 import { Problem, Repair } from "../abi/outcome";
 import { KeyStatus } from "../abi/questions";
 import { Kind } from "../abi/results";
 import { Type } from "../abi/value-types";
+import { audit } from "../checks/audit";
 import { At, Lexeme } from "../json/reader";
 import { emitSignal } from "../output/records";
 import { KeyQuestion, Phase, Progress } from "../state/call";
@@ -110,8 +112,10 @@ export function mayJoin(role: MemberRole): bool {
 /** Makes the key just read an argument's. */
 export function join(s: Stream): void {
   const literal = s.call.literal;
-  if (s.node.reads == Reads.CallObject && literal.reader.key.spells("type")) literal.member = Member.MaybeLabel;
-  else {
+  if (s.node.reads == Reads.CallObject && literal.reader.key.spells("type")) {
+    literal.member = Member.MaybeLabel;
+    literal.valueStart = s.pos;
+  } else {
     beginJoined(s);
     takeArgument(s, literal.reader, Lexeme.Key, s.text);
   }
@@ -134,6 +138,7 @@ function takeMaybeLabel(s: Stream, lexeme: Lexeme): void {
   if (lexeme == Lexeme.EndString && call.word.spells("function")) {
     literal.member = Member.Skipped;
     literal.leftOut = true;
+    audit(s, Entry.SkippedMember, literal.valueStart, s.pos);
     return;
   }
   beginJoined(s);

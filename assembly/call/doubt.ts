@@ -18,17 +18,29 @@ function openDoubt(s: Stream): Doubt | null {
   return doubt && !doubt.verdict ? doubt : null;
 }
 
+/** Whether the held markup stands in a code fence or span. It may begin with line breaks, which end a span. */
+function isQuoted(s: Stream): bool {
+  return s.fences.quotesInFence || (s.fences.inSpan && s.at(s.hold) != Char.LineFeed);
+}
+
+/** A quotation may open anywhere but in another. */
+function mayOpenQuotation(s: Stream): bool {
+  const outer = s.doubt;
+  return (!outer || (outer.about == About.Draft && !outer.verdict)) && s.hold >= s.unquotedUntil;
+}
+
+function mayOpenDraft(s: Stream): bool {
+  return !s.doubt && s.is(When.InReasoning) && s.hold >= s.meantUntil;
+}
+
 /** Why the call that `opener` began may not be meant. */
 function doubtAbout(s: Stream, opener: Edge): About {
-  const outer = s.doubt;
-  if (outer && outer.about != About.Draft) return About.None;
-  if (s.hold >= s.unquotedUntil) {
+  if (mayOpenQuotation(s)) {
     if (s.call.nameRules & NameRule.WholeAnswer) return About.Answer;
-    // An opener may begin with line breaks, which end a span.
-    if (s.fences.quotesInFence || (s.fences.inSpan && s.at(s.hold) != Char.LineFeed)) return About.Quotation;
+    if (isQuoted(s)) return About.Quotation;
     if (opener.when & When.BareCallsCount && !s.is(When.SegmentStart)) return About.Example;
   }
-  return !outer && s.is(When.InReasoning) && s.hold >= s.meantUntil ? About.Draft : About.None;
+  return mayOpenDraft(s) ? About.Draft : About.None;
 }
 
 /** A call has come to exist. Its markup is still held. */
@@ -41,16 +53,14 @@ export function noteCall(s: Stream): void {
   const doubt = s.doubt;
   if (!doubt) return;
   doubt.callStart = s.hold;
+  doubt.hasCall = true;
   if (doubt.about == About.Start) {
     // No thought begins with a call, so its arguments need not wait.
     if (s.is(When.OutputStart)) doubt.decide(Verdict.Calls, s.hold);
   } else if (doubt.about == About.Answer) {
     if (opener && !isPartOfAnswer(s)) doubt.decide(Verdict.Prose, s.hold);
   } else if (doubt.about == About.Draft && doubt.closed) doubt.decide(Verdict.Prose, doubt.callsEnd);
-  else if (doubt.wentOn) {
-    doubt.runStart = s.hold;
-    doubt.wentOn = false;
-  }
+  else doubt.noteRun(s.hold);
 }
 
 /** Whether the call is of a kind that counts only as the whole answer. */
@@ -68,41 +78,44 @@ export function noteProse(s: Stream, to: i32): void {
   const doubt = openDoubt(s);
   if (!doubt) return;
   doubt.wentOn = true;
-  if (doubt.about == About.Start || doubt.about == About.Draft) return;
+  if (doubt.about == About.Start || (doubt.about == About.Draft && doubt.hasCall)) return;
   if (doubt.about != About.Answer) doubt.callsEnd = s.hold;
-  if (!doubt.closed || endsQuotation(s, to)) doubt.decide(Verdict.Prose, to);
+  if (doubt.hasCall || doubt.about == About.Answer) doubt.decide(Verdict.Prose, to);
   else doubt.decide(Verdict.Calls, s.hold);
-}
-
-/** A quoted call may show its end-of-turn token too. Then the fence's or span's closer comes next. */
-function endsQuotation(s: Stream, to: i32): bool {
-  let at = s.hold;
-  while (at + 1 < to && isSpace(s.at(at))) at++;
-  return s.at(at) == Char.Backtick || s.at(at) == Char.Tilde;
 }
 
 /** An edge with this action is about to be followed. Its markup is still held. */
 export function noteAction(s: Stream, action: Action): void {
+  if (!(s.hasCall && s.call.exists)) doubtMarkup(s, action);
   const doubt = openDoubt(s);
   if (!doubt) return;
   const endsTurn = action == Action.EndTurn;
   const endsThought = action == Action.CloseReasoning || action == Action.TextMessage;
+  const inMessages = (s.prose.variant & Trait.Messages) != 0;
+  const startsProse = inMessages && (action == Action.TextMessage || action == Action.ReasoningMessage);
   if (doubt.about == About.Start) {
     if (endsThought) doubt.decide(Verdict.Reasoning, s.hold);
     else if (endsTurn || action == Action.OpenReasoning || action == Action.OpenWrapper)
       doubt.decide(Verdict.Calls, s.hold);
   } else if (doubt.about == About.Quotation) {
-    if (endsTurn) doubt.closed = true;
-    else if (endsThought && s.is(When.OwesCloser)) doubt.decide(Verdict.Calls, s.hold);
-  } else if (doubt.about == About.Draft && s.prose.variant & Trait.Messages) {
+    if (startsProse || (endsThought && s.is(When.OwesCloser))) doubt.decide(Verdict.Calls, s.hold);
+    else if (endsTurn) doubt.closed = true;
+  } else if (doubt.about == About.Draft && inMessages) {
     // Here a call ends its own message, so only what follows that shows whether the thought went on.
-    const startsMessage = action >= Action.TextMessage && action <= Action.CallMessage;
-    if (startsMessage || (endsTurn && doubt.wentOn)) endThought(s, doubt);
+    if (startsProse || (endsTurn && doubt.wentOn)) endThought(s, doubt);
+    else if (action == Action.CallMessage) doubt.noteRun(s.hold);
   } else if (endsTurn) doubt.decide(Verdict.Calls, s.hold);
   else if (doubt.about == About.Draft && !doubt.closed && (endsThought || action == Action.OpenWrapper)) {
     doubt.closed = !leaveDrafts(s, doubt);
     if (doubt.closed) doubt.callsEnd = s.hold;
   }
+}
+
+/** Markup that would end a fence, a span or a thought may itself be quoted or drafted, along with calls that come next. */
+function doubtMarkup(s: Stream, action: Action): void {
+  const opensCalls = action == Action.CallMessage;
+  if ((opensCalls || action == Action.EndTurn) && isQuoted(s) && mayOpenQuotation(s)) s.beginDoubt(About.Quotation);
+  else if (opensCalls && mayOpenDraft(s)) s.beginDoubt(About.Draft);
 }
 
 function endThought(s: Stream, doubt: Doubt): void {
@@ -120,7 +133,7 @@ function leaveDrafts(s: Stream, doubt: Doubt): bool {
 /** The output has ended, outside any call. */
 export function noteOutputEnd(s: Stream, doubt: Doubt): void {
   if (doubt.about == About.Draft && !doubt.closed && s.ending != Ending.Stop) endThought(s, doubt);
-  else if (doubt.about == About.Quotation && !doubt.closed && s.ending == Ending.Length)
+  else if (doubt.about == About.Quotation && !doubt.closed && doubt.hasCall && s.ending == Ending.Length)
     doubt.decide(Verdict.Prose, (doubt.callsEnd = s.hold));
   else doubt.decide(Verdict.Calls, s.hold);
 }
@@ -144,25 +157,29 @@ export function noteCallEnd(s: Stream, outcome: Outcome): void {
     if (s.call.problem && doubt.about == About.Draft && !endsAsMarkup(s)) doubt.wentOn = true;
   } else if (doubt.about == About.Start) doubt.decide(Verdict.Reasoning, end);
   else {
-    doubt.callsEnd = doubt.callStart;
-    doubt.decide(Verdict.Prose, s.mayReadAgain(s.hold - end) ? end : s.hold);
+    doubt.fences.assign(s.fences);
+    doubt.decide(Verdict.Prose, (doubt.callsEnd = s.mayReadAgain(s.hold - end) ? end : s.hold));
   }
 }
 
-/** Where the thought or quotation ends inside the latest call, or -1. */
+/** Where the thought or quotation ends inside the latest call, or -1. The stream's `fences` are left as they are there. */
 function overrunFrom(s: Stream, doubt: Doubt): i32 {
   const fences = s.fences;
   fences.assign(doubt.fences);
+  const inThought = s.is(When.OwesCloser) || (doubt.about == About.Draft && !doubt.closed);
+  const closer = s.prose.variant & Trait.Messages ? Action.EndTurn : Action.CloseReasoning;
   for (let at = doubt.callStart; at < s.hold; at++) {
-    if (s.is(When.OwesCloser) && startsMarker(s, at, Action.CloseReasoning, When.Always)) return at;
+    if (inThought && startsMarker(s, at, closer, When.Always)) return at;
     if (doubt.about != About.Quotation) continue;
-    fences.take(s.at(at));
+    // A span that began on the call's line may run over its others.
+    fences.take(fences.inSpan && s.at(at) == Char.LineFeed ? Char.Space : s.at(at));
     if (!fences.quotesInFence && !fences.inSpan) return at + 1;
   }
   return -1;
 }
 
 function holdsOpener(s: Stream, from: i32): bool {
+  if (s.prose.variant & Trait.Messages) return true;
   for (let at = from; at < s.hold; at++) if (startsMarker(s, at, Action.None, When.CallsCount)) return true;
   return false;
 }

@@ -37,7 +37,7 @@ export function follow(s: Stream, edge: Edge): void {
   if (edge.target.reads != Reads.Prose && !s.hasCall) s.call = new Call(s.nestingLimit, s.keyLimit);
   if (source.reads == Reads.Prose) s.opener = edge;
   if (edge.on == On.Marker || edge.action) s.shorterHeader = null;
-  if (s.doubt) noteAction(s, edge.action);
+  if (edge.action && edge.action <= Action.CallMessage) noteAction(s, edge.action);
   if (edge.action == Action.OpenAnswerFence) noteAnswerFence(s);
   s.overlap = isOpener ? edge.length : 0;
   if (CHECKED) auditEdge(s, edge);

@@ -15,13 +15,13 @@ export function carryOutVerdict(s: Stream, doubt: Doubt): void {
   if (doubt.about <= About.Draft) s.unquotedUntil = 0;
   if (doubt.verdict == Verdict.Prose) giveAsWritten(s, doubt);
   else if (doubt.verdict == Verdict.Reasoning) s.dropsBreaks = s.setReasoning(true);
-  else if (doubt.about == About.Draft) s.meantUntil = doubt.end;
-  else if (doubt.about != About.Start) s.unquotedUntil = doubt.end;
+  else if (doubt.about == About.Draft) s.meantUntil = max(doubt.end, doubt.start + 1);
+  else if (doubt.about != About.Start) s.unquotedUntil = max(doubt.end, doubt.start + 1);
   doubt.free();
 }
 
 function giveAsWritten(s: Stream, doubt: Doubt): void {
-  if (!s.doubt) emitSignal(Kind.LeftAsProse, doubt.about);
+  if (!s.doubt && doubt.hasCall) emitSignal(Kind.LeftAsProse, doubt.about);
   if (doubt.callsEnd > doubt.start) {
     giveAsProse(s, doubt.callsEnd);
     // To the fence or span around them, the calls are one space.

@@ -26,8 +26,9 @@ export class Doubt {
   callsEnd: i32;
   /** Prose has followed the latest call. */
   wentOn: bool = false;
-  /** The thought, or the turn, has ended since. */
+  /** The thought has closed since; for a quotation, the turn has. */
   closed: bool = false;
+  hasCall: bool = false;
 
   // The stream's fields as they were at `start`.
   state: i32 = 0;
@@ -45,6 +46,12 @@ export class Doubt {
     public outer: Doubt | null,
   ) {
     this.callStart = this.runStart = this.callsEnd = start;
+  }
+
+  /** A call starts at `at`, and with it a new run if prose came since the last. */
+  noteRun(at: i32): void {
+    if (this.wentOn) this.runStart = at;
+    this.wentOn = false;
   }
 
   decide(verdict: Verdict, end: i32): void {

@@ -32,6 +32,8 @@ export const enum Member {
 export class Literal {
   /** Where the literal starts. */
   start: i32 = 0;
+  /** Where the value of a `Member.MaybeLabel` starts. */
+  valueStart: i32 = 0;
   member: Member = Member.Skipped;
   role: MemberRole = MemberRole.Other;
   /** The number of the present member, from 1, and of the one that holds the name. */
@@ -81,6 +83,7 @@ export class Literal {
   shift(count: i32): void {
     this.start -= count;
     this.characterStart -= count;
+    this.valueStart -= count;
     if (this.inLenientString) this.stringEnd.shift(count);
   }
 

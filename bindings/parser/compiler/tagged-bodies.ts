@@ -106,7 +106,8 @@ function taggedValue(body: TaggedBody, closers: Closers, parameters: State, cont
   const tags = pairedTags(body);
   // An opener that holds the closer, as `<parameter>city</parameter>` does, pairs with nothing after it.
   const closesItself = stringsOf(body.open).some((text) => close.some((closer) => text.endsWith(closer)));
-  const pairOpeners = [...(closesItself ? [] : [...tags.openers, ...(tags.tagStarts ?? [])]), ...closers.callOpeners];
+  const ownOpeners = closesItself ? [] : [...tags.openers, ...(tags.tagStarts ?? [])];
+  const pairOpeners = [...ownOpeners, ...closers.callOpeners, ...closers.around.headerStarts];
   const closed = withPrefixes(
     body.padded ? ["", "\n"] : [""],
     markers(close, closedBefore(afterValue), { field: context.field.replace(/open$/, "close") }),

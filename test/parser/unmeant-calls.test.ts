@@ -79,18 +79,19 @@ describe.each(Object.values(formats).map((format) => [format.name, format]))("%s
     );
   });
 
-  test.runIf(writer.reasons)("drafts stay reasoning, and the call after them runs once", () => {
-    check(
-      fc.property(samples, chunkSize, (lists, size) => {
-        // An end-of-turn token between two calls would really end the thought.
-        const reasoning = `I could write ${written(lists.flat().map((call) => [call])).join(" or ")} but no.`;
-        const calls = [{ name: "run", args: { cmd: "date" } }];
-        const result = resultOf(write({ reasoning, calls }), size, { callsInReasoning: true });
-        expect(result.calls, reasoning).toEqual(calls);
-        if (!format.messages) expect(result.reasoning).toBe(reasoning);
-      }),
-    );
-  });
+  if (writer.reasons)
+    test("drafts stay reasoning, and the call after them runs once", () => {
+      check(
+        fc.property(samples, chunkSize, (lists, size) => {
+          // An end-of-turn token between two calls would really end the thought.
+          const reasoning = `I could write ${written(lists.flat().map((call) => [call])).join(" or ")} but no.`;
+          const calls = [{ name: "run", args: { cmd: "date" } }];
+          const result = resultOf(write({ reasoning, calls }), size, { callsInReasoning: true });
+          expect(result.calls, reasoning).toEqual(calls);
+          if (!format.messages) expect(result.reasoning).toBe(reasoning);
+        }),
+      );
+    });
 });
 
 function escaped(text) {

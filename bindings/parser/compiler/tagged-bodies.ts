@@ -71,7 +71,7 @@ function openerForKey(body: TaggedBody, closers: Closers, afterKey: State, conte
 }
 
 /** The tags around a value. One that closes as in XML may have been opened with any attributes, or none. */
-function pairedTags({ open, valueOpen, close }: TaggedBody): PairedTags {
+export function pairedTags({ open, valueOpen, close }: TaggedBody): PairedTags {
   const closers = spellings(close);
   const own = valueOpen ? spellings(valueOpen) : firstMarkers(open);
   const names = closers.flatMap((text) => /^<\/(.*)>$/.exec(text)?.[1] ?? []);

@@ -208,8 +208,8 @@ describe.each(["vllm", "chat"])("errors from %s", (kind) => {
     ["a failed connection", () => new Error(secret), 502],
     ["a body that breaks", () => replay([new Error(secret)]), 502],
     ["its internal error", refusal(500, secret), 500],
-    ["its refusal of the gateway's key", refusal(401, secret), 502],
-    ["a redirect", refusal(307, secret, { location: "http://elsewhere.test" }), 502],
+    ["its refusal of the gateway's key", refusal(401, secret), 400],
+    ["a redirect", refusal(307, secret, { location: "http://elsewhere.test" }), 400],
     ["a quoted key", refusal(429, `Slow down, ${secret}`), 429],
   ])("hide the text of %s", async (_, reply, status) => {
     for (const protocol of PROTOCOLS) {

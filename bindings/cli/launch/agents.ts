@@ -40,6 +40,22 @@ const CLAUDE_CLOUDS = ["BEDROCK", "VERTEX", "FOUNDRY"].map((cloud) => `CLAUDE_CO
 
 const each = (names: readonly string[], value: string) => Object.fromEntries(names.map((name) => [name, value]));
 
+/** Claude Code compacts this many tokens before the room that it keeps for a reply. */
+const CLAUDE_MARGIN = 13_000;
+
+/**
+ * Keeping both free would make it compact on every turn in a context of 32,768, and then give up. So the margin counts
+ * towards the reply's room, while its requests carry the whole limit.
+ */
+function claudeLimits(contextLength: number): Record<string, string> {
+  const reply = replyLimit(contextLength);
+  return {
+    CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(contextLength),
+    CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(Math.max(reply - CLAUDE_MARGIN, 256)),
+    CLAUDE_CODE_EXTRA_BODY: JSON.stringify({ max_tokens: reply }),
+  };
+}
+
 const claude: Agent = {
   title: "Claude Code",
   install: "@anthropic-ai/claude-code",
@@ -50,10 +66,7 @@ const claude: Agent = {
       ...each(CLAUDE_MODELS, model),
       // Otherwise those names make it rewrite "opus" in the user's settings.json as "opus[1m]".
       CLAUDE_CODE_DISABLE_1M_CONTEXT: "1",
-      ...(contextLength !== undefined && {
-        CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(contextLength),
-        CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(replyLimit(contextLength)),
-      }),
+      ...(contextLength !== undefined && claudeLimits(contextLength)),
     };
     // Auto mode's checks and WebSearch both need Anthropic's own service.
     const permissions = { disableAutoMode: "disable", deny: ["WebSearch"] };

@@ -1,29 +1,27 @@
 // Real coding agents, through `toolsift launch`, on a real llama.cpp and a real Ollama. run.sh starts this.
 import { describe, expect, test } from "vitest";
+import { imageMessage } from "../../test/live/image.ts";
 import { startLlama } from "../../test/live/llama.ts";
 import { GO_TEMPLATE, startOllama } from "../../test/live/ollama.ts";
+import { projectorOf } from "../../test/live/scripted-model.ts";
 import { PROGRAMS } from "./programs.ts";
 import { ANSWER, modelThatCalls, runSession } from "./session.ts";
 
-const context = 65_536;
-
 const SERVERS = {
-  "llama.cpp": (file) => startLlama({ model: file, context }),
-  Ollama: (file) => startOllama({ qwen3: { file, ...GO_TEMPLATE } }),
+  "llama.cpp": (file, projector, context) =>
+    startLlama({ model: file, context, flags: projector && ["--mmproj", projector] }),
+  Ollama: (file, projector) => startOllama({ qwen3: { file, projector, ...GO_TEMPLATE } }),
 };
 
-const PNG = Buffer.from(
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
-  "base64",
-);
-
+const PNG = Buffer.from(imageMessage("anthropic").content[0].source.data, "base64");
 const PDF = "%PDF-1.1\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n";
 
 const files = { "a.txt": "The word is marmalade.\n", "a.png": PNG, "a.pdf": PDF };
 const holding = (...texts) => expect.arrayContaining(texts.map((text) => expect.stringContaining(text)));
 
-async function run(server, name, calls, { script, ...session } = {}) {
-  const { url } = await SERVERS[server](modelThatCalls(calls, { ...script, context }));
+async function run(server, name, calls, { script, context = 65_536, ...session } = {}) {
+  const file = modelThatCalls(calls, { ...script, context });
+  const { url } = await SERVERS[server](file, script?.sees && projectorOf(file), context);
   return runSession(name, url, { files, ...session });
 }
 
@@ -46,6 +44,11 @@ describe.each(Object.keys(SERVERS))("on %s", (server) => {
         expect(prompt.slice(0, prompts[index].length)).toBe(prompts[index]);
     });
 
+    test("shows an image to a model that can see", async () => {
+      const script = { last: "I saw nothing.", cues: { "@seen@": ANSWER }, sees: "@seen@", architecture: "llama" };
+      expect(await run(server, name, [view("a.png")], { script })).toMatchObject({ warnings: [], failures: [] });
+    });
+
     test("fills the context after an image, compacts, and goes on", async () => {
       const names = Array.from({ length: 12 }, (_, index) => `${index}.txt`);
       const text = "In the end there was one more line of the same kind for the model to read.\n".repeat(300);
@@ -56,6 +59,15 @@ describe.each(Object.keys(SERVERS))("on %s", (server) => {
       });
       expect(prompts.at(-1)).toContain("So far I have read files");
     });
+  });
+});
+
+describe("in a context of 32,768", () => {
+  test.each(Object.keys(PROGRAMS))("%s takes five turns with no compaction, the last of 300 tokens", async (name) => {
+    const calls = ["a.txt", "a.pdf", "a.png", "none.txt"].map(PROGRAMS[name].read);
+    const last = Array.from({ length: 300 }, (_, index) => `Word ${index + 100_000} `).join("") + ANSWER;
+    const { prompts } = await run("llama.cpp", name, calls, { context: 32_768, script: { last } });
+    expect(prompts).toHaveLength(calls.length + 1);
   });
 });
 

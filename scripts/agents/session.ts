@@ -16,10 +16,10 @@ if (Object.keys(networkInterfaces()).join() !== "lo")
 export const ANSWER = "All is done.";
 
 /** A model that makes `calls`, one a turn, and then answers. Each turn's text holds the cue of the next. */
-export function modelThatCalls(calls, { last = ANSWER, cues = {}, context }) {
+export function modelThatCalls(calls, { last = ANSWER, cues = {}, ...model }) {
   const cue = (step) => (step === 0 ? "" : `@${step}@`);
   const turns = calls.map((call, step) => [cue(step), `Next is ${cue(step + 1)}.\n${hermesCall(...call)}`]);
-  return scriptedModel({ say: { ...Object.fromEntries(turns), [cue(calls.length)]: last, ...cues }, context });
+  return scriptedModel({ say: { ...Object.fromEntries(turns), [cue(calls.length)]: last, ...cues }, ...model });
 }
 
 const COMMAND = resolve("dist/cli.js");
@@ -63,7 +63,13 @@ export async function runSession(name, upstream, { files = {}, printed }) {
   symlinkSync(join(process.env.TOOLSIFT_AGENTS, "node_modules", program.path), inHome(`bin/${name}`));
 
   const path = `${home}/bin:/usr/bin:/bin`;
-  const env = { HOME: home, TMPDIR: dirname(inHome("tmp/_")), PATH: path, TOOLSIFT_API_KEY: "dummy", ...program.env };
+  const env = {
+    HOME: home,
+    TMPDIR: dirname(inHome("tmp/_")),
+    PATH: path,
+    TOOLSIFT_API_KEY: "dummy",
+    ...program.env,
+  };
   const args = [...program.args, ...(printed ?? [])];
   const options = { cwd: dirname(inHome("work/_")), env };
   const { code, stdout, stderr, log } = await (printed ? byHand : throughLaunch)(name, upstream, args, options);
@@ -74,7 +80,7 @@ export async function runSession(name, upstream, { files = {}, printed }) {
   expect(strays).toEqual([]);
   for (const [path, content] of own) expect(readFileSync(inHome(path), "utf8")).toBe(content);
   // A request with no tools asks for a title.
-  const prompts = log.flatMap(({ prompt }) => (prompt?.includes("<tools>") ? prompt : []));
+  const prompts = log.flatMap(({ prompt }) => (prompt?.includes("<tools>") ? prompt.trimEnd() : []));
   return {
     prompts,
     results: [...prompts.at(-1).matchAll(/<tool_response>\n(.*?)\n<\/tool_response>/gs)].map(([, text]) => text),

@@ -6,6 +6,7 @@ import { createParser } from "../parser/registry/create-parser.js";
 import type { CallParams, GenerateResult, OpenPart, StreamResult } from "../reply/ai-sdk/parts.js";
 import { explainProblems, partsOf } from "../reply/ai-sdk/problems.js";
 import { Rewriter } from "../reply/ai-sdk/rewriter.js";
+import { withOpenedReasoning } from "../reply/splitter/opened-reasoning.js";
 import { openFeed } from "../reply/streams/feed.js";
 import { iterate, toReadable } from "../reply/streams/stage.js";
 import { flag } from "../shared/checks.js";
@@ -39,7 +40,8 @@ export function toolsiftMiddleware({ holdCalls: hold, ...options }: MiddlewareOp
   function rewriterFor({ params, model }: ModelCall, form: "stream" | "content") {
     const parsing = { ...options, format: options.format ?? formatOf(model?.modelId), ...toolsOf(params, options) };
     const usedIds = new Set(partsOf(params).map((part) => part.toolCallId));
-    return new Rewriter(parsing, { form, holdCalls, stopSequences: params.stopSequences ?? [], usedIds });
+    const settings = { form, holdCalls, stopSequences: params.stopSequences ?? [], usedIds };
+    return new Rewriter(withOpenedReasoning(parsing, model?.modelId), settings);
   }
 
   return {

@@ -5,6 +5,7 @@ import type { Protocol, WireOptions } from "../protocols/wires.js";
 import { checkOptionNames, invalidOption, safeHook } from "../shared/checks.js";
 import { isObject } from "../shared/json.js";
 import type { Hooks } from "./hooks.js";
+import { withOpenedReasoning } from "./splitter/opened-reasoning.js";
 import type { SplitterOptions } from "./splitter/splitter.js";
 import type { Steering } from "./splitter/steering.js";
 import type { UpstreamOptions } from "./upstream/options.js";
@@ -107,7 +108,7 @@ export function parserOptionsOf(options: ReplyOptions): ParserOptions {
   parsing.onWarning = safeHook("onWarning", options.onWarning);
   // A request with no tools gets no calls. Where `tools` is not given, nothing is known of the request.
   if (Array.isArray(options.tools) && options.tools.length === 0) parsing.toolCalls ??= false;
-  return parsing;
+  return withOpenedReasoning(parsing, options.model);
 }
 
 export function splitterOptionsOf(options: ReplyOptions): SplitterOptions {

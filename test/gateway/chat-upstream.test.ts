@@ -247,6 +247,13 @@ describe.each(["responses", "anthropic"])("for a client of %s", (protocol) => {
     ]);
   });
 
+  test("reasoning that the template opened is known by the upstream's model", async () => {
+    const { post, replies } = setUp("chat", { model: "Qwen/QwQ-32B" });
+    replies.push(streamOf(...deltas("Hm.</think>Four."), chatDelta({}, "stop")));
+    const text = await (await post(PATHS[protocol], bodyOf(protocol))).text();
+    expect([text.includes('"Four."'), text.includes("</think>")]).toEqual([true, false]);
+  });
+
   test("a refusal, the filter and the rate limit come back", async () => {
     const { post, replies } = setUp("chat");
     replies.push(streamOf(chatDelta({ refusal: "I cannot." }), chatDelta({}, "content_filter")));

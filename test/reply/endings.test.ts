@@ -97,9 +97,9 @@ describe("a call in the upstream's own reasoning", () => {
   const thinking = (text, ...rest) => [...[...text].map((each) => chatDelta({ reasoning_content: each })), ...rest];
   const stop = chatDelta({}, "stop");
 
-  test("is recovered, and the reasoning around it is kept as it came", async () => {
-    const choice = await choiceOf(thinking(`\nSo <b>\n${goodCall}Then.`, chatDelta({ content: "Hi" }), stop));
-    expect(choice.message).toMatchObject({ reasoning_content: "\nSo <b>\nThen.", content: "Hi" });
+  test("is recovered, and the reasoning before it is kept as it came", async () => {
+    const choice = await choiceOf(thinking(`\nSo <b>\n${goodCall}`, chatDelta({ content: "Hi" }), stop));
+    expect(choice.message).toMatchObject({ reasoning_content: "\nSo <b>\n", content: "Hi" });
     expect([choice.finish_reason, JSON.parse(argumentsOf(choice)[0])]).toEqual(["tool_calls", { city: "Oslo" }]);
   });
 
@@ -112,8 +112,8 @@ describe("a call in the upstream's own reasoning", () => {
     expect((await choiceOf(thinking(AMOUNT, chatDelta({ content: ".50}}" }), stop))).finish_reason).toBe("length");
   });
 
-  test("is numbered with the reply's other calls", async () => {
-    const frames = thinking(goodCall, chatDelta({ content: goodCall }), stop);
+  test("may be one of several", async () => {
+    const frames = thinking(goodCall + goodCall, stop);
     const { message } = await choiceOf(frames, { generateId: ({ index }) => `id${index}` });
     expect(message.tool_calls.map(({ id }) => id)).toEqual(["id0", "id1"]);
   });

@@ -180,6 +180,14 @@ test("finds the format from the model's id, or says that it cannot", async () =>
   await expect(askAi(modelNamed("mine", goodCall), false)).rejects.toThrow(/"mine" is not known/);
 });
 
+test("reasoning that the model's template opened is not its answer", async () => {
+  const { parts } = await askAi(modelNamed("qwen/qwq-32b", "Hm.</think>Four."), true);
+  expect(parts).toEqual([
+    ["reasoning", "Hm."],
+    ["text", "Four."],
+  ]);
+});
+
 test("wrong options fail before any request", () => {
   expect(() => toolsiftMiddleware({ format: "no-such-format" })).toThrow(/no-such-format/);
   expect(() => toolsiftMiddleware({ holdcalls: true })).toThrow(/holdcalls/);

@@ -75,6 +75,22 @@ const SCRIPTS = {
     frames: [...text(CALL + CALL), end()],
     reads: { ran: [OSLO, OSLO], stop: "calls" },
   },
+  "a call in the provider's reasoning, and no other": {
+    frames: [thought("Hm."), ...[...CALL].map(thought), end()],
+    reads: { reasoning: "Hm.", ran: [OSLO], stop: "calls" },
+  },
+  "a draft in the provider's reasoning, which goes on": {
+    frames: [...[...`Hm.${CALL} No.`].map(thought), ...text("So."), end()],
+    reads: { reasoning: `Hm.${CALL} No.`, text: "So.", stop: "stop" },
+  },
+  "a draft at the end of the provider's reasoning, and then the call": {
+    frames: [thought(`Hm.${CALL}\n`), ...text(`So.${CALL}`), end()],
+    reads: { reasoning: `Hm.${CALL}\n`, text: "So.", ran: [OSLO], stop: "calls" },
+  },
+  "a draft at the end of the provider's reasoning, and then its own call": {
+    frames: [thought(`Hm.${CALL}`), parsed('{"city":"Lima"}'), end("tool_calls")],
+    reads: { reasoning: `Hm.${CALL}`, ran: [{ city: "Lima" }], stop: "calls" },
+  },
   "output after a finish reason": {
     frames: [chatDelta({ content: "So" }, "stop"), chatDelta({ content: " on." }, "stop")],
     reads: { text: "So on.", stop: "stop" },

@@ -1,8 +1,3 @@
 /** The headers of a chat upstream that its clients act on: rate limits, when to retry, request ids and cost. */
 export const PROVIDER_HEADERS =
   /^(retry-after(-ms)?|x-should-retry|(x-)?(request|generation)-id|openai-(processing-ms|model)|.*(rate-?limit|-cost).*)$/;
-
-export function passHeaders(from: Response, to: Response): Response {
-  for (const [name, value] of from.headers) if (PROVIDER_HEADERS.test(name)) to.headers.set(name, value);
-  return to;
-}

@@ -33,6 +33,7 @@ export class Rewriter implements Stage<OpenPart, OpenPart> {
   #out: OpenPart[] = [];
   /** The provider's latest part with reasoning. What the parser makes of its text is given in its shape. */
   #reasoningPart: OpenPart = { type: "reasoning" };
+  readonly #reasoningEnds: OpenPart[] = [];
   /** The end of the call that is being closed. */
   #ended: ToolCallEndEvent | undefined;
 
@@ -68,6 +69,11 @@ export class Rewriter implements Stage<OpenPart, OpenPart> {
         else this.#pushReasoning(part, text);
         break;
       case "reasoning-end":
+        // What is held depends on whether the output ends here too, which only the next part tells.
+        this.#reasoningEnds.push(part);
+        if (!this.#splitter.holdsReasoning) this.#endReasoning();
+        break;
+      case "reasoning-start":
         this.#endReasoning();
         this.#pass(part);
         break;
@@ -124,6 +130,7 @@ export class Rewriter implements Stage<OpenPart, OpenPart> {
   #endReasoning(reason?: "stop"): void {
     this.#splitter.endReasoning(reason);
     this.#give(this.#reasoningPart);
+    if (this.#reasoningEnds.length > 0) this.#out.push(...this.#reasoningEnds.splice(0));
   }
 
   #pushCallPart(part: OpenPart): void {

@@ -34,7 +34,12 @@ export class Parsers {
 
   /** Some input is in doubt, and may yet be a call. */
   get holdsInput(): boolean {
-    return Boolean(this.#textParser?.held || this.#reasoningParser);
+    return Boolean(this.#textParser?.held || this.heldReasoning);
+  }
+
+  /** What is held of the upstream's reasoning. */
+  get heldReasoning(): string {
+    return this.#reasoningParser?.held ?? "";
   }
 
   pushText(text: string): Event[] {
@@ -135,8 +140,6 @@ export class Parsers {
 
   /** To the parser a call ends the reasoning, but the upstream has said that what follows it is reasoning too. */
   #asReasoning(events: Event[]): Event[] {
-    if (events.some((event) => event.type === "tool-call-start"))
-      this.#dropsText = this.#options.textAfterCalls === "drop";
     return events.map((event) => (event.type === "text" ? { type: "reasoning", text: event.text } : event));
   }
 }

@@ -63,6 +63,9 @@ export class Splitter {
   /** The upstream's own reasoning and calls that came in the middle of a call in its text. They follow that call. */
   #waiting: Event[] = [];
 
+  /** Calls that ended the upstream's own reasoning. They are drafts if more reasoning or another call follows. */
+  #lastThought: { events: readonly Event[]; written: string } | undefined;
+
   constructor(parsing: ParserOptions, options: SplitterOptions, onOutput?: (text: string) => void) {
     const { upstreamStop = undefined } = options;
     if (upstreamStop && !(Array.isArray(upstreamStop) && upstreamStop.every((stop) => typeof stop === "string")))
@@ -137,6 +140,7 @@ export class Splitter {
     this.#gate.continuation = undefined;
     this.inCall = false;
     this.#waiting = [];
+    this.#lastThought = undefined;
     this.#parsers.restart(continuation.parsing);
     return continuation.source(outputTokens);
   }
@@ -146,15 +150,24 @@ export class Splitter {
     this.#parsers.sawReasoning();
   }
 
-  /** The upstream's own reasoning has ended. */
+  /** Some of the upstream's own reasoning may be a call. */
+  get holdsReasoning(): boolean {
+    return this.#parsers.heldReasoning !== "";
+  }
+
+  /** The upstream's own reasoning has ended. `reason` is given if the whole output has too. */
   endReasoning(reason?: FinishReason): void {
-    this.#send(this.#parsers.endReasoning(reason));
+    const written = this.#parsers.heldReasoning;
+    const events = this.#parsers.endReasoning(reason);
+    if (events.some(({ type }) => type === "tool-call-start")) this.#lastThought = { events, written };
+    else this.#send(events);
   }
 
   /** The upstream is about to give a call of its own. Returns whether it will wait, as it may be a copy. */
   expectCall(name: string): boolean {
     if (this.inCall) return true;
     this.endReasoning();
+    this.#settleThought("draft");
     this.#sendFromText(this.#parsers.endText());
     return this.#gate.mayRepeat("upstream", name);
   }
@@ -202,9 +215,16 @@ export class Splitter {
       this.expectCall(record.name);
       this.#parsers.sawCall();
     }
+    this.#settleThought("draft");
     if (this.inCall) this.#waiting.push(record);
     else if (record.type === "reasoning") this.#send(this.#parsers.pushReasoning(record.text));
     else this.#gate.push(record, "upstream");
+  }
+
+  #settleThought(as: "draft" | "call"): void {
+    const thought = this.#lastThought;
+    this.#lastThought = undefined;
+    if (thought) this.#send(as === "call" ? thought.events : [{ type: "reasoning", text: thought.written }]);
   }
 
   #send(events: readonly Event[]): void {
@@ -213,7 +233,10 @@ export class Splitter {
 
   #sendFromText(events: readonly Event[]): void {
     for (const event of events) {
-      if (event.type === "tool-call-start") this.inCall = true;
+      if (event.type === "tool-call-start") {
+        this.#settleThought("draft");
+        this.inCall = true;
+      }
       if (event.type !== "tool-call-end") {
         this.#gate.push(event, "parser");
         continue;
@@ -231,6 +254,7 @@ export class Splitter {
   #release(reason: FinishReason | undefined): void {
     this.endReasoning(reason);
     this.#sendFromText(this.#parsers.endText(reason));
+    this.#settleThought("call");
   }
 
   #finish(record: FinishRecord): void {

@@ -173,6 +173,15 @@ describe("for a Chat client", () => {
     expect([text.includes("Hi."), text.includes("Hm")]).toEqual([true, false]);
   });
 
+  test.each([
+    ["a strict tool's schema", { strict: true }, hermesCall("weather", { city: [] })],
+    ["tool_choice", { choice: "time" }, leaked],
+  ])("a leaked call that breaks %s is left out", async (_, request, call) => {
+    const good = hermesCall("time", { city: "Lima" });
+    const [{ message }] = (await streamed(streamOf(...deltas(call + good), chatDelta({}, "stop")), request)).choices;
+    expect(message.tool_calls).toMatchObject([{ function: { name: "time" } }]);
+  });
+
   test("a call never gets an id that the history has", async () => {
     const history = [
       { role: "assistant", content: null, tool_calls: [own] },

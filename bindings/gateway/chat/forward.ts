@@ -3,11 +3,13 @@
  * images, `n` and `logprobs`, and the reply comes back whole but for its leaked markup.
  */
 
-import { readForwardedChatRequest } from "../../protocols/chat/request.js";
+import { readChatRequest, readForwardedChatRequest } from "../../protocols/chat/request.js";
 import { callIdsIn, type ReplyOptions } from "../../reply/options.js";
 import { Passthrough } from "../../reply/passthrough/passthrough.js";
-import type { JsonObject } from "../../shared/json.js";
+import { Refusal } from "../../shared/errors.js";
+import { isObject, type JsonObject } from "../../shared/json.js";
 import { checkTools } from "../../tools/definitions.js";
+import { type CallCheck, callCheck } from "../call-check.js";
 import type { Exchange, Generation } from "../exchange.js";
 import { checkStop } from "../limits.js";
 import { PROVIDER_HEADERS } from "./headers.js";
@@ -44,6 +46,7 @@ export function forwardChat(body: JsonObject, exchange: Exchange): Generation {
       stop,
       upstreamStop: [],
       parallelCalls: given.parallel_tool_calls,
+      checkCall: checkFor(tools, given.tool_choice, exchange),
       includeReasoning: body.include_reasoning !== false,
       usedIds: callIdsIn(given.messages),
       secret: settings.upstreamKey,
@@ -52,6 +55,28 @@ export function forwardChat(body: JsonObject, exchange: Exchange): Generation {
       keepAlive: settings.keepAlive,
     },
   };
+}
+
+/** A leaked call has passed none of the provider's checks of strict tools and `tool_choice`. */
+function checkFor(tools: readonly JsonObject[], choice: unknown, { report }: Exchange): CallCheck | undefined {
+  const isStrict = tools.some((tool) => isObject(tool.function) && tool.function.strict === true);
+  if (!isStrict && (choice ?? "auto") === "auto") return undefined;
+  const read = (tools: readonly JsonObject[], tool_choice: unknown) => {
+    try {
+      return readChatRequest({ messages: [{ role: "user", content: "" }], tools, tool_choice });
+    } catch (error) {
+      if (error instanceof Refusal) return undefined;
+      throw error;
+    }
+  };
+  // A provider may have kinds of tool or choice of its own, which only it can judge.
+  const demands =
+    read(tools, choice) ??
+    read(
+      tools.filter(({ type }) => type === "function"),
+      "auto",
+    );
+  return demands && callCheck(demands, report.warn);
 }
 
 /** Made out here, since a closure in `forwardChat` would keep the request in memory until the reply had ended. */

@@ -10,8 +10,8 @@ import type { ParserOptions } from "./options.js";
 import { refuseTokens } from "./vocabulary.js";
 
 export const ESCAPE = "\u200b";
-/** The characters that control tokens open with, as in `<s>`, `[INST]`, `]~b]`, `◁think▷` and `⟦user⟧`. */
-export const BRACKET = "[<[\\]｜◁⟦⟨《【«]";
+/** What control tokens open with, as in `<s>`, `</s>`, `[INST]`, `]~b]`, `｜DSML｜` and `◁think▷`. */
+export const BRACKET = "(?:</|[<[\\]｜◁⟦⟨\u2329\u3008《【«])";
 
 const IN_TEXT = /* @__PURE__ */ new RegExp(`(${BRACKET})${ESCAPE}`, "g");
 const IN_JSON = /* @__PURE__ */ new RegExp(`(${BRACKET})(?:${ESCAPE}|\\\\u200[bB])`, "g");
@@ -37,7 +37,7 @@ export class Unescaper {
       return [...before, { ...event, arguments: event.arguments.replace(IN_JSON, "$1"), ...raw }];
     }
     const text = this.held + ("text" in event ? event.text : event.delta);
-    this.held = IN_DOUBT.exec(text.slice(-6))?.[0] ?? "";
+    this.held = IN_DOUBT.exec(text.slice(-7))?.[0] ?? "";
     this.#last = event;
     return [...before, ...unescaped(event, text.slice(0, text.length - this.held.length))];
   }

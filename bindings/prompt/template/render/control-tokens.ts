@@ -19,16 +19,18 @@ export interface ControlTokens {
   readonly shapes: readonly string[];
   /** The tags at which the template cuts a text. They are escaped in an assistant's, which would lose a part. */
   readonly separators: readonly string[];
+  /** Tokens to break after `</`, since the template would delete their `/think` and so change the text. */
+  readonly brokenLate: readonly string[];
   /** The names of the plain elements that end each place. A text there may close one only if it has opened it. */
   readonly closers: Readonly<Record<Place, readonly string[]>>;
 }
 
 const ROLE = /(system|user|human|assistant|ai|model|tool):?$/i;
 /** Such as `]~b]`, but not `###` or `User:`. */
-const ODD_TOKEN = /^[^\w\s"'{][^\s"']*\p{L}[^\s"']*[^\w\s"':,.]$/u;
+const ODD_TOKEN = /^[^\w\s"'`{][^\s"']*\p{L}[^\s"']*[^\w\s"':,.]$/u;
 const LONGEST_TOKEN = 100;
 /** No file has tags like these by chance: `<|end|>`, `[TOOL_CALLS]`, `◁think▷`. */
-const ONLY_A_TOKEN = /^<.*[|｜].*>$|^\[\/?[A-Z_]{4,}\]$|^[^\0-~]/;
+const ONLY_A_TOKEN = /^<.*[|｜].*>$|^\[\/?[A-Z_]{4,}\]$|^[^\0-~][\w|/]+[^\0-~]$/;
 /** Where the vocabulary is unknown, tags with these words are taken for tokens, as they are in most models. */
 const LIKELY_TOKEN = /think|thought|tool_|function_call|arg_|_of_/i;
 const HAS_BRACKET = /* @__PURE__ */ new RegExp(`^${BRACKET}.`);
@@ -82,7 +84,7 @@ export function findControlTokens(
   ];
   const round = markupAfter(dialect, "tools user thought+call+call result result", thinking);
   const written = unique([...round.map(([, text]) => text), ...jinja.literals].flatMap(tagsIn)).filter(
-    (tag) => HAS_BRACKET.test(tag) && !/[\s=]/.test(tag) && !MARK.test(tag),
+    (tag) => HAS_BRACKET.test(tag) && !/[\s={]/.test(tag) && !MARK.test(tag),
   );
   const ofFormat = (format?.specialTokens ?? []).filter((token) => HAS_BRACKET.test(token));
 
@@ -107,6 +109,9 @@ export function findControlTokens(
     tokens,
     shapes: added ? [] : SHAPES.filter((shape) => tokens.some((token) => new RegExp(`^<${shape}$`).test(token))),
     separators: unique((jinja.separators ?? []).flatMap(tagsIn)).filter((tag) => HAS_BRACKET.test(tag)),
+    brokenLate: tokens.filter((token) =>
+      jinja.separators?.some((word) => /^\/\w/.test(word) && token.startsWith(`<${word}`)),
+    ),
     closers: {
       result: closersAfter(({ message }) => message?.role === "tool"),
       arguments: closersAfter(({ what }) => what === "arguments"),

@@ -14,13 +14,14 @@ import { mapTexts, type TextChange } from "./data.js";
 
 const quoted = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/-]/g, "\\$&");
 const either = (patterns: readonly string[]) => patterns.join("|") || "(?!)";
-const firstOf = (token: string) => String.fromCodePoint(token.codePointAt(0) ?? 0);
+const firstOf = (token: string, { brokenLate }: ControlTokens) =>
+  brokenLate.includes(token) ? "</" : String.fromCodePoint(token.codePointAt(0) ?? 0);
 
 /** Matches the first character of each token, where two overlap too, and a bracket that already has the space. */
-function startsOf(tokens: readonly string[], shapes: readonly string[]): RegExp {
-  const rests = new Map<string, string[]>([["<", [...shapes]]]);
+function startsOf(tokens: readonly string[], found: ControlTokens): RegExp {
+  const rests = new Map<string, string[]>([["<", [...found.shapes]]]);
   for (const token of tokens) {
-    const first = firstOf(token);
+    const first = firstOf(token, found);
     if (!rests.has(first)) rests.set(first, []);
     rests.get(first)?.push(quoted(token.slice(first.length)));
   }
@@ -42,10 +43,11 @@ export class TokenPatterns {
 
   constructor(readonly found: ControlTokens) {
     const { tokens, shapes, separators } = found;
-    const firsts = either(unique([...tokens, ...separators].map(firstOf)).map(quoted));
+    const starts = [...found.brokenLate, ...tokens, ...separators].map((token) => firstOf(token, found));
+    const firsts = either(unique(starts).map(quoted));
     const whole = either([...tokens.map(quoted), ...shapes.map((shape) => `<${shape}`)]);
-    this.inText = startsOf(tokens, shapes);
-    this.inAnswers = startsOf([...tokens, ...separators], shapes);
+    this.inText = startsOf(tokens, found);
+    this.inAnswers = startsOf([...tokens, ...separators], found);
     this.firsts = new RegExp(`${firsts}|${BRACKET}(?=${ESCAPE})`, "g");
     this.hasFirst = new RegExp(`${firsts}|${BRACKET}`);
     this.#whole = new RegExp(whole, "g");

@@ -71,4 +71,15 @@ export function around(text: string, mark: string): [before: string, after: stri
   return at < 0 ? [text, ""] : [text.slice(0, at), text.slice(at + mark.length)];
 }
 
+/** `replace` for a global pattern. That finds every match before it calls `change`, so a throw would not stop it early. */
+export function replaceEach(text: string, pattern: RegExp, change: (found: string) => string): string {
+  let [result, from] = ["", 0];
+  pattern.lastIndex = 0;
+  for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
+    result += text.slice(from, found.index) + change(found[0]);
+    from = pattern.lastIndex;
+  }
+  return result + text.slice(from);
+}
+
 export const unique = <T>(items: readonly T[]): T[] => [...new Set(items)];

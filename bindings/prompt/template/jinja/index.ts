@@ -1,7 +1,7 @@
 /** Compiles a chat template to closures over plain values, with no `eval`, and runs it within a budget of steps. */
 import { ToolsiftError } from "../../../shared/errors.js";
 import { globals } from "./globals.js";
-import { meter, read } from "./meter.js";
+import { MOST_STEPS, meter, read, SLICE } from "./meter.js";
 import { type Frame, Scope } from "./scope.js";
 import { outermost, type Pausing } from "./statements.js";
 import { type Lexeme, parseTemplate } from "./syntax.js";
@@ -31,20 +31,27 @@ export interface Jinja {
   start?(variables: Variables): Pausing<Output>;
 }
 
-/** The steps for a conversation: so many for each message, up to the most. 1,000 tool turns need up to 45 million. */
+/** A conversation has the first figure, and the second for each message, up to `MOST_STEPS`. */
+const LEAST_STEPS = 10_000_000;
 const STEPS_A_MESSAGE = 100_000;
-export const MOST_STEPS = 100_000_000;
-/** A run pauses as soon as it can after this many steps, and is stopped if it cannot within the second figure. */
-const SLICE = 500_000;
-const LONGEST_SLICE = 6_000_000;
+/** A run that others wait for is stopped if it cannot pause within this many steps. */
+const LONGEST_SLICE = 2_500_000;
 /** Real templates take a twentieth of this for a probe. One that never ends must not slow hundreds of them. */
 const PROBE_STEPS = 100_000;
 
 export const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-/** Runs to the end without a pause. */
+let longestSlice = LONGEST_SLICE;
+
+/** Runs to the end without a pause, for a caller who keeps no one else waiting. */
 export function finished<T>(run: Pausing<T>): T {
-  for (let step = run.next(); ; step = run.next()) if (step.done) return step.value;
+  const before = longestSlice;
+  longestSlice = MOST_STEPS;
+  try {
+    for (let step = run.next(); ; step = run.next()) if (step.done) return step.value;
+  } finally {
+    longestSlice = before;
+  }
 }
 
 export function compile(source: string): Jinja {
@@ -57,7 +64,7 @@ export function compile(source: string): Jinja {
     for (const [name, place] of scope.places) if (Object.hasOwn(values, name)) frame[place] = values[name];
     const run = program(frame);
     for (let [left, edited] = [steps, false]; ; yield) {
-      const allowed = Math.min(left, LONGEST_SLICE);
+      const allowed = Math.min(left, longestSlice);
       Object.assign(meter, { left: allowed, pauseAt: allowed - SLICE, edited, jump: undefined });
       const step = run.next();
       if (step.done) return { text: read(step.value), edited: meter.edited };
@@ -74,7 +81,7 @@ export function compile(source: string): Jinja {
     run: (variables) => finished(start(variables, PROBE_STEPS + source.length)).text,
     start(variables) {
       const count = Array.isArray(variables.messages) ? variables.messages.length : 0;
-      return start(variables, Math.min(LONGEST_SLICE + STEPS_A_MESSAGE * count, MOST_STEPS));
+      return start(variables, Math.min(LEAST_STEPS + STEPS_A_MESSAGE * count, MOST_STEPS));
     },
   };
 }

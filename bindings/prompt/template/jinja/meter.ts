@@ -1,10 +1,15 @@
 /**
  * Counts a running template's work, in steps: one for each node of its source that runs, each item that it handles, and
- * each eight characters. Templates run one at a time, and one that pauses saves this state.
+ * each 16 characters. Templates run one at a time, and one that pauses saves this state.
  */
 import { BRACKET } from "../../../parser/unescape.js";
 
 export type Jump = "Break" | "Continue" | undefined;
+
+/** The most steps for one run. On the slowest known template, 1,000 tool turns take 30 million. */
+export const MOST_STEPS = 100_000_000;
+/** A run pauses as soon as it can after this many steps, which take about 5 ms. */
+export const SLICE = 500_000;
 
 export const meter = {
   /** The template is stopped below 0. */
@@ -17,16 +22,18 @@ export const meter = {
   jump: undefined as Jump,
 };
 
-export class TooMuchWork extends Error {}
+export class TooMuchWork extends Error {
+  override message = "it runs for too long";
+}
 
 export function spend(steps: number): void {
   meter.left -= steps;
-  if (meter.left < 0) throw new TooMuchWork("it runs for too long");
+  if (meter.left < 0) throw new TooMuchWork();
 }
 
 /** Joining two texts copies neither, so a text is paid for when it is read. */
 export function read(text: string): string {
-  spend(text.length >>> 3);
+  spend(text.length >>> 4);
   return text;
 }
 

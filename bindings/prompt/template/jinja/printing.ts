@@ -1,4 +1,5 @@
 /** Values as text, the way that Python writes them: `str`, `repr`, `json.dumps`, `%` and `str.format`. */
+import { replaceEach } from "../markers.js";
 import { read, spend } from "./meter.js";
 import { compare, isFloat, isMapping, isNumber, keysOf, type Named, Tuple, typeOf, valueAt } from "./values.js";
 
@@ -46,8 +47,8 @@ function quote(text: string): string {
 
 /** `replace`, paid for by the match. */
 export const replaced = (text: string, pattern: RegExp, change: (found: string) => string): string =>
-  text.replace(pattern, (found) => {
-    spend(4);
+  replaceEach(text, pattern, (found) => {
+    spend(8);
     return change(found);
   });
 
@@ -57,7 +58,7 @@ export function toJson(whole: unknown, asciiOnly: unknown, indent: unknown, sepa
   const isFlat = typeof step !== "string";
   const [comma, colon] = Array.isArray(separators) ? separators.map(str) : [isFlat ? ", " : ",", ": "];
   const string = (text: string) => {
-    const json = JSON.stringify(read(text));
+    const json = read(JSON.stringify(read(text)));
     return asciiOnly ? replaced(json, /[^\0-~]/g, (character) => `\\u${hex(character, 4)}`) : json;
   };
   const write = (value: unknown, margin: string): string => {

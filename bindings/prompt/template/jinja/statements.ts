@@ -2,7 +2,7 @@
 import { call, expression, filtered } from "./expressions.js";
 import { setAttribute } from "./globals.js";
 import { Loop } from "./members.js";
-import { type Jump, meter, spend } from "./meter.js";
+import { type Jump, MOST_STEPS, meter, SLICE, spend, TooMuchWork } from "./meter.js";
 import { str } from "./printing.js";
 import { type Code, type Frame, Scope } from "./scope.js";
 import type { Expression, For, Keyword, Name, Statement } from "./syntax.js";
@@ -219,7 +219,13 @@ function pausingLoop(node: For, scope: Scope): Code<Pausing<string>> {
   return function* (frame) {
     const state = start(frame);
     if (state.items.length === 0) return otherwise(frame);
-    while (next(frame, state)) if (meter.left < meter.pauseAt) yield;
+    for (let slices = 0; next(frame, state); ) {
+      if (meter.left >= meter.pauseAt) continue;
+      // A loop that is on course to pass the limit by far is stopped early. Its first iterations may cost twice the mean.
+      const projected = (++slices * SLICE * state.items.length) / state.variable.index;
+      if (slices >= 20 && projected > 2.5 * MOST_STEPS) throw new TooMuchWork();
+      yield;
+    }
     return state.text;
   };
 }

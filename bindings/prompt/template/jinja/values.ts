@@ -45,7 +45,7 @@ export const isMapping = (value: unknown): value is Mapping =>
 
 export function keysOf(mapping: Mapping): unknown[] {
   const keys = mapping instanceof Map ? [...mapping.keys()] : Object.keys(mapping);
-  spend(keys.length);
+  spend(4 * keys.length);
   return keys;
 }
 
@@ -57,7 +57,7 @@ export const valueAt = (mapping: Mapping, key: unknown): unknown =>
 
 export function pairsOf(mapping: Mapping): Tuple[] {
   const keys = keysOf(mapping);
-  spend(8 * keys.length);
+  spend(24 * keys.length);
   return keys.map((key) => tuple([key, valueAt(mapping, key)]));
 }
 

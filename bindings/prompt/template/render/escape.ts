@@ -7,10 +7,11 @@
  */
 import { BRACKET, ESCAPE } from "../../../parser/unescape.js";
 import type { Variables } from "../jinja/index.js";
-import { unique } from "../markers.js";
+import { replaceEach, unique } from "../markers.js";
 import type { ControlTokens } from "./control-tokens.js";
 import { type Call, type Message, spacedJson, type Tool } from "./conversation.js";
 import { mapTexts, type TextChange } from "./data.js";
+import { invalidMessages } from "./request.js";
 
 const quoted = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/-]/g, "\\$&");
 const either = (patterns: readonly string[]) => patterns.join("|") || "(?!)";
@@ -66,6 +67,7 @@ export class TokenPatterns {
     const end = text.trimEnd().slice(-100);
     // Python trims a few characters that JavaScript does not.
     if (/\p{Cc}$/u.test(end) || this.#shapedEnd?.test(end)) return true;
+    this.firsts.lastIndex = 0;
     for (const { index } of end.matchAll(this.firsts)) if (this.#prefixes.has(end.slice(index))) return true;
     return false;
   }
@@ -82,12 +84,17 @@ export class TokenPatterns {
 /** Reasoning that a client sent at the start of an answer, where templates look for it. */
 const INLINE_REASONING = /^\s*(?:<([\w:]*think\w*)>|\[(THINK)\])/;
 
+/** A message is escaped in one go, while other requests wait. */
+const MOST_TAGS = 200_000;
+
 /** Escapes one request. Without `patterns` it changes no text, and still makes the request plain JSON data. */
 export class Escaper {
   /** How many spaces were added. */
   count = 0;
   /** A text could become a token together with its neighbours. */
   isInDoubt = false;
+  /** The tags that were handled in the latest message or tool. */
+  #tags = 0;
   readonly #patterns: TokenPatterns | undefined;
   readonly #everyBracket: boolean;
 
@@ -97,6 +104,7 @@ export class Escaper {
   }
 
   message(message: Message): Message {
+    this.#tags = 0;
     const { role, text, reasoning, calls, callId, extra, at } = message;
     const closers = this.#patterns?.found.closers;
     return {
@@ -111,6 +119,7 @@ export class Escaper {
   }
 
   tool(tool: Tool): Tool {
+    this.#tags = 0;
     const closers = this.#patterns?.found.closers.tools;
     const escaped = mapTexts(tool, "tools", (text) => this.#text(text, closers));
     return this.#patterns?.namesToken(tool.name) ? { ...escaped, name: this.#name(tool.name) } : escaped;
@@ -163,22 +172,28 @@ export class Escaper {
   #text(text: string, closers: readonly string[] = [], starts = this.#patterns?.inText): string {
     const patterns = this.#patterns;
     if (!starts || !patterns?.hasFirst.test(text)) return text;
-    let escaped = text.replace(this.#everyBracket ? patterns.firsts : starts, `$&${ESCAPE}`);
-    for (const name of closers) escaped = withoutStrayClosers(escaped, name);
+    let escaped = replaceEach(text, this.#everyBracket ? patterns.firsts : starts, (first) =>
+      this.#counted(first + ESCAPE),
+    );
+    for (const name of closers) escaped = this.#withoutStrayClosers(escaped, name);
     this.count += escaped.length - text.length;
     this.isInDoubt ||= patterns.endsOpen(escaped);
     return escaped;
   }
-}
 
-/** Escapes each `</name>` that the text did not open. So a well-formed XML file stays as it is. */
-function withoutStrayClosers(text: string, name: string): string {
-  if (!text.includes(`</${name}>`)) return text;
-  let depth = 0;
-  return text.replace(new RegExp(`</${name}>|<${name}(?![\\w:.-])[^<>]{0,400}>`, "g"), (tag) => {
-    if (tag[1] !== "/") depth += Number(!tag.endsWith("/>"));
-    else if (depth > 0) depth--;
-    else return `<${ESCAPE}${tag.slice(1)}`;
+  /** Escapes each `</name>` that the text did not open. So a well-formed XML file stays as it is. */
+  #withoutStrayClosers(text: string, name: string): string {
+    if (!text.includes(`</${name}>`)) return text;
+    let depth = 0;
+    return replaceEach(text, new RegExp(`</${name}>|<${name}(?![\\w:.-])[^<>]{0,400}>`, "g"), (tag) => {
+      const isStray = tag[1] === "/" && depth === 0;
+      if (!isStray && !tag.endsWith("/>")) depth += tag[1] === "/" ? -1 : 1;
+      return this.#counted(isStray ? `<${ESCAPE}${tag.slice(1)}` : tag);
+    });
+  }
+
+  #counted(tag: string): string {
+    if (++this.#tags > MOST_TAGS) throw invalidMessages("messages", `one has over ${MOST_TAGS} tags to escape`);
     return tag;
-  });
+  }
 }

@@ -92,7 +92,9 @@ export class Renderer {
     if (patterns && (output.edited || escaper.isInDoubt)) {
       const safer = yield* escapeAll(request, messages, new Escaper(patterns, true));
       const { text } = yield* this.#run(dialect, safer.conversation, safer.variables);
-      if (patterns.tokensIn(text) !== patterns.tokensIn(prompt)) [escaped, prompt] = [safer, text];
+      const tokens = patterns.tokensIn(text);
+      yield* pauseIfLong(messages);
+      if (tokens !== patterns.tokensIn(prompt)) [escaped, prompt] = [safer, text];
     }
     if (escaper.count > 0 || prompt !== output.text)
       warn({ code: "control-token", message: "Text that spells a control token was escaped" });
@@ -159,7 +161,7 @@ export class Renderer {
       if (this.jinja.start) return yield* this.jinja.start(variables);
       return { text: this.jinja.run(variables), edited: this.#deletesWords };
     } catch (cause) {
-      const advice = cause instanceof TooMuchWork ? ". Send fewer messages or calls" : "";
+      const advice = cause instanceof TooMuchWork ? ". Send fewer messages, calls or tools" : "";
       throw refused(`failed: ${reasonOf(cause)}${advice}`, cause);
     }
   }

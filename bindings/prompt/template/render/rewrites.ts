@@ -7,7 +7,9 @@ import { type Conversation, type Message, message, spacedJson } from "./conversa
 
 export type Rewrite = (conversation: Conversation, writeCalls: CallWriter) => Conversation;
 
-const paragraphs = (...texts: string[]) => texts.filter(Boolean).join("\n\n");
+/** Adding texts copies nothing, where `join` would copy a run of messages again for each of them. */
+const paragraphs = (...texts: string[]) =>
+  texts.reduce((all, text) => (all && text ? `${all}\n\n${text}` : all || text));
 
 /** Replaces each message, given the last message of the result so far. */
 const eachMessage =

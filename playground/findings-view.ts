@@ -10,9 +10,10 @@ const MOST_WARNINGS = 5;
 const box = byId("findings", HTMLElement);
 
 /** Such as "Use glm45", or "Unescape it, and set lenient: true". */
-function labelOf({ output, options: { format, tools, ...others } }: Fix, code: Finding["code"]): string {
+function labelOf({ output, reason, options: { format, tools, ...others } }: Fix, code: Finding["code"]): string {
   const steps = [
     output !== undefined && (code === "captured-stream" ? "join it" : "unescape it"),
+    output === undefined && reason && `set finishReason: ${reason}`,
     format !== undefined && `use ${format}`,
     tools && "add it to the tools",
     ...Object.entries(others).map(([name, value]) => `set ${name}: ${value}`),
@@ -41,7 +42,8 @@ function showFinding({ code, message, fixes }: Finding, apply: (fix: Fix) => voi
 
 /** A finding about a call that was read is shown on that call's card. */
 export function showFindings({ findings, warnings }: Recording, apply: (fix: Fix) => void): void {
-  const lines = [...new Set(warnings.map(({ code, message }) => `Warning (${code}): ${message}`))];
+  const others = warnings.filter(({ code }) => !findings.some((finding) => finding.code === code));
+  const lines = [...new Set(others.map(({ code, message }) => `Warning (${code}): ${message}`))];
   if (lines.length > MOST_WARNINGS) lines.splice(MOST_WARNINGS, Infinity, `And ${lines.length - MOST_WARNINGS} more.`);
   box.replaceChildren(
     ...findings.filter(({ call }) => call === undefined).map((finding) => showFinding(finding, apply)),

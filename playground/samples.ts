@@ -80,6 +80,17 @@ Tokyo
     'A call opens with <tool_call> and holds JSON.\n<tool_call>\n{"name": "get_forecast", "arguments": {"city": "</tool_call>"}}\n</tool_call>',
   ),
   sample(
+    "A draft, then the call",
+    "hermes",
+    `<think>
+Perhaps <tool_call>{"name": "get_forecast", "arguments": {"city": "Kyoto"}}</tool_call>, but the user said Tokyo.
+</think>
+
+<tool_call>
+{"name": "get_forecast", "arguments": {"city": "Tokyo"}}
+</tool_call>`,
+  ),
+  sample(
     "A call in another format",
     "hermes",
     "Checking.\n<tool_call>get_forecast\n<arg_key>city</arg_key>\n<arg_value>Tokyo</arg_value>\n</tool_call>",

@@ -1,6 +1,8 @@
 /** Notices an output that ended in a call's opening. No call exists before its name is read, so no status tells of it. */
 import type { ParserOptions } from "../parser/options.js";
 import { createParser } from "../parser/registry/create-parser.js";
+import type { Warning } from "../shared/warnings.js";
+import { isLeftAsProse } from "./drafts.js";
 import type { Finding } from "./findings.js";
 import { formatOf, type Trial } from "./trial.js";
 
@@ -10,11 +12,16 @@ const MOST_QUOTED = 60;
 
 /** What the parser still holds at the end of the output, and whether that then comes out as text or reasoning. */
 function endOf({ output, options }: Trial, change: Partial<ParserOptions>): { held: string; released: boolean } {
-  const parser = createParser({ ...options, ...change });
+  const warnings: Warning[] = [];
+  const parser = createParser({ ...options, ...change, onWarning: (warning) => warnings.push(warning) });
   parser.push(output);
   const held = parser.held.trim();
-  const last = parser.finish().at(-1)?.type;
-  return { held: last === "tool-call-end" ? "" : held, released: last === "text" || last === "reasoning" };
+  const earlier = warnings.length;
+  const events = parser.finish();
+  const last = events.at(-1)?.type;
+  // A call with a whole name is held too, while it may still prove a draft or a quotation.
+  const hasName = events.some(({ type }) => type === "tool-call-end") || warnings.slice(earlier).some(isLeftAsProse);
+  return { held: hasName ? "" : held, released: last === "text" || last === "reasoning" };
 }
 
 export function cutBeforeName(trial: Trial): Finding[] {

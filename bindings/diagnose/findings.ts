@@ -5,6 +5,8 @@ import type { FinishReason } from "../shared/events.js";
 export type FindingCode =
   | "captured-stream"
   | "escaped-output"
+  | "draft-call"
+  | "quoted-call"
   | "other-options"
   | "unlisted-tool"
   | "other-format"
@@ -21,7 +23,7 @@ export interface Fix {
   options: Partial<ParserOptions<string>>;
   /** To parse in place of the output that was given. */
   output?: string;
-  /** Why that output ended, if what was given says so. */
+  /** The finish reason to parse it with. */
   reason?: FinishReason;
 }
 

@@ -3,6 +3,7 @@ import type { ParseResult } from "../shared/events.js";
 import { findTool, type Tools } from "../tools/definitions.js";
 import type { Finding, Fix } from "./findings.js";
 import { betterFormats } from "./formats.js";
+import { unpairedCloser } from "./reasoning-start.js";
 import { callsInWords, leftOver, type Reading, readingOf, readsMore, resultOf, type Trial } from "./trial.js";
 
 /** Each change that can bring a call out, with what its doing so says about the output. */
@@ -24,6 +25,8 @@ const MOST_NAMES_TRIED = 64;
 
 function otherOptions(trial: Trial, current: ParseResult): Finding[] {
   return CHANGES.flatMap(([options, cause]): Finding[] => {
+    // An output that closes the reasoning did start in it, so the call is a draft.
+    if (options.startInReasoning === false && unpairedCloser(trial)) return [];
     const result = resultOf(trial, options);
     if (!readsMore(result, current)) return [];
     const message = `The output holds ${callsInWords(result, current)}, but ${cause}.`;

@@ -23,21 +23,27 @@ export function reasoningStartOf(template: Template, format: string | Format): P
       (variables) =>
         startsInReasoning({ format, prompt: template.render({ messages, ...variables }, { onWarning() {} }) }),
     );
-    return others.every((opens) => opens === usual) ? usual : ("unknown" as never);
+    return others.every((opens) => opens === usual) ? usual : "unknown";
   } catch (error) {
     if (error instanceof ToolsiftError) return undefined;
     throw error;
   }
 }
 
-/** Reasoning whose opener was in the prompt comes out as text, with its closer. */
-export function unopenedReasoning(trial: Trial, current: ParseResult): Finding[] {
-  const [first] = current.segments;
-  if (first?.type !== "text") return [];
+/** The first reasoning closer in the output, if no opener comes before it. */
+export function unpairedCloser(trial: Trial): string | undefined {
   const tags = formatOf(trial).reasoning ?? [];
-  const has = (tag: string) => first.text.includes(tag);
-  const closer = tags.flatMap(({ close }) => spellings(close)).find(has);
-  if (!closer || tags.flatMap(({ open }) => spellings(open)).some(has)) return [];
+  const closers = tags.flatMap(({ close }) => spellings(close));
+  const [first] = [...closers, ...tags.flatMap(({ open }) => spellings(open))]
+    .filter((tag) => trial.output.includes(tag))
+    .sort((a, b) => trial.output.indexOf(a) - trial.output.indexOf(b));
+  return closers.find((closer) => closer === first);
+}
+
+/** Reasoning whose opener was in the prompt comes out as text, and a call that it drafts comes out as a call. */
+export function unopenedReasoning(trial: Trial, current: ParseResult): Finding[] {
+  const closer = current.segments[0]?.type === "text" && unpairedCloser(trial);
+  if (!closer || current.toolCalls.some((call) => (call.arguments + (call.raw ?? "")).includes(closer))) return [];
   const options = { startInReasoning: true };
   // The parser knows whether the closer is only quoted.
   const { reasoning } = resultOf(trial, options);

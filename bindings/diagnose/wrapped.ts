@@ -56,7 +56,9 @@ function bareStringFinding(trial: Trial, current: ParseResult): Finding | undefi
   const looksEscaped = hasBareQuote
     ? ESCAPED_LAYOUT.test(current.content + current.reasoning)
     : ESCAPED_LAYOUT.test(given) || (readings.length > 0 && given.includes('\\"'));
-  return gains || looksEscaped ? findingFor(extract, readings) : undefined;
+  // A Windows path in such arguments reads better unescaped too.
+  const mayBeString = !hasBareQuote || ESCAPED_LAYOUT.test(given);
+  return (gains && mayBeString) || looksEscaped ? findingFor(extract, readings) : undefined;
 }
 
 export function wrappedOutput(trial: Trial, current: ParseResult): Finding | undefined {

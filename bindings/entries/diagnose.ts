@@ -1,6 +1,7 @@
 /** `toolsift/diagnose`: finds why an output did not give the call that it seems to hold. */
 
 import { cutBeforeName } from "../diagnose/cut.js";
+import { draftsAndQuotations } from "../diagnose/drafts.js";
 import type { Finding } from "../diagnose/findings.js";
 import { lostCalls } from "../diagnose/lost-calls.js";
 import { unopenedReasoning } from "../diagnose/reasoning-start.js";
@@ -27,7 +28,8 @@ const mayHideCall = ({ content, reasoning, toolCalls }: ParseResult): boolean =>
 function losses(trial: Trial, current: ParseResult): Finding[] {
   const lost = mayHideCall(current) ? lostCalls(trial, current) : [];
   const isTold = lost.some(({ fixes }) => fixes[0]?.options.startInReasoning);
-  return [...lost, ...(isTold ? [] : unopenedReasoning(trial, current)), ...cutBeforeName(trial)];
+  const unopened = isTold ? [] : unopenedReasoning(trial, current);
+  return [...draftsAndQuotations(trial, current), ...lost, ...unopened, ...cutBeforeName(trial)];
 }
 
 /**

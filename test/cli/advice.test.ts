@@ -67,3 +67,11 @@ describe("--extract", () => {
     expect([stdout, stderr]).toEqual(["text\n│ Hi\n", expect.stringContaining("found no stream or log")]);
   });
 });
+
+it("a draft is told once, with the flag that would make it a call", async () => {
+  const { stderr } = await run([...hermes, "--json"], `<think>So ${call()} Done.`);
+  expect(stderr.trimEnd().split("\n")).toEqual([
+    expect.stringContaining("left as reasoning"),
+    expect.stringContaining("Try --finish-reason stop."),
+  ]);
+});

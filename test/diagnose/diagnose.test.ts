@@ -85,7 +85,7 @@ describe("a call with no marker", () => {
   });
 
   test("that needs lenient and the tools gets both fixes at once", () => {
-    const [{ fixes }] = losses('call:f{a:<|"|>x<|"|>}', { format: "gemma4" });
+    const [{ fixes }] = losses('call:f{a:<|"|>x<|"|>} Done.', { format: "gemma4" });
     expect(fixes).toEqual([{ options: { lenient: true, tools: [{ name: "f" }] } }]);
   });
 
@@ -243,6 +243,38 @@ describe("reasoning that the prompt opened", () => {
     ["or fails", "{{ raise_exception('no') }}", undefined],
   ])("is told from a template that opens it %s", (_, source, start) => {
     expect(reasoningStartOf(createTemplate(source), "qwen3_coder")).toBe(start);
+  });
+});
+
+describe("a call that was left as prose", () => {
+  const call = hermesCall('{"a": "x"}');
+  const codesOf = (output, options, reason) =>
+    diagnose(output, { ...hermes, tools, ...options }, reason).map(({ code }) => code);
+
+  test.each([
+    ["draft-call", `<think>Maybe ${call} but no.</think>Done.`, {}],
+    ["draft-call", `<think>${call}</think>${call}`, {}],
+    ["draft-call", `Maybe ${call} but no.</think>Done.`, { startInReasoning: true }],
+    ["draft-call", `<think>Maybe ${call} but`, {}, "length"],
+    ["quoted-call", `Never:\n~~~\n${call}\n~~~\nOr \`${call.replaceAll("\n", "")}\`.`, {}],
+    ["quoted-call", "Such as:\n[f(a=1)]\nSee?", { format: "pythonic" }],
+  ])("is a %s, and nothing else, in %j", (code, output, options, reason?) => {
+    expect(codesOf(output, options, reason)).toEqual([code]);
+  });
+
+  test("only for want of a finish reason is offered one", () => {
+    const output = `<think>So ${call} Done.`;
+    expect(losses(output, hermes)).toMatchObject([{ code: "draft-call" }, { fixes: [{ reason: "stop" }] }]);
+    expect(codesOf(output, {}, "stop")).toEqual([]);
+  });
+
+  test("does not hide another that is lost", () => {
+    expect(codesOf(`Not \`${call.replaceAll("\n", "")}\`.\n${glm}`)).toEqual(["quoted-call", "other-format"]);
+  });
+
+  test("is noticed where it ran, because the prompt opened the reasoning", () => {
+    expect(codesOf(`Maybe ${call} but no.</think>Done.`)).toEqual(["unopened-reasoning"]);
+    expect(codesOf(`Here. ${hermesCall('{"a": "</think>"}')}`)).toEqual([]);
   });
 });
 

@@ -111,6 +111,7 @@ test.each([
   ["a call in a Python string", "pythonic", `[f(a=${JSON.stringify(output)})]`],
   ["escapes in a bare value", "glm47", glm.replace("\n", "\\n")],
   ["escapes in JSON", "hermes", hermesCall(String.raw`{"a": "<p>\n\n\"b\""}`)],
+  ["a Windows path", "hermes", hermesCall(String.raw`{"a": "C:\Users\new"}`)],
   ["a JSON answer", "hermes", '{"content": "Hello (there)", "done": 1}'],
   [
     "a frame in prose",

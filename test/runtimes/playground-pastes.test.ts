@@ -49,6 +49,22 @@ describe("reasoning that the prompt opened", () => {
   });
 });
 
+describe("a call that was left as prose", () => {
+  it.each([
+    ["a draft", `<think>Maybe ${call("{}")} but no.</think>Done.`, /left as reasoning, because/],
+    ["a quotation", `Never send:\n~~~\n${call("{}")}\n~~~\nSee?`, /left as text, because a code fence/],
+  ])("is said to be %s, once, and why", async (_, output, cause) => {
+    const page = await paste(output);
+    expect(await texts(page, ".finding, .name")).toEqual([expect.stringMatching(cause)]);
+  });
+
+  it("for want of a finish reason is brought out by a button", async () => {
+    const page = await paste(`<think>So ${call("{}")} Done.`);
+    await press(page, "Set finishReason: stop");
+    expect(await texts(page, ".finding, .name")).toEqual(["f"]);
+  });
+});
+
 it("a Python call after prose is said to need tools", async () => {
   const page = await open(link({ format: "pythonic", output: "One moment.\n[g(a=1)]" }));
   expect(await texts(page, ".finding p")).toEqual([expect.stringMatching(/Python call after prose.*none were given/)]);

@@ -19,16 +19,20 @@ function flagFor([option, value]: [string, unknown]): string {
 function remedy([fix, ...others]: readonly Fix[]): string {
   if (!fix) return "";
   const flags = Object.entries(fix.options).map(flagFor).join(" ");
-  const steps = [fix.output !== undefined && "--extract", flags].filter(Boolean);
+  const steps = [fix.output === undefined ? fix.reason && `--finish-reason ${fix.reason}` : "--extract", flags].filter(
+    Boolean,
+  );
   const rivals = others.slice(0, MOST_RIVALS).flatMap(({ options }) => options.format ?? []);
   const more = others.length > MOST_RIVALS ? ", …" : "";
   return ` Try ${steps.join(" ")}${rivals.length > 0 ? ` (or ${rivals.join(", ")}${more})` : ""}.`;
 }
 
 function isWorthSaying({ code, fixes, call }: Finding, flags: Flags, job: Job): boolean {
+  // The parser's own warning has said so.
+  if (code === "draft-call" || code === "quoted-call") return false;
   // Someone who typed --no-tool-calls knows why the calls are text.
   if (code === "other-options" || code === "unopened-reasoning")
-    return !Object.keys(fixes[0]?.options ?? {}).every((name) => name in flags.options);
+    return Boolean(fixes[0]?.reason) || Object.keys(fixes[0]?.options ?? {}).some((name) => !(name in flags.options));
   if (call === undefined) return true;
   // Remarks on a call that was read belong with the view, which is for people.
   return flags.action === "view" && (code !== "no-schema" || Boolean(job.options.tools));

@@ -6,16 +6,13 @@ import { getLlama } from "node-llama-cpp";
 import { afterAll, expect, test } from "vitest";
 import { clientOf, schema } from "../gateway/clients.ts";
 import { project } from "./project.ts";
-import { CONTEXT, gguf, say, testRecipe } from "./recipe.ts";
+import { CONTEXT, say, testRecipe, writeGguf } from "./recipe.ts";
 
 const { llamaGateway } = await import(`${project}/examples/engines/node-llama-cpp.mjs`);
 
 const llama = await getLlama({ gpu: false, build: "never", maxThreads: 1, logLevel: "error" });
 afterAll(() => llama.dispose());
-const model = await llama.loadModel({
-  modelPath: gguf(),
-  metadataOverrides: { tokenizer: { ggml: { add_bos_token: true } } },
-});
+const model = await llama.loadModel({ modelPath: writeGguf(`${project}/node-llama-cpp`) });
 const context = await model.createContext({ contextSize: CONTEXT });
 const sequence = context.getSequence();
 context.getSequence = () => sequence;

@@ -1,5 +1,5 @@
 /** What every recipe must do, on a real engine with a hand-set model. */
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { clientOf, hermesCall, PROTOCOLS } from "../gateway/clients.ts";
 import { scriptedModel } from "../live/scripted-model.ts";
@@ -15,8 +15,16 @@ export const say = {
   "@story@": story,
 };
 
-/** Its template writes a BOS token, and the tests have the engine add one too, as with most models. */
-export const gguf = () => scriptedModel({ say, control: true, template: `{{ bos_token }}${qwen3.chat_template}` });
+/** Writes model.gguf into a folder. As with most models, its template writes a BOS token, and its tokenizer adds one. */
+export function writeGguf(folder) {
+  const bytes = readFileSync(scriptedModel({ say, control: true, template: `{{ bos_token }}${qwen3.chat_template}` }));
+  const key = "tokenizer.ggml.add_bos_token";
+  // The value follows its key and four bytes of type.
+  bytes[bytes.indexOf(key) + key.length + 4] = 1;
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(`${folder}/model.gguf`, bytes);
+  return `${folder}/model.gguf`;
+}
 
 export const CONTEXT = 2048;
 

@@ -4,10 +4,7 @@ import { wllamaGateway } from "../../examples/engines/wllama.mjs";
 
 globalThis.load = async (n_ctx) => {
   const wllama = new Wllama({ default: wasmUrl });
-  await wllama.loadModel([await (await fetch("model.gguf")).blob()], {
-    n_ctx,
-    kv_overrides: { "tokenizer.ggml.add_bos_token": "bool:true" },
-  });
+  await wllama.loadModel([await (await fetch("model.gguf")).blob()], { n_ctx });
 
   let written = 0;
   const complete = wllama.createCompletion.bind(wllama);

@@ -84,8 +84,9 @@ export async function buildModel(facts: ModelFacts, situation: Situation): Promi
   const template = isFinal ? probed : await create({ ...options, format: found, ...(lacksBos && { bosToken: "" }) });
 
   const sampling = { ...facts.sampling, ...settings.sampling };
+  const stripped = strippedMarkup(format, tokenizer);
   const unsampled = Object.keys(sampling).length === 0 && server.withoutSampling;
-  for (const message of [warning?.message, misfit, strippedMarkup(format, tokenizer), unsampled])
+  for (const message of [warning?.message, misfit, stripped, unsampled])
     if (message) settings.onWarning?.({ code: "server-caveat", message: `${facts.name ?? "The model"}: ${message}` });
 
   const variables = { ...serverThinking(template, facts.ownPrompt), ...settings.templateVariables };
@@ -103,7 +104,7 @@ export async function buildModel(facts: ModelFacts, situation: Situation): Promi
     defaults,
     addedBos,
     lacksBos,
-    warning,
+    warning: stripped ? { code: "markup-stripped", message: stripped } : warning,
   };
 }
 

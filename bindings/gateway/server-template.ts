@@ -76,8 +76,8 @@ const SAMPLE: ChatRequest = {
 
 /** Servers that raise an exception in a template answer 400 or 500, by version. */
 const refusesProbe = ({ status }: UpstreamError) => status <= 500;
-const refusesRequest = ({ status, upstreamCode }: UpstreamError) =>
-  (status === 400 || status === 422) && upstreamCode !== "context_length_exceeded";
+const refusesRequest = ({ status, upstreamCode, message }: UpstreamError) =>
+  upstreamCode === undefined && ([400, 422].includes(status) || (status === 500 && /template/i.test(message)));
 
 export class ServerTemplate {
   readonly #render: Render;

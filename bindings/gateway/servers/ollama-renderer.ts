@@ -49,6 +49,7 @@ export async function ollamaRenderer(
   const prefix = randomId("tool", 16);
   const standIn = (at: number) => ({ name: `${prefix}${at}`, parameters: { type: "object" } });
   const printed = new RegExp(`\\{(?:"name":")?${prefix}(\\d+)[^\\n]*?\\}\\}`, "g");
+  const wrapped = new RegExp(`\\{function <nil> (${printed.source})\\}`, "g");
   const sample = await write({ messages: [QUESTION], variables: {} }, [standIn(0)]).catch((error) =>
     error instanceof UpstreamError && error.status === 400 ? "" : Promise.reject(error),
   );
@@ -58,7 +59,9 @@ export async function ollamaRenderer(
     const tools = request.tools?.map((tool) => tool.function);
     const text = await write(request, tools?.map(printsWhole ? (_, at) => standIn(at) : readableTool));
     const numbered = withPlainNumbers(text, request.messages);
-    return { text: printsWhole ? numbered.replace(printed, (_, at) => JSON.stringify(tools?.[at])) : numbered };
+    if (!printsWhole) return { text: numbered };
+    const asJson = numbered.replace(wrapped, '{"type":"function","function":$1}');
+    return { text: asJson.replace(printed, (_, at) => JSON.stringify(tools?.[at])) };
   };
 }
 

@@ -8,23 +8,6 @@ import { type Connection, countOr, listOr, type ModelFacts, type Server, type Su
 const USUAL_CONTEXT = 65_536;
 const LEAST_CONTEXT = 32_768;
 
-/** Ollama's names for its parsers, where the format has another. */
-const PARSERS: Readonly<Record<string, string>> = {
-  "qwen3-coder": "qwen3_coder",
-  "qwen3.5": "qwen3_coder",
-  "nemotron-3-nano": "qwen3_coder",
-  "qwen3-thinking": "hermes",
-  "qwen3-vl-instruct": "hermes",
-  "qwen3-vl-thinking": "hermes",
-  ministral: "mistral",
-  harmony: "openai",
-  cogito: "deepseek_v3",
-  deepseek3: "deepseek_v31",
-  "glm-4.7": "glm47",
-  "gemma4-no-thinking": "gemma4",
-  "lfm2-thinking": "lfm2",
-};
-
 /** GGUF's kinds of token. */
 const [CONTROL, USER_DEFINED] = [3, 4];
 
@@ -69,7 +52,7 @@ async function describeModel(server: Connection, { name, context }: Subject): Pr
     // Go templates have no `{% … %}` statements.
     template: !renderer && template?.includes("{%") ? template : undefined,
     contextLength: Math.min(context ?? own ?? USUAL_CONTEXT, trained),
-    parser: parser && (PARSERS[parser] ?? parser),
+    parser,
     imageMarker: capabilities.includes("vision") ? "[img-#]" : undefined,
     details: { modelfile, template, thinks: capabilities.includes("thinking"), version: about?.version },
   };

@@ -8,7 +8,9 @@ import type { Template } from "../prompt/template/types.js";
 import { UpstreamError } from "../reply/upstream/records.js";
 import { Refusal } from "../shared/errors.js";
 import { type Catalogue, chooseModel, findCatalogue, findModel, onlyModel, serverOf } from "./catalogue.js";
-import { buildModel, guessFormat, knownFormat, type Model, unknownFormat, withoutTemplate } from "./model.js";
+import { buildModel, type Model } from "./model.js";
+import { guessFormat, knownFormat, unknownFormat } from "./model-format.js";
+import { withoutTemplate } from "./model-template.js";
 import type { Settings } from "./options.js";
 import { engine } from "./servers/engine.js";
 import { type Connection, type ModelFacts, type Server, type Subject, stringOr } from "./servers/server.js";
@@ -63,6 +65,7 @@ export class Discovery {
   readonly #byName = new Cache<Model>(LIFETIME);
   /** Probing a template is slow, so it is done again only when the server's answers change. */
   readonly #byFacts = new Cache<Model>(Number.POSITIVE_INFINITY);
+  readonly #contexts = new Map<string | undefined, number | undefined>();
   #chatTemplate: Template | undefined;
 
   constructor(upstream: Connection, settings: Settings) {
@@ -118,6 +121,7 @@ export class Discovery {
     const glance = async (id: string): Promise<Summary> => {
       const facts = await server?.glance?.(this.#upstream, this.#subject(catalogue, id));
       if (!facts) return summary(id);
+      this.#contexts.set(id, facts.contextLength);
       if (facts.noTemplate && this.#settings.chatTemplate === undefined) throw withoutTemplate(facts.noTemplate);
       const format = this.#settings.format?.name ?? guessFormat(facts, stringOr(facts.details?.template));
       return { name: id, format, contextLength: facts.contextLength, seesImages: facts.imageMarker !== undefined };
@@ -147,7 +151,8 @@ export class Discovery {
     // Among several models, a name that is none of them is refused. Beside one, the operator's word is taken.
     if (fixed !== undefined && catalogue.models.length <= 1 && !findModel(catalogue, fixed))
       return { name: fixed, context };
-    return { ...chooseModel(catalogue, fixed ?? asked), context };
+    const chosen = chooseModel(catalogue, fixed ?? asked);
+    return { ...chosen, context, lastContext: this.#contexts.get(chosen.name) };
   }
 
   async #listedModel(asked: string | undefined): Promise<Model> {
@@ -158,6 +163,7 @@ export class Discovery {
     const isAmongSeveral = this.#settings.model === undefined && models.length > 1 && !onlyModel(catalogue);
     return this.#byName.get(`${server.name} ${subject.name}`, async () => {
       const facts = await server.describe(this.#upstream, subject);
+      if (subject.listed) this.#contexts.set(subject.name, facts.contextLength);
       // `root` is the model's id on its hub, which `--served-model-name` hides.
       const base = models.find(({ id }) => id === subject.listed?.parent) ?? subject.listed;
       const otherNames = [stringOr(base?.root), ...(facts.otherNames ?? [])];

@@ -2,6 +2,7 @@
 import type { Format } from "../format/types.js";
 import type { Template } from "../prompt/template/types.js";
 import { badSetup } from "../shared/errors.js";
+import type { Origin } from "./model-template.js";
 import type { Connection, ModelFacts, Server, ServerPrompt, Vocabulary } from "./servers/server.js";
 
 export interface Tokenizer {
@@ -26,7 +27,7 @@ export const tokenizerOf = async (server: Server, upstream: Connection, facts: M
 
 interface Checked {
   template: Template;
-  origin: "given" | "server" | "rendered";
+  origin: Origin;
   /** The prompt for a short chat. */
   chat: string;
   /** A prompt that the server wrote itself. */

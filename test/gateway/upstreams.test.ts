@@ -269,6 +269,15 @@ describe("the request", () => {
     expect(gateway.sent).toMatchObject([{ options: { num_ctx } }]);
   });
 
+  test("to Ollama keeps the context that a model was loaded with, once it has been unloaded too", async () => {
+    const loaded = [{ name: "served", context_length: 131_072 }];
+    const gateway = setUp("ollama", {}, { routes: { "GET /api/ps": () => ({ models: loaded.splice(0) }) } });
+    await chat(gateway);
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 61_000 });
+    await chat(gateway);
+    expect(gateway.sent.map(({ options }) => options.num_ctx)).toEqual([131_072, 131_072]);
+  });
+
   describe.each(["vllm", "sglang"])("to %s", (kind) => {
     const saying = (text, times) => ({ history: [{ role: "user", content: text.repeat(times) }] });
     const counts = ({ asked }) => asked.filter(({ name, body }) => /tokenize$/.test(name) && body.length > 1000).length;

@@ -73,9 +73,7 @@ export async function readServeFlags(args: string[]): Promise<ServeFlags | "help
   const { format, context, host } = values;
   const [upstream, second] = values.upstream ?? [];
   if (second !== undefined)
-    throw usageError(
-      "the gateway takes one --upstream; for several, run one gateway each, or put llama-swap behind it",
-    );
+    throw usageError("the gateway takes one --upstream; for several servers, run one gateway each");
   if (upstream === undefined) throw usageError("serve needs --upstream URL, such as http://127.0.0.1:8080");
   // Node would take an empty host for every address, which a variable that was left unset must not bring about.
   if (host.trim() === "") throw usageError("--host is empty; to listen on every address, give 0.0.0.0");

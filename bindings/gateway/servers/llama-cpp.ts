@@ -16,7 +16,8 @@ export const llamaCpp: Server = {
   async describe(server, { name, context }) {
     let props = await server.ask("/props");
     // A router answers for a model only when it is named, and loads it first.
-    if (props && !props.chat_template && name) props = await server.call(`/props?model=${encodeURIComponent(name)}`);
+    const path = `/props?model=${encodeURIComponent(name ?? "")}`;
+    if (!props?.chat_template && name) props = await (props ? server.call(path) : server.ask(path));
     const [usual, forTools] = [stringOr(props?.chat_template), stringOr(props?.chat_template_tool_use)];
     const named = [
       { name: "default", template: usual },

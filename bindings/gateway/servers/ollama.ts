@@ -17,7 +17,7 @@ const withTag = (name: string) => (/:[^/]*$/.test(name) ? name : `${name}:latest
 const isBefore = (version: unknown, release: string) =>
   typeof version === "string" && version !== "0.0.0" && version.localeCompare(release, "en", { numeric: true }) < 0;
 
-async function describeModel(server: Connection, { name, context }: Subject): Promise<ModelFacts> {
+async function describeModel(server: Connection, { name, context, lastContext }: Subject): Promise<ModelFacts> {
   const [shown, running, about] = await Promise.all([
     server.ask("/api/show", { model: name }),
     server.ask("/api/ps"),
@@ -38,10 +38,10 @@ async function describeModel(server: Connection, { name, context }: Subject): Pr
   const modelfile = stringOr(shown.modelfile) ?? "";
   const setting = (word: string) => new RegExp(`^${word} +(\\S+)`, "m").exec(modelfile)?.[1];
   const loaded = listOr(running?.models).find((model) => isObject(model) && model.name === name);
-  // Another length makes Ollama load the model again, so one that it has already is kept if it is long enough.
-  const own = [/^num_ctx +(\d+)/m.exec(String(shown.parameters))?.[1], isObject(loaded) && loaded.context_length]
-    .map(Number)
-    .find((length) => length >= LEAST_CONTEXT);
+  // Another length makes Ollama load the model again, and an agent counts on the length that it was told.
+  const set = Number(/^num_ctx +(\d+)/m.exec(String(shown.parameters))?.[1]);
+  const own =
+    set >= LEAST_CONTEXT ? set : Math.max(Number(isObject(loaded) && loaded.context_length) || 0, USUAL_CONTEXT);
   const trained = countOr(info[`${info["general.architecture"]}.context_length`]) ?? Number.POSITIVE_INFINITY;
   const template = stringOr(shown.template);
   const [renderer, parser] = [setting("RENDERER"), setting("PARSER")];
@@ -51,7 +51,7 @@ async function describeModel(server: Connection, { name, context }: Subject): Pr
     noTemplate: isEmpty ? "Ollama has no chat template for this model." : undefined,
     // Go templates have no `{% … %}` statements.
     template: !renderer && template?.includes("{%") ? template : undefined,
-    contextLength: Math.min(context ?? own ?? USUAL_CONTEXT, trained),
+    contextLength: Math.min(context ?? lastContext ?? own, trained),
     parser,
     imageMarker: capabilities.includes("vision") ? "[img-#]" : undefined,
     details: { modelfile, template, thinks: capabilities.includes("thinking"), version: about?.version },

@@ -19,6 +19,8 @@ export interface Subject {
   listed?: ListedModel | undefined;
   /** The option `context`. */
   context?: number | undefined;
+  /** The context that the model had when it was last asked about. */
+  lastContext?: number | undefined;
 }
 
 /** What a server says about one of its models. It is plain data, so that a change in it can be seen. */

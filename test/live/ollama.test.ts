@@ -1,6 +1,6 @@
 // `toolsift serve` between the official clients and a real Ollama. It is given nothing but the server's URL.
 import { describe, expect, test } from "vitest";
-import { bodyOf, clientOf, PATHS, PROTOCOLS } from "../gateway/clients.ts";
+import { bodyOf, clientOf, PATHS, PROTOCOLS, schema } from "../gateway/clients.ts";
 import { listen, serve } from "../gateway/command.ts";
 import { imageMessage } from "./image.ts";
 import { GO_TEMPLATE, RENDERER, startOllama } from "./ollama.ts";
@@ -107,6 +107,18 @@ describe.each(["templated", "rendered"])("a model that is %s", (model) => {
       { role: "assistant", content: "The answer is " },
     ];
     expect(await promptFor(model, { messages })).toMatch(/<\|im_start\|>assistant\n+The answer is $/);
+  });
+});
+
+test("takes a strict tool with a pattern beside a JSON answer, as the Agents SDK sends", async () => {
+  const parameters = { ...schema, properties: { city: { type: "string", pattern: "^[A-Z]" } } };
+  const body = {
+    ...bodyOf("responses", { model: "templated", answerSchema: schema }),
+    tools: [{ type: "function", name: "weather", parameters, strict: true }],
+  };
+  const reply = await fetch(gateway.baseURL + PATHS.responses, { method: "POST", body: JSON.stringify(body) });
+  expect(await reply.json()).toMatchObject({
+    output: [{ type: "function_call", arguments: expect.stringContaining("Lima") }],
   });
 });
 

@@ -15,6 +15,20 @@ import { FrameReader } from "../upstream/frames.js";
 import { furtherFields, type UpstreamRecord } from "../upstream/records.js";
 import { type CallPiece, Draft, isTextPart, messageIn, reasoningFieldsIn } from "./draft.js";
 
+const isCustom = (piece: unknown): piece is JsonObject => isObject(piece) && isObject(piece.custom);
+
+/** A message without what passes as it came: a refusal, parts that are not text, and calls to custom tools. */
+function outputIn(message: JsonObject): JsonObject {
+  const { content, refusal, tool_calls: pieces } = message;
+  if (!refusal && !pieces && !Array.isArray(content)) return message;
+  return {
+    ...message,
+    content: Array.isArray(content) ? content.filter(isTextPart) : content,
+    refusal: null,
+    tool_calls: Array.isArray(pieces) ? pieces.filter((piece) => !isCustom(piece)) : null,
+  };
+}
+
 export class Choice implements BlockListener {
   /** Set once the choice has been given its finish reason. */
   end: ReplyEnd | undefined;
@@ -71,24 +85,20 @@ export class Choice implements BlockListener {
     }
     const message = messageIn(choice);
     const pieces = Array.isArray(message.tool_calls) ? message.tool_calls : [];
-    const isCustom = (piece: unknown): piece is JsonObject => isObject(piece) && isObject(piece.custom);
     const fields = reasoningFieldsIn(message);
     if (this.#reasoningFields && fields.length > 0) this.#reasoningFields = fields;
 
     const draft = (this.#send ? new Draft(frame) : this.#draft).add(choice);
     if (this.#send) this.#unsent.push(draft);
-    const content = Array.isArray(message.content) ? message.content.filter(isTextPart) : message.content;
-    const output = { ...message, content, refusal: null, tool_calls: pieces.filter((piece) => !isCustom(piece)) };
-    const form = choice.delta === undefined ? "message" : "delta";
     const records: UpstreamRecord[] = [];
     try {
-      this.#reader.read({ choices: [{ ...choice, index: 0, [form]: output }] }, records);
+      this.#reader.readChoice(choice, records, outputIn(message));
     } finally {
       this.#write(records, draft);
     }
     for (const piece of pieces.filter(isCustom)) this.#passCustom(piece);
 
-    if (output.tool_calls.length > 0) this.#callDraft = draft;
+    if (!pieces.every(isCustom)) this.#callDraft = draft;
     if (choice.finish_reason) this.#finishWord = choice.finish_reason;
     if (choice.finish_reason || (this.#lastDraft && records.length > 0)) this.#lastDraft = draft;
     this.#flush();

@@ -39,7 +39,7 @@ export class FrameReader {
     if (reportsError(value)) throw reportedError(value);
     const frame = isObject(value.result) ? value.result : value;
     const { choices } = frame;
-    if (Array.isArray(choices) && choices.length > 0) this.#readChoice(choices, out);
+    if (Array.isArray(choices) && choices.length > 0) this.readChoice(onlyChoice(choices), out);
     else if (
       "response" in frame ||
       "content" in frame ||
@@ -65,11 +65,8 @@ export class FrameReader {
     this.#calls.end("length", out);
   }
 
-  #readChoice(choices: readonly unknown[], out: UpstreamRecord[]): void {
-    const choice = choices[0];
-    if (!isObject(choice)) throw unreadable(choice);
-    if (choices.length > 1 || choice.index) throw severalChoices();
-    const message = choice.delta ?? choice.message;
+  /** `message` is the choice's output, or the part of it that is to be read. */
+  readChoice(choice: JsonObject, out: UpstreamRecord[], message = choice.delta ?? choice.message): void {
     this.#saysUnfinished = choice.delta !== undefined;
     if (isObject(message)) {
       const content = Array.isArray(message.content) ? this.#withoutThoughts(message.content, out) : message.content;
@@ -144,6 +141,13 @@ function textOf(value: unknown): string {
 
 function unreadable(value: unknown): UpstreamError {
   return unreadableError("The upstream sent JSON of an unknown shape.", String(JSON.stringify(value)));
+}
+
+function onlyChoice(choices: readonly unknown[]): JsonObject {
+  const choice = choices[0];
+  if (!isObject(choice)) throw unreadable(choice);
+  if (choices.length > 1 || choice.index) throw severalChoices();
+  return choice;
 }
 
 function severalChoices(): UpstreamError {

@@ -2,7 +2,7 @@
 
 import type { Conversion } from "./conversion.js";
 import { DRAIN_MS, drain, readWithin } from "./streams/feed.js";
-import { openUpstream, readRefusal, type Upstream } from "./upstream/sources.js";
+import { type OpenedSource, openSource, readRefusal } from "./upstream/sources.js";
 
 /** A broken call is nearly always the last thing written, so this many more reads bring the final record's usage. */
 const MOST_READS_FOR_USAGE = 6;
@@ -10,12 +10,12 @@ const MOST_READS_FOR_USAGE = 6;
 export class Pump {
   readonly conversion: Conversion;
   /** The latest upstream to answer. */
-  upstream: Upstream | undefined;
+  upstream: OpenedSource | undefined;
   /** Settles once there is a successful upstream to read, or the reply has ended. It never rejects. */
   ready: Promise<void> | undefined;
   #isHeld = false;
 
-  constructor(conversion: Conversion, coming: Promise<Upstream>) {
+  constructor(conversion: Conversion, coming: Promise<OpenedSource>) {
     this.conversion = conversion;
     this.ready = this.#open(coming);
   }
@@ -33,7 +33,7 @@ export class Pump {
       if (this.ready) await this.ready;
       else
         try {
-          const step = await (this.upstream as Upstream).feed.next();
+          const step = await (this.upstream as OpenedSource).feed.next();
           if (step.done) conversion.finish();
           else conversion.push(step.value);
         } catch (error) {
@@ -53,13 +53,13 @@ export class Pump {
   }
 
   /** Opens the first upstream or, given none, the conversion's next. An upstream that refuses may have a next too. */
-  async #open(first: Promise<Upstream> | undefined): Promise<void> {
+  async #open(first: Promise<OpenedSource> | undefined): Promise<void> {
     const { conversion } = this;
     if (!first) await this.#readUsage();
     for (let coming = first; coming || conversion.continues; coming = undefined) {
       this.#release(undefined);
       try {
-        const upstream = await (coming ?? conversion.resume().then(openUpstream));
+        const upstream = await (coming ?? conversion.resume().then(openSource));
         this.upstream = upstream;
         this.#isHeld = true;
         if (conversion.ended) break;
@@ -75,7 +75,7 @@ export class Pump {
 
   async #readUsage(): Promise<void> {
     const { conversion } = this;
-    const rest = readWithin((this.upstream as Upstream).feed, DRAIN_MS);
+    const rest = readWithin((this.upstream as OpenedSource).feed, DRAIN_MS);
     for (let reads = 0; reads < MOST_READS_FOR_USAGE && !conversion.upstreamFinished; reads++) {
       const step = await rest.next();
       if (step.done) {

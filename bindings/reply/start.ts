@@ -3,7 +3,7 @@ import type { Conversion } from "./conversion.js";
 import { checkReplyOptions, keepAliveOf, type ReplyOptions } from "./options.js";
 import { Pump } from "./pump.js";
 import { Reencoder } from "./reencoder.js";
-import type { Upstream } from "./upstream/sources.js";
+import type { OpenedSource } from "./upstream/sources.js";
 
 const STREAM_HEADERS = {
   "content-type": "text/event-stream; charset=utf-8",
@@ -33,7 +33,7 @@ export function createConversion(options: WriterOptions): Conversion {
  */
 export async function startReply<Source>(
   coming: Promise<Source>,
-  open: (source: Source) => Upstream,
+  open: (source: Source) => OpenedSource,
   options: ReplyOptions,
   hasClientLeft?: () => boolean,
 ): Promise<Pump> {

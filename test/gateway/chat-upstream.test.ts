@@ -202,6 +202,16 @@ describe("for a Chat client", () => {
     expect(await (await post(PATHS.chat, bodyOf("chat", { tools }))).json()).toEqual(body);
   });
 
+  test("a leaked call to a custom tool is answered as one", async () => {
+    const { post, replies } = setUp("chat");
+    replies.push(streamOf(...deltas(hermesCall("patch", { input: "+a" })), chatDelta({}, "stop")));
+    const reply = await post(PATHS.chat, { ...bodyOf("chat"), tools: [{ type: "custom", custom: { name: "patch" } }] });
+    const [{ message }] = (await reply.json()).choices;
+    expect(message.tool_calls).toEqual([
+      { id: expect.any(String), type: "custom", custom: { name: "patch", input: "+a" } },
+    ]);
+  });
+
   test("the choices of a stream are repaired apart", async () => {
     const both = (...choices) => ({ choices: choices.map((choice, index) => ({ ...choice.choices[0], index })) });
     const upstream = streamOf(

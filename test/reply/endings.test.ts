@@ -112,6 +112,13 @@ describe("a call in the upstream's own reasoning", () => {
     expect((await choiceOf(thinking(AMOUNT, chatDelta({ content: ".50}}" }), stop))).finish_reason).toBe("length");
   });
 
+  test("is a draft, with a warning, if another call follows", async () => {
+    const onWarning = vi.fn();
+    const { message } = await choiceOf(thinking(goodCall, chatDelta({ content: goodCall }), stop), { onWarning });
+    expect(message).toMatchObject({ reasoning_content: goodCall, tool_calls: [{}] });
+    expect(onWarning.mock.calls.flat()).toMatchObject([{ code: "draft-call" }]);
+  });
+
   test("may be one of several", async () => {
     const frames = thinking(goodCall + goodCall, stop);
     const { message } = await choiceOf(frames, { generateId: ({ index }) => `id${index}` });

@@ -7,7 +7,7 @@ import type { Conversion } from "../conversion.js";
 import type { Pump } from "../pump.js";
 import { headersOf } from "../start.js";
 import { ChunkWriter } from "./chunks.js";
-import { MessageUpstream } from "./source.js";
+import { OpenedMessage } from "./source.js";
 
 /** Counting the ticks of a steady timer costs a token less than restarting one. */
 const TICKS_PER_SILENCE = 4;
@@ -52,7 +52,7 @@ export class Pipe {
 
   #read(): void {
     const { upstream } = this.pump;
-    const direct = upstream instanceof MessageUpstream ? upstream : undefined;
+    const direct = upstream instanceof OpenedMessage ? upstream : undefined;
     if (direct?.encodingError) this.#conversion.fail(direct.encodingError);
     if (direct && !this.#conversion.ended && !this.#conversion.continues) this.#listen(direct.message);
     else this.#pull();

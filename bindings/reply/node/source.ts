@@ -3,7 +3,7 @@ import type { Agent, ClientRequest, IncomingMessage, ServerResponse } from "node
 import { describe, ToolsiftError } from "../../shared/errors.js";
 import { type Feed, openFeed } from "../streams/feed.js";
 import { UpstreamError } from "../upstream/records.js";
-import type { Upstream } from "../upstream/sources.js";
+import type { OpenedSource } from "../upstream/sources.js";
 
 /** A function that sends the request, the request itself, its response, or a promise of that. */
 export type RelaySource = (() => ClientRequest) | ClientRequest | IncomingMessage | PromiseLike<IncomingMessage>;
@@ -13,18 +13,18 @@ export function messageFrom(source: RelaySource, client: ServerResponse): Promis
   return isRequest(source) ? answerTo(source, client) : Promise.resolve(source);
 }
 
-export function openMessage(message: IncomingMessage): MessageUpstream {
+export function openMessage(message: IncomingMessage): OpenedMessage {
   if (typeof message?.on !== "function" || typeof message.pause !== "function")
     throw new ToolsiftError(
       "invalid-chunk",
       `relay reads an IncomingMessage, but got ${describe(message)}. For the Response of fetch, use respond.`,
     );
   if (message.readableDidRead) throw new ToolsiftError("invalid-chunk", "The upstream's body has already been read.");
-  return new MessageUpstream(message);
+  return new OpenedMessage(message);
 }
 
 /** A pipe reads the message by its events. The feed serves the rare rest: an error's body, and what follows the end. */
-export class MessageUpstream implements Upstream {
+export class OpenedMessage implements OpenedSource {
   readonly isBody = true;
   readonly errorStatus: number | undefined;
   readonly feed: Feed<unknown>;

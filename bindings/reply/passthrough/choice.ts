@@ -4,6 +4,7 @@
  */
 import { type Block, type BlockListener, Blocks } from "../../protocols/blocks.js";
 import { FINISH_REASONS } from "../../protocols/chat/reply.js";
+import { customCalls } from "../../protocols/custom-calls.js";
 import type { Ending } from "../../protocols/encoder.js";
 import type { Event } from "../../shared/events.js";
 import { finishReasonOf } from "../../shared/finish.js";
@@ -13,9 +14,9 @@ import { parserOptionsOf, type ReplyOptions, usedIdsOf } from "../options.js";
 import { Splitter } from "../splitter/splitter.js";
 import { FrameReader } from "../upstream/frames.js";
 import { furtherFields, type UpstreamRecord } from "../upstream/records.js";
-import { type CallPiece, Draft, isTextPart, messageIn, reasoningFieldsIn } from "./draft.js";
+import { type CallPiece, ChoiceChunk, isTextPart, messageIn, reasoningFieldsIn } from "./chunk.js";
 
-const isCustom = (piece: unknown): piece is JsonObject => isObject(piece) && isObject(piece.custom);
+const isCustomPiece = (piece: unknown): piece is JsonObject => isObject(piece) && isObject(piece.custom);
 
 /** A message without what passes as it came: a refusal, parts that are not text, and calls to custom tools. */
 function outputIn(message: JsonObject): JsonObject {
@@ -25,7 +26,7 @@ function outputIn(message: JsonObject): JsonObject {
     ...message,
     content: Array.isArray(content) ? content.filter(isTextPart) : content,
     refusal: null,
-    tool_calls: Array.isArray(pieces) ? pieces.filter((piece) => !isCustom(piece)) : null,
+    tool_calls: Array.isArray(pieces) ? pieces.filter((piece) => !isCustomPiece(piece)) : null,
   };
 }
 
@@ -35,28 +36,32 @@ export class Choice implements BlockListener {
   readonly #reader = new FrameReader(true);
   readonly #splitter: Splitter;
   readonly #blocks: Blocks;
+  readonly #isCustomTool: (name: string) => boolean;
   readonly #send: ((frame: JsonObject) => void) | undefined;
   /** Where the client gets reasoning: where the provider puts its own. `undefined` if it wants none. */
   #reasoningFields: string[] | undefined;
   /** The frames that have not been sent, and the one that output is being written into. */
-  readonly #unsent: Draft[] = [];
-  #draft = new Draft({});
+  readonly #unsent: ChoiceChunk[] = [];
+  #chunk = new ChoiceChunk({});
   /** The frame with the latest piece of a call of the provider's. It waits for that call's end. */
-  #callDraft: Draft | undefined;
+  #callChunk: ChoiceChunk | undefined;
   /** The frame that is to carry the finish reason. It waits, since some providers go on after giving one. */
-  #lastDraft: Draft | undefined;
+  #lastChunk: ChoiceChunk | undefined;
   #finishWord: unknown;
   #hasSent = false;
   #calls = 0;
   #callIndex = 0;
   /** The numbers of the provider's calls to custom tools, by its own. Their input is free text, and passes as it is. */
-  readonly #customCalls = new Map<unknown, number>();
+  readonly #customIndexes = new Map<unknown, number>();
 
   /** With no `send`, the reply is not streamed, and is read from `whole` at its end. */
   constructor(options: ReplyOptions, hooks: HookRunner, send: ((frame: JsonObject) => void) | undefined) {
     this.#splitter = new Splitter(parserOptionsOf(options), options, hooks.noteOutput);
+    const { isCustom, contentFor } = customCalls(options.tools ?? []);
+    this.#isCustomTool = isCustom;
     this.#blocks = new Blocks(this, {
-      holds: () => this.#splitter.holdsCalls,
+      holds: (name) => this.#splitter.holdsCalls || isCustom(name),
+      contentFor,
       forgetsProse: true,
       isUsedId: usedIdsOf(options),
       onCall: hooks.noteCall,
@@ -71,11 +76,11 @@ export class Choice implements BlockListener {
   }
 
   get isFinishing(): boolean {
-    return this.#lastDraft !== undefined;
+    return this.#lastChunk !== undefined;
   }
 
   get whole(): JsonObject {
-    return this.#draft.write("message", this.#reasoningFields, true);
+    return this.#chunk.write("message", this.#reasoningFields, true);
   }
 
   read(choice: JsonObject, frame: JsonObject): void {
@@ -88,19 +93,19 @@ export class Choice implements BlockListener {
     const fields = reasoningFieldsIn(message);
     if (this.#reasoningFields && fields.length > 0) this.#reasoningFields = fields;
 
-    const draft = (this.#send ? new Draft(frame) : this.#draft).add(choice);
-    if (this.#send) this.#unsent.push(draft);
+    const chunk = (this.#send ? new ChoiceChunk(frame) : this.#chunk).add(choice);
+    if (this.#send) this.#unsent.push(chunk);
     const records: UpstreamRecord[] = [];
     try {
       this.#reader.readChoice(choice, records, outputIn(message));
     } finally {
-      this.#write(records, draft);
+      this.#write(records, chunk);
     }
-    for (const piece of pieces.filter(isCustom)) this.#passCustom(piece);
+    for (const piece of pieces.filter(isCustomPiece)) this.#passCustom(piece);
 
-    if (!pieces.every(isCustom)) this.#callDraft = draft;
+    if (!pieces.every(isCustomPiece)) this.#callChunk = chunk;
     if (choice.finish_reason) this.#finishWord = choice.finish_reason;
-    if (choice.finish_reason || (this.#lastDraft && records.length > 0)) this.#lastDraft = draft;
+    if (choice.finish_reason || (this.#lastChunk && records.length > 0)) this.#lastChunk = chunk;
     this.#flush();
   }
 
@@ -110,7 +115,7 @@ export class Choice implements BlockListener {
     const records: UpstreamRecord[] = [];
     this.#reader.closed = isClosed;
     this.#reader.end(isWhole, records);
-    this.#write(records, this.#lastDraft ?? this.#furtherDraft());
+    this.#write(records, this.#lastChunk ?? this.#furtherChunk());
     this.#flush();
   }
 
@@ -119,10 +124,10 @@ export class Choice implements BlockListener {
     if (this.end) return;
     const records: UpstreamRecord[] = [];
     this.#reader.abort(records);
-    this.#write(records, this.#furtherDraft());
+    this.#write(records, this.#furtherChunk());
     this.#splitter.cut();
     this.#encode(this.#splitter.take());
-    this.#callDraft = this.#lastDraft = undefined;
+    this.#callChunk = this.#lastChunk = undefined;
     this.#sendReady();
   }
 
@@ -133,49 +138,53 @@ export class Choice implements BlockListener {
   open({ kind, id, name }: Block): void {
     if (kind !== "call") return;
     this.#callIndex = this.#calls++;
-    this.#draft.calls.push({ index: this.#callIndex, id, type: "function", function: { name, arguments: "" } });
+    if (!this.#isCustomTool(name))
+      this.#chunk.calls.push({ index: this.#callIndex, id, type: "function", function: { name, arguments: "" } });
   }
 
-  delta({ kind }: Block, text: string): void {
-    if (kind === "call") this.#piece().function.arguments += text;
-    else this.#draft[kind] += text;
+  delta({ kind, name }: Block, text: string): void {
+    if (kind !== "call") this.#chunk[kind] += text;
+    else if (!this.#isCustomTool(name)) this.#piece().function.arguments += text;
   }
 
-  close(): void {}
+  close({ kind, id, name, content }: Block): void {
+    if (kind === "call" && this.#isCustomTool(name))
+      this.#chunk.calls.push({ index: this.#callIndex, id, type: "custom", custom: { name, input: content } });
+  }
 
   /** The latest call's entry in the frame that is being written. */
   #piece(): Required<CallPiece> {
-    const { calls } = this.#draft;
+    const { calls } = this.#chunk;
     if (calls.at(-1)?.index !== this.#callIndex) calls.push({ index: this.#callIndex, function: { arguments: "" } });
     return calls.at(-1) as Required<CallPiece>;
   }
 
   #passCustom(piece: JsonObject): void {
-    const index = (piece.id ? undefined : this.#customCalls.get(piece.index)) ?? this.#calls++;
-    this.#customCalls.set(piece.index, index);
-    this.#draft.calls.push({ ...piece, index });
+    const index = (piece.id ? undefined : this.#customIndexes.get(piece.index)) ?? this.#calls++;
+    this.#customIndexes.set(piece.index, index);
+    this.#chunk.calls.push({ ...piece, index });
   }
 
   /** A frame of our own, for output that comes after the provider's last. */
-  #furtherDraft(): Draft {
-    if (!this.#send) return this.#draft;
-    const draft = this.#draft.next();
-    this.#unsent.push(draft);
-    return draft;
+  #furtherChunk(): ChoiceChunk {
+    if (!this.#send) return this.#chunk;
+    const chunk = this.#chunk.next();
+    this.#unsent.push(chunk);
+    return chunk;
   }
 
-  /** The end of a call that the provider began earlier goes into that call's last frame, and the rest into `draft`. */
-  #write(records: UpstreamRecord[], draft: Draft): void {
-    const afterCall = this.#callDraft ? records.findIndex(({ type }) => type === "tool-call-end") + 1 : 0;
-    if (this.#callDraft && afterCall > 0) {
-      this.#split(records.slice(0, afterCall), this.#callDraft);
-      this.#callDraft = undefined;
+  /** The end of a call that the provider began earlier goes into that call's last frame, and the rest into `chunk`. */
+  #write(records: UpstreamRecord[], chunk: ChoiceChunk): void {
+    const afterCall = this.#callChunk ? records.findIndex(({ type }) => type === "tool-call-end") + 1 : 0;
+    if (this.#callChunk && afterCall > 0) {
+      this.#split(records.slice(0, afterCall), this.#callChunk);
+      this.#callChunk = undefined;
     }
-    this.#split(records.slice(afterCall), draft);
+    this.#split(records.slice(afterCall), chunk);
   }
 
-  #split(records: readonly UpstreamRecord[], draft: Draft): void {
-    this.#draft = draft;
+  #split(records: readonly UpstreamRecord[], chunk: ChoiceChunk): void {
+    this.#chunk = chunk;
     this.#splitter.write(records);
     this.#encode(this.#splitter.take());
   }
@@ -204,20 +213,20 @@ export class Choice implements BlockListener {
     const isClean = finishReasonOf(word) === "stop";
     // The older `function_call` passes as any other field does, and needs its own reason.
     const keepsWord = isClean ? outcome === "stop" && word !== "tool_calls" : word && reason !== "stop";
-    this.#draft.finishReason = keepsWord ? word : FINISH_REASONS[outcome];
+    this.#chunk.finishReason = keepsWord ? word : FINISH_REASONS[outcome];
     const cutOutcome = filtered ? "filtered" : "length";
     this.end = { outcome: filtered || reason === "length" ? cutOutcome : outcome, reason, stopSequence };
-    this.#callDraft = this.#lastDraft = undefined;
+    this.#callChunk = this.#lastChunk = undefined;
   }
 
   #sendReady(): void {
-    for (let draft = this.#unsent[0]; draft && draft !== this.#callDraft && draft !== this.#lastDraft; ) {
-      if (!draft.isEmptied) {
-        this.#send?.({ ...draft.frame, choices: [draft.write("delta", this.#reasoningFields, !this.#hasSent)] });
+    for (let chunk = this.#unsent[0]; chunk && chunk !== this.#callChunk && chunk !== this.#lastChunk; ) {
+      if (!chunk.isEmptied) {
+        this.#send?.({ ...chunk.frame, choices: [chunk.write("delta", this.#reasoningFields, !this.#hasSent)] });
         this.#hasSent = true;
       }
       this.#unsent.shift();
-      draft = this.#unsent[0];
+      chunk = this.#unsent[0];
     }
   }
 }

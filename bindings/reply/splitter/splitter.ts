@@ -57,6 +57,7 @@ export class Splitter {
   readonly #steering: SplitterOptions["steering"];
   readonly #upstreamStop: readonly string[] | undefined;
   readonly #onOutput: ((text: string) => void) | undefined;
+  readonly #onWarning: ParserOptions["onWarning"];
   readonly #progress = new Progress();
   /** What earlier responses of this reply used. */
   #spent: { outputTokens: number; first: Usage | undefined } | undefined;
@@ -74,6 +75,7 @@ export class Splitter {
     this.#steering = options.steering;
     this.#upstreamStop = upstreamStop;
     this.#onOutput = onOutput;
+    this.#onWarning = parsing.onWarning;
     this.#parsers = new Parsers(parsing, options.unescape === true);
   }
 
@@ -224,7 +226,13 @@ export class Splitter {
   #settleThought(as: "draft" | "call"): void {
     const thought = this.#lastThought;
     this.#lastThought = undefined;
-    if (thought) this.#send(as === "call" ? thought.events : [{ type: "reasoning", text: thought.written }]);
+    if (!thought) return;
+    if (as === "draft")
+      this.#onWarning?.({
+        code: "draft-call",
+        message: "A call at the end of the reasoning was a draft, and stays reasoning.",
+      });
+    this.#send(as === "call" ? thought.events : [{ type: "reasoning", text: thought.written }]);
   }
 
   #send(events: readonly Event[]): void {

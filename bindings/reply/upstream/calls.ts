@@ -9,7 +9,7 @@ import { furtherFields, UpstreamError, type UpstreamRecord } from "./records.js"
 
 type Prose = TextEvent | ReasoningEvent;
 
-interface Call {
+interface ParsedCall {
   readonly type: "call";
   id: string;
   name: string;
@@ -24,9 +24,9 @@ interface Call {
 }
 
 export class ParsedCalls {
-  readonly #byKey = new Map<unknown, Call>();
-  #waiting: (Call | Prose)[] = [];
-  #open: Call | undefined;
+  readonly #byKey = new Map<unknown, ParsedCall>();
+  #waiting: (ParsedCall | Prose)[] = [];
+  #open: ParsedCall | undefined;
   #count = 0;
 
   /** No call is open, so prose passes straight through. */
@@ -87,7 +87,7 @@ export class ParsedCalls {
     return true;
   }
 
-  #send(call: Call, out: UpstreamRecord[]): number {
+  #send(call: ParsedCall, out: UpstreamRecord[]): number {
     if (call.index === undefined) {
       call.index = this.#count++;
       out.push({ type: "tool-call-start", index: call.index, id: call.id, name: call.name });
@@ -99,7 +99,7 @@ export class ParsedCalls {
     return call.index;
   }
 
-  #close(call: Call, reason: FinishReason | undefined, out: UpstreamRecord[]): void {
+  #close(call: ParsedCall, reason: FinishReason | undefined, out: UpstreamRecord[]): void {
     if (call.name === "") throw new UpstreamError("The upstream sent a tool call with no name.");
     const written = call.arguments;
     if (!call.streams) {

@@ -36,7 +36,7 @@ export function statusError(status: number, body: string): UpstreamError {
   return error;
 }
 
-interface Report {
+interface ErrorReport {
   message?: string | undefined;
   type?: string | undefined;
   code?: string | undefined;
@@ -45,7 +45,7 @@ interface Report {
 
 const stringIn = (value: unknown) => (typeof value === "string" && value !== "" ? value : undefined);
 
-function reportIn(frame: JsonObject): Report {
+function reportIn(frame: JsonObject): ErrorReport {
   const error = frame.error ?? (Array.isArray(frame.errors) ? frame.errors[0] : frame);
   if (!isObject(error)) return { message: stringIn(error) };
   // Most servers put the status in `code`, some as a string. TGI has `http_status_code`.
@@ -58,7 +58,7 @@ function reportIn(frame: JsonObject): Report {
   };
 }
 
-function errorOf(summary: string, words: string, { message, type, code, status }: Report): UpstreamError {
+function errorOf(summary: string, words: string, { message, type, code, status }: ErrorReport): UpstreamError {
   // A rate limit may speak of tokens and context too, but its cure is to wait.
   const overflows =
     status !== 429 && [message, type, code].some((text) => text && OVERFLOW_SIGNS.some((sign) => sign.test(text)));

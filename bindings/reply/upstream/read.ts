@@ -6,7 +6,7 @@ import { bodyStage } from "./body.js";
 import { chunkStage } from "./chunks.js";
 import { UPSTREAM_OPTIONS, type UpstreamOptions, upstreamSettings } from "./options.js";
 import type { UpstreamRecord } from "./records.js";
-import { openUpstream, readRefusal, type UpstreamSource } from "./sources.js";
+import { openSource, readRefusal, type UpstreamSource } from "./sources.js";
 
 /** The caller's loop waits this long at most for a body to end after its final record. */
 const DRAIN_MS = 50;
@@ -16,7 +16,7 @@ export function readUpstream(
   source: UpstreamSource,
   options: UpstreamOptions = {},
 ): AsyncIterableIterator<UpstreamRecord> {
-  const { feed, isBody, errorStatus } = openUpstream(source);
+  const { feed, isBody, errorStatus } = openSource(source);
   try {
     checkOptionNames(options, UPSTREAM_OPTIONS);
     const stage = (isBody ? bodyStage : chunkStage)(upstreamSettings(options));

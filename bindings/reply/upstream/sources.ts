@@ -13,7 +13,7 @@ import type { UpstreamError } from "./records.js";
  */
 export type UpstreamSource = Response | Source<Chunk | object>;
 
-export interface Upstream {
+export interface OpenedSource {
   readonly feed: Feed<unknown>;
   /** The feed is an HTTP body, whose connection serves another request only if it is read to its end. */
   readonly isBody: boolean;
@@ -31,7 +31,7 @@ function isResponse(source: unknown): source is Response {
   return isObject(source) && typeof source.status === "number" && typeof source.ok === "boolean" && "body" in source;
 }
 
-export function openUpstream(source: UpstreamSource): Upstream {
+export function openSource(source: UpstreamSource): OpenedSource {
   if (!isResponse(source)) return { feed: openFeed(source), isBody: false, errorStatus: undefined, headers: () => [] };
   const errorStatus = source.ok ? undefined : source.status || 502;
   return { feed: openFeed<unknown>(source.body ?? []), isBody: true, errorStatus, headers: () => source.headers ?? [] };

@@ -18,7 +18,7 @@ export const isTextPart = (part: unknown): boolean => isObject(part) && typeof p
 
 const isNothing = (value: unknown) => value === undefined || value === null || value === "";
 
-export class Draft {
+export class ChoiceChunk {
   text = "";
   reasoning = "";
   readonly calls: CallPiece[] = [];
@@ -49,11 +49,11 @@ export class Draft {
   }
 
   /** An empty one for the same choice, in a frame of our own. */
-  next(): Draft {
+  next(): ChoiceChunk {
     const { id, object, created, model } = this.frame;
-    const draft = new Draft({ id, object, created, model }).add({ index: this.#choice.index });
-    draft.#hadOutput = true;
-    return draft;
+    const chunk = new ChoiceChunk({ id, object, created, model }).add({ index: this.#choice.index });
+    chunk.#hadOutput = true;
+    return chunk;
   }
 
   /** All that it held is being held back, as in the middle of a call. */

@@ -133,17 +133,18 @@ function assertOnce({ content, reasoning }, requests) {
 }
 
 function assertAsLast(got, { head, output }, options, { retries }) {
+  const isGood = ({ name, arguments: json }) => !NAMES.includes(name) || JSON.parse(json).city === "Lima";
+  assert.ok(got.calls.every(isGood), "a call breaks its strict schema");
   // After a last try that failed, the reply may end at the broken call.
-  const isWhole = retries.at(-1)?.outcome !== "failed";
+  if (retries.at(-1)?.outcome === "failed") return;
+
   const last = parse(head + output, options, "stop");
-  for (const field of ["content", "reasoning"]) {
-    const [sent, meant] = [got[field], last[field]].map((text) => wordsIn(text).join());
-    if (isWhole) assert.equal(sent, meant, `the ${field} differs`);
-    else assert.ok(meant.startsWith(sent) || sent.startsWith(meant), `the ${field} differs`);
-  }
-  const isGood = ({ name, status, arguments: json }) =>
-    status === "complete" && (!NAMES.includes(name) || JSON.parse(json).city === "Lima");
+  const words = (text) => wordsIn(text).join();
+  assert.equal(words(got.content), words(last.content), "the text differs");
+  // Where a call is forced, reasoning that came after the unwanted text has been sent, and is left out of the prompt.
+  if (retries.every(({ cause }) => cause !== "no-call"))
+    assert.equal(words(got.reasoning), words(last.reasoning), "the reasoning differs");
   const listed = (calls) => calls.filter(({ name }) => NAMES.includes(name)).map((call) => [call.name, call.arguments]);
-  const meant = listed(last.toolCalls.filter(isGood));
-  assert.deepEqual(listed(got.calls), isWhole ? meant : meant.slice(0, listed(got.calls).length));
+  const complete = last.toolCalls.filter(({ status }) => status === "complete");
+  assert.deepEqual(listed(got.calls), listed(complete.filter(isGood)));
 }

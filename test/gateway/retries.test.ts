@@ -117,10 +117,23 @@ test.each([
   ["whose arguments came first", '<tool_call>\n{"arguments": {"city": "Lima"}, "name": "time" oops}\n</tool_call>', ""],
   ["in a form that is only tolerated", "<tool_call>\n<function=time>\noops\n</function>\n</tool_call>", ""],
   ["in open reasoning", broken("time"), "<think>\nHm.\n", "</think>\n\n"],
+  ["in reasoning that closes after it", `${broken("time")}</think>`, "<think>\nHm.\n", "</think>\n\n"],
 ])("a call %s is begun again as the template writes it", async (_, first, before, closer = "") => {
   const gateway = withModel("vllm", [before + first, before + closer + call("time")], { parsesReasoning: true });
   expect(await clientOf("chat", gateway.gateway)({ tools })).toMatchObject({ text: "", calls: [lima("time")] });
   expect(headOf(gateway.sent[1])).toBe(`${before}${closer}<tool_call>\n{"name": "time`);
+});
+
+test("reasoning is closed before the first call, so that no call already sent can become a draft", async () => {
+  const closed = `<think>Hm.</think>\n\n${call("weather")}`;
+  const gateway = withModel("vllm", [`<think>Hm.${call("weather")}${broken("time")}`, closed + call("time")]);
+  expect((await clientOf("chat", gateway.gateway)({ tools })).calls).toEqual([lima("weather"), lima("time")]);
+});
+
+test("a draft that is broken is not tried again", async () => {
+  const gateway = withModel("vllm", [`<think>${broken("time")} No.</think>${call("weather")}`]);
+  expect((await clientOf("chat", gateway.gateway)({ tools })).calls).toEqual([lima("weather")]);
+  expect(gateway.sent).toHaveLength(1);
 });
 
 test("a server that refuses the grammar is asked without it", async () => {

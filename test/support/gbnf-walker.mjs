@@ -85,7 +85,7 @@ export class Walker {
     for (let steps = 0; stack.length > 0; steps++) {
       const node = stack.pop();
       const mustEnd = steps > 3000;
-      if (node.rule?.startsWith("call-")) beforeCalls ??= output;
+      if (/^(call|tool)-/.test(node.rule)) beforeCalls ??= output;
       if (node.rule) stack.push(this.rules.get(node.rule));
       else if (node.has) write(startsAsWanted([node]) ? wanted[0] : pick(node.members));
       else if (node.repeated) {

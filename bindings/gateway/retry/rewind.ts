@@ -86,15 +86,24 @@ function endsOf(word: string, text: string): number[] {
   return ends;
 }
 
+/** In open reasoning a call could yet prove a draft, and a server that parses reasoning applies no grammar there. */
+function withThoughtClosed(reply: string, reading: Reading): string {
+  const { heldFrom } = whereStarted(reply, 0, reading);
+  const before = reply.slice(0, heldFrom);
+  return endsInReasoning(before, reading) ? before + thoughtCloser(reading.format) + reply.slice(heldFrom) : reply;
+}
+
 /**
- * Cuts `reply` at the end of the name of call number `index`. A call that cannot go on from there, because its
+ * Cuts a reply at the end of the name of call number `index`. A call that cannot go on from there, because its
  * arguments came first or its form is only tolerated, is begun again as the template writes it.
  */
-export function rewindToName(reply: string, index: number, reading: Reading): NamedCall | undefined {
-  const result = parse(reply, reading);
+export function rewindToName(written: string, index: number, reading: Reading): NamedCall | undefined {
+  const result = parse(written, reading);
   const name = result.toolCalls[index]?.name;
   if (name === undefined) return undefined;
   const said = saidBefore(result, index);
+  const closed = withThoughtClosed(written, reading);
+  const reply = closed !== written && saidBefore(parse(closed, reading), index) === said ? closed : written;
   const all = writingOf(reading.format).layouts.filter(({ call }) => call.includes("{name}"));
   const goesOn = (head: string, layout: Layout) => {
     const tried = parse(head + afterName(layout, name, index), reading);
@@ -111,24 +120,16 @@ export function rewindToName(reply: string, index: number, reading: Reading): Na
   const names = latest(endsOf(name, seen));
   const markup = offsetsOf(/[<[{`]|^|\b(?<=[>\s])/gm, seen);
   const starts = [heldFrom, ...latest(markup.filter((at) => at <= heldFrom + STEP)), ...latest(markup)];
-  const begunAgain = (closer: string) =>
-    all.slice(0, 1).flatMap((layout) => {
-      const opening = upToName(layout, name, index);
-      const openings = new Set([(layout.open ?? "") + opening, opening]);
-      return [...new Set(starts)].flatMap((at) =>
-        [...openings].map((each) => () => reply.slice(0, at) + closer + each),
-      );
-    });
-
-  // A server that parses reasoning applies no grammar inside it, and there the call could yet prove a draft.
-  const isInThought = index === 0 && names.length > 0 && endsInReasoning(reply.slice(0, names[0]), reading);
-  const heads = [
-    ...(isInThought ? begunAgain(thoughtCloser(reading.format)) : []),
-    ...names.map((at) => () => reply.slice(0, at)),
-    ...begunAgain(""),
+  const openings = all.slice(0, 1).flatMap((layout) => {
+    const opening = upToName(layout, name, index);
+    return [...new Set([(layout.open ?? "") + opening, opening])];
+  });
+  const cuts = [
+    ...names.map((at) => ({ at, opening: "" })),
+    ...[...new Set(starts)].flatMap((at) => openings.map((opening) => ({ at, opening }))),
   ];
-  for (const make of heads) {
-    const head = make();
+  for (const { at, opening } of cuts) {
+    const head = reply.slice(0, at) + opening;
     const layouts = all.filter((layout) => goesOn(head, layout));
     if (layouts.length > 0) return { head, layouts };
   }

@@ -22,7 +22,7 @@ export function startOf({ format, reasoningFormat, startInReasoning, prompt }: P
   const compiled = formatWithReasoning({ format, reasoningFormat });
   const tail = optionalString("prompt", prompt)?.trimEnd();
   const isOpened =
-    flag("startInReasoning", startInReasoning, compiled.startsInReasoning && tail === undefined) ||
+    flag("startInReasoning", startInReasoning, compiled.startsInReasoning === true && tail === undefined) ||
     compiled.reasoningOpeners.some((opener) => tail?.endsWith(opener));
   // A run of messages always starts in a header.
   return { writing: writingOf(compiled.format), startInReasoning: isOpened && !compiled.format.messages };

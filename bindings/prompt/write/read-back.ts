@@ -36,7 +36,7 @@ export function read(text: string, calls: readonly PlainCall[], format: Format):
     name,
     parameters: schemaOf(calls.filter((call) => call.name === name).map((call) => call.arguments)),
   }));
-  return parseWith(createParser({ format, tools, generateId: () => "id" }), text, "stop");
+  return parseWith(createParser({ format, tools, startInReasoning: false, generateId: () => "id" }), text, "stop");
 }
 
 /** Whether `text` is read as these calls, complete and unrepaired, and as nothing else. */

@@ -7,11 +7,11 @@ import { describe, expect, test } from "vitest";
 import { Random } from "../../../fuzz/random.mjs";
 import { checkWalks, randomRequest } from "../../support/constrained.mjs";
 import { writers } from "../../support/writers.ts";
-import { note, tools, weather, withoutEndOfTurn } from "./support.ts";
+import { note, tools, UNWRITABLE, weather, withoutEndOfTurn } from "./support.ts";
 import { acceptor } from "./xgrammar.ts";
 
 const stored = readdirSync("test/stored-formats")
-  .filter((file) => file.endsWith(".json"))
+  .filter((file) => file.endsWith(".json") && !UNWRITABLE.includes(file))
   .map((file) => ({ ...JSON.parse(readFileSync(`test/stored-formats/${file}`, "utf8")).format, name: file }));
 const builtIn = Object.values(exported).filter(({ calls }) => calls?.length);
 

@@ -25,6 +25,9 @@ export const tools = [
   { name: "ping", parameters: object({}) },
 ];
 
+/** Stored formats that have no calls, or none that is read without a repair. */
+export const UNWRITABLE = ["unknown-start.json", "late-headers-and-answers.json"];
+
 export const weather = { name: "get_weather", arguments: { city: "Oslo", days: 3 } };
 export const note = {
   name: "write_note",

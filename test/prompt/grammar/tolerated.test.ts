@@ -3,16 +3,18 @@ import { getFormat, parse } from "toolsift";
 import { toGbnf } from "toolsift/grammar";
 import { expect, test } from "vitest";
 import { casesIn } from "../../support/cases.ts";
-import { withoutEndOfTurn } from "./support.ts";
+import { tools, withoutEndOfTurn } from "./support.ts";
 import { acceptor } from "./xgrammar.ts";
 
-const withCalls = casesIn("test/cases").flatMap(({ id, input, options: { format, tools, startInReasoning } }) => {
-  if (typeof format !== "string" || typeof input !== "string") return [];
-  const reply = withoutEndOfTurn(input, getFormat(format));
-  const options = { format: getFormat(format).name, startInReasoning: startInReasoning === true };
-  const { toolCalls } = parse(reply, { ...options, tools }, "stop");
-  return toolCalls.some(({ status }) => status === "complete") ? [{ id, reply, options }] : [];
-});
+const withCalls = casesIn("test/cases").flatMap(
+  ({ id, input, options: { format, tools: listed, startInReasoning } }) => {
+    if (typeof format !== "string" || typeof input !== "string") return [];
+    const reply = withoutEndOfTurn(input, getFormat(format));
+    const options = { format: getFormat(format).name, startInReasoning: startInReasoning === true };
+    const { toolCalls } = parse(reply, { ...options, tools: listed }, "stop");
+    return toolCalls.some(({ status }) => status === "complete") ? [{ id, reply, options }] : [];
+  },
+);
 
 test("other JSON stays free, beside a call under another name key", async () => {
   const allows = await acceptor(toGbnf({ format: "hermes", toolChoice: "none" }));
@@ -32,4 +34,18 @@ test.each([...new Set(withCalls.map(({ options }) => options.format))])("%s text
     allowed.push(...cases.filter(({ reply }) => allows(reply)).map(({ id, reply }) => `${id} ${reply}`));
   }
   expect(allowed).toEqual([]);
+});
+
+const write = (text) =>
+  `<tool_call>\n<function=write_note>\n<parameter=title>\n${text}\n</parameter>\n</function>\n</tool_call>`;
+
+test.each([
+  ["a draft", `<think>Maybe ${write("a")} No.</think>${write("b")}`, ["b"]],
+  ["a quoted call", `Like this:\n\`\`\`\n${write("a")}\n\`\`\`\nNow:\n${write("b")}`, ["b"]],
+  ["a file with whole calls", write(`${write("a")}\n${write("b")}`), [`${write("a")}\n${write("b")}`]],
+])("a grammar allows %s, as the parser reads it", async (_, reply, titles) => {
+  const options = { format: "qwen3_coder", tools };
+  const allows = await acceptor(toGbnf(options));
+  expect([allows(reply), allows(write("<parameter>"))]).toEqual([true, false]);
+  expect(parse(reply, options, "stop").toolCalls.map((call) => JSON.parse(call.arguments).title)).toEqual(titles);
 });

@@ -5,6 +5,7 @@ import * as exported from "toolsift/formats";
 import { writeCallOpening, writeCalls } from "toolsift/grammar";
 import { describe, expect, test } from "vitest";
 import { schemaOf } from "../../support/literals.ts";
+import { UNWRITABLE } from "./support.ts";
 
 const formats = Object.values(exported).filter(({ calls }) => calls?.length);
 const weather = { name: "get_weather", arguments: { city: "Oslo" } };
@@ -63,7 +64,8 @@ test.each(readdirSync("test/stored-formats").filter((file) => file.endsWith(".js
   "the stored format %s is written",
   (file) => {
     const { format } = JSON.parse(readFileSync(`test/stored-formats/${file}`, "utf8"));
-    expect(readCalls(writeCalls([weather, weather], { format }), format)).toEqual([weather, weather]);
+    if (UNWRITABLE.includes(file)) expect(() => writeCalls([weather], { format })).toThrow(/^format\.(calls|writes) /);
+    else expect(readCalls(writeCalls([weather, weather], { format }), format)).toEqual([weather, weather]);
   },
 );
 

@@ -1,13 +1,14 @@
 /** Rules for values that are written as bare text between tags, and so have no type but the one that a schema gives. */
 import { Type } from "../../../../assembly/abi/value-types.js";
 import { spellings } from "../../../format/patterns.js";
+import { pairedTags } from "../../../parser/compiler/tagged-bodies.js";
 import { tryParse } from "../../../shared/json.js";
 import { type Layout, verbatimOf } from "../../write/layout.js";
 import { jsonTypeOf } from "../../write/literals.js";
 import { ANY, ANY_STRING, type Shape, typeOf } from "../schema/shapes.js";
 import { isPlain, jsonDialect, pythonDialect, run } from "./dialects.js";
-import { valueEnders } from "./hazards.js";
-import { type Expression, repeat, sequence, text } from "./rules.js";
+import { pairOpeners, valueEnders } from "./hazards.js";
+import { characters, choice, type Expression, repeat, sequence, text } from "./rules.js";
 import type { Values } from "./values.js";
 
 /** For each type but string: its bits, what its JSON can start with, and its name in `python`. */
@@ -82,21 +83,33 @@ export class BareValues {
     const notFirst = starts.length > 0 ? [...starts, ..." \t\r\n"] : [];
     const lengths = shape.kind === "string" ? shape : ANY_STRING;
     const plain = run(rules, lengths, { markers, followers: [this.closer], notFirst });
-    const bare = lengths.most === Infinity ? sequence(plain, this.pairs(markers)) : plain;
+    const bare = lengths.most === Infinity ? sequence(plain, this.pairs()) : plain;
     if (!verbatim) return [bare];
-    const inner = run(rules, lengths, { markers: [verbatim.close], followers: [verbatim.close] });
+    const inner = run(rules, lengths, {
+      markers: [verbatim.close, ...(this.values.isChecked ? [] : pairOpeners(this.layout))],
+      followers: [verbatim.close],
+    });
     return [bare, sequence(text(verbatim.open), inner, text(verbatim.close))];
   }
 
-  /** What a value opens, it closes, so a file may hold parameters of its own. Text follows each pair. */
-  private pairs(markers: readonly string[]): Expression {
+  /**
+   * What a value opens, it closes, so a file may contain parameters of its own. From its first pair on, nothing but the
+   * tags of a pair is markup.
+   */
+  private pairs(): Expression {
     const { rules, isChecked } = this.values;
-    const [closer = ""] = this.enders;
-    const opener = /^<\/(.+)>$/.exec(closer)?.[1];
-    if (!isChecked || !opener) return "";
+    const { syntax, format } = this.layout;
+    if (syntax?.type !== "tagged") return "";
+    const { openers, tagStarts = [], closers } = pairedTags(syntax);
+    const markers = isChecked ? closers : [...openers, ...tagStarts, ...closers, ...(format.endOfTurn ?? [])];
     const inner = run(rules, ANY_STRING, { markers, followers: [this.closer] });
-    const pair = rules.once(`pair ${inner}`, "pair", (self) =>
-      sequence(text(`<${opener}`), inner, repeat(self), text(closer), inner),
+    const attributes = sequence(repeat(characters([..."<>/"], true)), text(">"));
+    const opener = choice([
+      ...openers.map(text),
+      ...(tagStarts.length > 0 ? [sequence(choice(tagStarts.map(text)), attributes)] : []),
+    ]);
+    const pair = rules.once(`pair ${opener} ${inner}`, "pair", (self) =>
+      sequence(opener, inner, repeat(self), choice(closers.map(text)), inner),
     );
     return repeat(pair);
   }

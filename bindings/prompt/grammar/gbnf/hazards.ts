@@ -6,6 +6,7 @@
 import { listOf, PLACEHOLDER, spellings, stringsOf } from "../../../format/patterns.js";
 import { callsIn, isBracket, keysOf, literalStart, type Opening, openingsOf, pathsOf } from "../../../format/syntax.js";
 import type { Body, CallObjectBody, Format } from "../../../format/types.js";
+import { pairedTags } from "../../../parser/compiler/tagged-bodies.js";
 import type { Layout } from "../../write/layout.js";
 import { type Ban, exactly, markerBan, type Step, WORD } from "./free-text.js";
 
@@ -26,7 +27,8 @@ export function callOpeners({ calls = [] }: Format): string[] {
 }
 
 /** The markers that end a bare value: its closer, and those at which the parser takes that closer to be missing. */
-export function valueEnders({ format, syntax }: Layout): string[] {
+export function valueEnders(layout: Layout): string[] {
+  const { format, syntax } = layout;
   const calls = (format.calls ?? []).flatMap(callsIn);
   const owners = calls.filter(({ body }) => listOf(body).some((each) => each === syntax));
   const closers = owners.flatMap(({ close }) => listOf(close).map(spellings));
@@ -36,7 +38,14 @@ export function valueEnders({ format, syntax }: Layout): string[] {
   if (syntax?.type === "elements") return shortest([...[syntax.open, syntax.close].map(literalStart), ...last]);
   if (syntax?.type !== "tagged") return [...last];
   const openers = [...pathsOf(syntax.open), ...pathsOf(syntax.declaredOpen)].map(([first = ""]) => literalStart(first));
-  return shortest([...spellings(syntax.close), ...openers, ...last]);
+  return shortest([...spellings(syntax.close), ...openers, ...pairOpeners(layout), ...last]);
+}
+
+/** The markers in a bare value that would claim its closer for themselves. */
+export function pairOpeners({ syntax }: Layout): string[] {
+  if (syntax?.type !== "tagged") return [];
+  const { openers, tagStarts = [] } = pairedTags(syntax);
+  return [...openers, ...tagStarts];
 }
 
 const SPACE: Step = { among: " \t\r\n", repeats: true };
@@ -63,7 +72,7 @@ function namedObjectBans(body: CallObjectBody): Ban[] {
  * In every format, an answer that is nothing but call objects or a Python list is those calls, in a code fence too. So
  * text cannot start as one does.
  */
-function wholeAnswerBans(): Ban[] {
+function wholeAnswerBans({ lenient }: Format): Ban[] {
   const body: CallObjectBody = { type: "call-object" };
   const object: Ban = [{ among: "[", repeats: true }, SPACE, ...exactly("{")];
   const isFunction = spaced(quoted(exactly("type")), exactly(":"), quoted(exactly("function")));
@@ -73,7 +82,8 @@ function wholeAnswerBans(): Ban[] {
     [...exactly("["), SPACE, ...IDENTIFIER, ...exactly("(")],
   ];
   const fence: Ban = [...exactly("```"), { among: WORD, repeats: true }, SPACE];
-  return starts.flatMap((start) => [start, [...fence, ...start]]);
+  const own = (lenient?.calls ?? []).filter(({ wholeAnswer }) => wholeAnswer).flatMap(openingsOf);
+  return [...starts.flatMap((start) => [start, [...fence, ...start]]), ...own.flatMap(unsureBans)];
 }
 
 /** What shows, after an opener that is common in prose, that a call has begun. */
@@ -180,10 +190,13 @@ export function textHazards(format: Format): Hazards {
     [
       ...shortest(atSegmentStart.map(telling)).map(markerBan),
       ...placed(/^bare|fence/).flatMap(unsureBans),
-      ...(calls.length > 0 ? wholeAnswerBans() : []),
+      ...(calls.length > 0 ? wholeAnswerBans(format) : []),
     ].map((ban) => [SPACE, ...ban]),
   );
 }
 
 /** Text after calls must not be read as a stray bracket, a separator or a repeated closer. */
-export const AFTER_CALLS: Ban = [SPACE, { among: "<>[]{}(),;`" }];
+export const AFTER_CALLS: Ban = [SPACE, { among: "<>[]{}(),;" }];
+
+/** A start that is blank, or might be more of a call's markup. */
+export const NO_WORD: Ban = [{ among: "<>[]{}(),;` \t\r\n" }];

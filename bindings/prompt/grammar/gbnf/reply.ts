@@ -10,16 +10,16 @@ import { callsRule, canCall } from "./calls.js";
 import { jsonDialect } from "./dialects.js";
 import { type Ban, freeText } from "./free-text.js";
 import { gapsOf, spelled } from "./gaps.js";
-import { AFTER_CALLS, type Hazards, reasoningHazards, textHazards } from "./hazards.js";
+import { AFTER_CALLS, type Hazards, NO_WORD, reasoningHazards, textHazards } from "./hazards.js";
 import { choice, type Expression, optional, Rules, repeat, sequence, text } from "./rules.js";
 import { Values } from "./values.js";
 
 const anyOf = (markers: readonly Marker[]): Expression => choice(markers.flatMap(spellings).map(text));
 
-/** Whether the parser still finds the layout's calls after `before`. */
-function countsAfter(before: string, layout: Layout): boolean {
+/** Whether the parser still finds the layout's calls after `before`, and before `after`. */
+function countsAfter(before: string, layout: Layout, after = ""): boolean {
   const calls = [probeCall(layout)];
-  return read(before + writeInLayout(calls, layout), calls, layout.format).toolCalls.length === 1;
+  return read(before + writeInLayout(calls, layout) + after, calls, layout.format).toolCalls.length === 1;
 }
 
 export class Reply {
@@ -125,7 +125,7 @@ export class Reply {
   /** What follows reasoning, in a format that is no run of messages. */
   private answer(): Expression {
     const calls = this.calls();
-    const [json, { needsCall }] = [this.json(), this.request];
+    const [json, { needsCall, parallelCalls }] = [this.json(), this.request];
     if (needsCall || json) {
       // Some templates write an empty text before the calls.
       const forced = calls ? [this.wrapped(calls), sequence(this.wrapped(""), calls)] : [];
@@ -140,7 +140,9 @@ export class Reply {
     const later = [...(inLine ? [inLine] : []), ...(onNewLine ? [sequence(text("\n"), onNewLine)] : [])];
     const after = this.afterCalls();
     const first = [...this.layouts.keys()].every(isInLine) ? [] : [sequence(calls, after)];
-    return choice([...first, sequence(said, later.length > 0 ? optional(sequence(choice(later), after)) : "")]);
+    // A call in a code fence is only quoted, so a further one may follow its text.
+    const runs = later.length > 0 ? repeat(sequence(choice(later), after), 0, parallelCalls ? 2 : 1) : "";
+    return choice([...first, sequence(said, runs)]);
   }
 
   private segments(): Expression {
@@ -157,13 +159,28 @@ export class Reply {
     const opener = spellings(tags[0]?.open)[0] ?? "";
     const calls = this.calls((layout) => countsAfter(`${opener}a`, layout), false);
     const ended = calls && !needsCall && !json ? sequence(calls, this.afterCalls()) : calls;
-    const rest = sequence(thought, choice([closed, ...(ended ? [ended] : [])]));
+    // A call that more reasoning follows is a draft.
+    const [start, end] = [`${opener}a`, `a${spellings(closers[0])[0]}`];
+    const draft = this.calls((layout) => countsAfter(start, layout) && !countsAfter(start, layout, end), false);
+    const drafted = sequence(
+      draft ? repeat(sequence(draft, this.moreThought(closers.flatMap(spellings)))) : "",
+      closed,
+    );
+    const rest = sequence(thought, choice([drafted, ...(ended ? [ended] : [])]));
     if (startInReasoning) return rest;
     // With thinking off, some models write the closer alone.
     return choice([
       answer,
       sequence(this.rules.space, choice([sequence(anyOf(tags.map(({ open }) => open)), rest), closed])),
     ]);
+  }
+
+  /** Reasoning after a draft. It has a word, without which the parser would take the draft for a call. */
+  private moreThought(followers: readonly string[]): Expression {
+    const { rules } = this;
+    const { bans } = reasoningHazards(this.writing.format);
+    const word = freeText(rules, "thought", { bans, followers, openingBans: [NO_WORD], nonEmpty: true });
+    return sequence(rules.space, word);
   }
 
   private messages({

@@ -56,8 +56,9 @@ export async function checkControlTokens({ template, origin, chat, ownPrompt }: 
   const { server, vocabulary, encode } = tokenizer;
   const isLeading = (token: string) => token === template.bosToken && chat.lastIndexOf(token) === 0;
   const tokens = template.controlTokens.filter((token) => chat.includes(token) && !isLeading(token));
-  // A tokenizer may put a token for a space before any text.
-  const one = (await encode("a", false))?.length;
+  // A tokenizer may put a token for a space before any text. A route that gives two letters the same ids only counts.
+  const [a, b] = await Promise.all([encode("a", false), encode("b", false)]);
+  const one = String(a) === String(b) ? undefined : a?.length;
   if (tokens.length === 0 || (one === undefined && !vocabulary)) return undefined;
   for (const token of tokens)
     if (vocabulary ? vocabulary.added.includes(token) : ((await encode(token, false))?.length ?? 0) <= (one ?? 1))

@@ -99,6 +99,11 @@ describe("discovery", () => {
     expect(await failure(chat(gateway))).toEqual([400, expect.stringMatching(advice)]);
   });
 
+  test("does not judge a template by a tokenizer that only estimates a count", async () => {
+    const routes = { "POST /v1/tokenize": ({ prompt }) => ({ tokens: Array(Math.ceil(prompt.length / 4)).fill(0) }) };
+    expect((await chat(setUp("sglang", {}, { routes }))).status).toBe(200);
+  });
+
   test("takes the tokens that a template writes as options", async () => {
     const gateway = bare({ bosToken: "<s>", eosToken: "</s>" });
     await chat(gateway);

@@ -4,6 +4,7 @@ import { isWritten, writeChatMessages } from "../../protocols/chat/messages.js";
 import type { Conversation } from "../../protocols/conversation.js";
 import { OVERFLOW_CODE } from "../../protocols/encoder.js";
 import { ANY_OBJECT_SCHEMA } from "../../protocols/reading.js";
+import { withOpenedReasoning } from "../../reply/splitter/opened-reasoning.js";
 import type { Steering } from "../../reply/splitter/steering.js";
 import { UpstreamError } from "../../reply/upstream/records.js";
 import type { Exchange, Plan } from "../exchange.js";
@@ -26,7 +27,7 @@ export function planChat(conversation: Conversation, exchange: Exchange): Plan {
   return {
     model,
     request: requestFor(conversation, true, exchange),
-    parsing: { ...settings.parsing, format: discovery.chatFormat(model), toolCalls },
+    parsing: withOpenedReasoning({ ...settings.parsing, format: discovery.chatFormat(model), toolCalls }, model),
     steering: written.includes(true) ? withoutImagesIfRefused(conversation, exchange) : undefined,
   };
 }

@@ -32,3 +32,16 @@ export const enum Verdict {
   /** The name is a listed one, spelled in another way. */
   Respelt = 16,
 }
+
+/**
+ * Under `coerce`, a top-level value's types are asked for only where they may change it, since a question costs as much
+ * as several tokens. So above its `Verdict`, the answer about a name has two filters of keys. A key's bit is the sum of its
+ * length and its first and last units, modulo `Bits`.
+ */
+export const enum KeyFilter {
+  Bits = 13,
+  All = 8191,
+  /** The shift of the keys that may allow no string, and of those that may allow nothing else. */
+  NoString = 5,
+  OnlyString = 18,
+}

@@ -9,7 +9,6 @@ import { Reads } from "../abi/graph";
 import { Problem, Repair } from "../abi/outcome";
 import { KeyStatus } from "../abi/questions";
 import { Kind } from "../abi/results";
-import { Type } from "../abi/value-types";
 import { audit } from "../checks/audit";
 import { At, Lexeme } from "../json/reader";
 import { emitSignal } from "../output/records";
@@ -144,7 +143,6 @@ function takeMaybeLabel(s: Stream, lexeme: Lexeme): void {
   beginJoined(s);
   call.writer.setKey(reader.key.text, reader.key.length);
   noteGivenKey(literal, reader.key);
-  call.value.types = Type.Any;
   if (lexeme != Lexeme.EndString) takeMember(s, lexeme);
   else {
     call.writer.string(call.word);

@@ -5,6 +5,7 @@ import { On, ValueRule, When } from "../abi/edges";
 import { Reads } from "../abi/graph";
 import { Ending, Option } from "../abi/options";
 import { Problem } from "../abi/outcome";
+import { KeyFilter } from "../abi/questions";
 import { Type } from "../abi/value-types";
 import { At, Lexeme, Reader } from "../json/reader";
 import { Call, Progress } from "../state/call";
@@ -46,16 +47,15 @@ export function beginLiteral(s: Stream, nameRules: i32): void {
 export function consumeIfWritten(s: Stream, lexeme: Lexeme, to: i32): void {
   const member = s.call.literal.member;
   const isPlaced = lexeme != Lexeme.Key && member != Member.MaybeArguments && member != Member.MaybeLabel;
-  if (s.call.exists && isPlaced && !s.call.value.isOpen) consume(s, to);
+  if (s.call.literal.untyped) s.call.literal.lexemeEnd = to;
+  else if (s.call.exists && isPlaced && !s.call.value.isOpen) consume(s, to);
 }
 
 /** Whether the next chunk may be string content that passes as it is written. */
 export function inPlainString(s: Stream): bool {
   const literal = s.call.literal;
   const reader = literal.reader;
-  return (
-    literal.inArguments && reader.at == At.InString && !(reader.decodes || reader.mayBePath || literal.inLenientString)
-  );
+  return literal.inArguments && reader.at == At.InString && !reader.decodes && !literal.inLenientString;
 }
 
 /** Works out the call's `progress`, which the reader does not keep, for a literal that stops here. */
@@ -105,34 +105,66 @@ export function takeArgument(s: Stream, reader: Reader, lexeme: Lexeme, text: us
     return;
   }
   const isChecked = writer.depth == 1 && call.has(When.HasSchema);
-  const coerces = isChecked && s.has(Option.Coerce);
-  const mustBeString = coerces && (value.types & ~Type.Null) == Type.String;
   if (lexeme == Lexeme.End && writer.atTopLevel) {
     call.literal.inBraces = false;
     if (!call.literal.isQuoted) endArguments(s);
-  } else if (lexeme == Lexeme.BeginString) {
+  } else if (lexeme == Lexeme.BeginString || lexeme == Lexeme.Number || lexeme >= Lexeme.Delimited) {
+    value.types = Type.Any;
+    if (isChecked && mayBeCoerced(s, reader.key, lexeme)) {
+      call.literal.untyped = lexeme;
+      askTypes(s, reader.key, false);
+    } else takeScalar(s, reader, lexeme, text);
+  } else {
+    writer.lexeme(reader, lexeme, text);
+    if (lexeme != Lexeme.Key || !isChecked) return;
+    if (mayWrap(s, reader.key)) askTypes(s, reader.key, false);
+    else noteGivenKey(call.literal, reader.key);
+  }
+}
+
+/** Whether `coerce` may change the top-level value that starts with `lexeme`. */
+function mayBeCoerced(s: Stream, key: UnitBuffer, lexeme: Lexeme): bool {
+  if (!s.has(Option.Coerce) || s.call.writer.unwrapsNext) return false;
+  const filter = lexeme == Lexeme.BeginString || lexeme == Lexeme.Delimited ? KeyFilter.NoString : KeyFilter.OnlyString;
+  const bit = key.length ? (key.length + key.at(0) + key.last) % KeyFilter.Bits : 0;
+  return ((s.call.verdict >> (filter + bit)) & 1) != 0;
+}
+
+/** The types have come that `takeArgument` asked for. */
+export function takeUntyped(s: Stream): void {
+  const literal = s.call.literal;
+  const lexeme = literal.untyped;
+  literal.untyped = Lexeme.More;
+  if (literal.isQuoted) takeScalar(s, literal.inner, lexeme, literal.unquoted.text);
+  else takeScalar(s, literal.reader, lexeme, s.text);
+  consumeIfWritten(s, lexeme, literal.lexemeEnd);
+}
+
+/** A number, or the start of a string or of a value with no quotes. It becomes of another type if `types` says so. */
+function takeScalar(s: Stream, reader: Reader, lexeme: Lexeme, text: usize): void {
+  const call = s.call;
+  const writer = call.writer;
+  const value = call.value;
+  const mustBeString = (value.types & ~Type.Null) == Type.String;
+  if (lexeme == Lexeme.BeginString) {
     if (writer.unwrapsNext) value.types = Type.Object;
-    if (writer.unwrapsNext || (coerces && !(value.types & Type.String))) {
+    if (value.types & Type.String) writer.beginString();
+    else {
       value.state = InValue.Coercing;
       call.word.length = 0;
       reader.decodes = true;
-    } else writer.beginString();
+    }
     if (!call.literal.isQuoted && !reader.triple && isLenient(s)) beginLenientString(s);
-  } else if (lexeme == Lexeme.Number && mustBeString) {
-    call.word.assign(addressOf(text, reader.from), reader.pos - reader.from);
-    writer.string(call.word);
   } else if (lexeme == Lexeme.Bare) {
     value.types = Type.String | Type.Boolean | Type.Null | (mustBeString ? 0 : Type.Number);
     beginUnescaped(s, On.BareValue);
   } else if (lexeme == Lexeme.Delimited) {
-    if (!coerces || value.types & Type.String) value.types = Type.String;
+    if (value.types & Type.String) value.types = Type.String;
     beginUnescaped(s, On.DelimitedValue);
-  } else {
-    writer.lexeme(reader, lexeme, text);
-    if (lexeme != Lexeme.Key || !isChecked) return;
-    if (coerces || mayWrap(s, reader.key)) askTypes(s, reader.key, false);
-    else noteGivenKey(call.literal, reader.key);
-  }
+  } else if (mustBeString) {
+    call.word.assign(addressOf(text, reader.from), reader.pos - reader.from);
+    writer.string(call.word);
+  } else writer.lexeme(reader, lexeme, text);
 }
 
 /** In a delimited literal, a value with no quotes or between two delimiters is read as a bare value is. */

@@ -8,6 +8,7 @@ import { Type } from "../abi/value-types";
 import { acceptNameInObject, placeMember, refuseNameInObject } from "../call/call-object";
 import { abandonCall } from "../call/held";
 import { failCall, openCall } from "../call/lifecycle";
+import { takeUntyped } from "../call/literal";
 import { answerJoins } from "../call/reopening";
 import { answerDeclared } from "../call/value";
 import { KeyQuestion, Phase } from "../state/call";
@@ -18,10 +19,14 @@ export function takeAnswer(s: Stream, answer: i32): void {
   s.asked = Kind.None;
   if (asked == Kind.AskName) answerName(s, answer);
   else if (asked == Kind.AskKey) answerKey(s, answer);
-  else {
-    s.call.value.types = answer & ~Type.Wrapper;
-    s.call.writer.unwrapsNext = (answer & Type.Wrapper) != 0;
-  }
+  else answerTypes(s, answer);
+}
+
+function answerTypes(s: Stream, types: i32): void {
+  const call = s.call;
+  call.value.types = types & ~Type.Wrapper;
+  if (call.hasLiteral && call.literal.untyped) takeUntyped(s);
+  else call.writer.unwrapsNext = (types & Type.Wrapper) != 0;
 }
 
 function answerName(s: Stream, verdict: Verdict): void {
@@ -33,6 +38,7 @@ function answerName(s: Stream, verdict: Verdict): void {
     return;
   }
   call.phase = Phase.Named;
+  call.verdict = verdict;
   call.emitsAsText = verdict == Verdict.AsText;
   if (verdict & Verdict.Listed) call.state |= When.Listed;
   if (verdict & Verdict.HasSchema) call.state |= When.HasSchema;

@@ -55,9 +55,13 @@ function addStop(s: Stream, unit: i32): void {
   store<u8>(row, load<u8>(row) | (1 << (<u8>(unit >> 4))));
 }
 
-/** No chunk is plain at the start of a line or after a backtick, where it might open a fence, a span or a bare call. */
+/**
+ * No chunk is plain at the start of a line or after a backtick, where it might open a fence, a span or a bare call.
+ * Nor is one at the start of a string, which might be a Windows path.
+ */
 function allowPlainChunks(s: Stream): void {
-  s.passBelow = s.passes != Kind.Delta && !s.fences.idle ? 0 : min(s.node.wideFrom, FIRST_SURROGATE);
+  const needsLook = s.passes == Kind.Delta ? s.node.readsLiteral && s.call.literal.reader.mayBePath : !s.fences.idle;
+  s.passBelow = needsLook ? 0 : min(s.node.wideFrom, FIRST_SURROGATE);
 }
 
 /** Lets through text such as `a < b`, whose stop begins no marker, and backticks and line breaks that start no call. */
@@ -110,6 +114,7 @@ export function passString(s: Stream, chunk: usize, chunkLength: i32): i32 {
   const count = chunkLength + pending;
   if (pending) store<u16>(units, window.pendingUnit);
   const isBare = s.node.reads == Reads.Value;
+  if (!isBare && !s.call.literal.reader.rulesOutPath(units, count)) return NEVER_PASSES;
   const written = isBare ? escapeBare(s, units, count) : copyQuoted(s.call.literal.reader.quote, units, count);
   const length = written >> 1;
   if (written == NEVER_PASSES || !gatherDelta(s, REWRITTEN, length)) return NEVER_PASSES;

@@ -16,7 +16,7 @@ export class KeySet {
     if (this.slots > LEAST_SLOTS) {
       heap.free(this.table);
       this.table = this.slots = 0;
-    } else if (this.count) memory.fill(this.table, 0, LEAST_SLOTS << 3);
+    } else if (this.count) this.wipe();
     this.count = 0;
   }
 
@@ -47,12 +47,17 @@ export class KeySet {
     return false;
   }
 
+  /** `memory.fill` would leave WebAssembly for the host. */
+  private wipe(): void {
+    for (let at = 0; at < this.slots; at += 2) v128.store(this.table + (at << 3), i64x2.splat(0));
+  }
+
   private grow(): void {
     const old = this.table;
     const oldSlots = this.slots;
     this.slots = max(oldSlots << 2, LEAST_SLOTS);
     this.table = heap.alloc(this.slots << 3);
-    memory.fill(this.table, 0, this.slots << 3);
+    this.wipe();
     for (let at = 0; at < oldSlots; at++) if (load<u64>(old + (at << 3))) this.insert(load<u64>(old + (at << 3)));
     heap.free(old);
   }

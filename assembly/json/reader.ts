@@ -394,7 +394,7 @@ export class Reader {
   }
 
   /** Where the run from `from` ends that can be handed out as it is written. */
-  private plainEnd(text: usize, from: i32, end: i32): i32 {
+  @inline private plainEnd(text: usize, from: i32, end: i32): i32 {
     const stopsAtEscapes = this.decodes || this.mayBePath;
     let at = from;
     while (true) {
@@ -410,16 +410,26 @@ export class Reader {
     }
   }
 
-  /** Reads the start of a string that `mayBePath`. */
-  private inHead(text: usize, end: i32): Lexeme {
-    const from = this.pos;
+  /** Whether the open string is no Windows path, if these units come next in it. They are not read. */
+  rulesOutPath(units: usize, count: i32): bool {
+    if (this.mayBePath) this.checkHead(units, 0, count);
+    return !this.mayBePath;
+  }
+
+  private checkHead(text: usize, from: i32, end: i32): void {
     const read = <i32>this.headLength;
     for (let at = read; at < min(DRIVE_LENGTH, read + end - from) && this.mayBePath; at++) {
       const unit = unitAt(text, from + at - read);
       this.mayBePath = at == 0 ? isLetter(unit) : unit == (at == 1 ? Char.Colon : Char.Backslash);
     }
+  }
+
+  /** Reads the start of a string that `mayBePath`. */
+  private inHead(text: usize, end: i32): Lexeme {
+    const from = this.pos;
+    this.checkHead(text, from, end);
     const lexeme = this.inString(text, end, end);
-    this.headLength = <u8>min(DRIVE_LENGTH, read + this.pos - from);
+    this.headLength = <u8>min(DRIVE_LENGTH, <i32>this.headLength + this.pos - from);
     return lexeme;
   }
 

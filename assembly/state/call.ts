@@ -54,6 +54,8 @@ export class Call {
   nameRules: i32 = 0;
   /** Where the rest is read if the call turns out malformed. */
   rest: Node = changetype<Node>(0);
+  /** The answer about the name, for its `KeyFilter`s. */
+  verdict: i32 = 0;
   keyQuestion: KeyQuestion = KeyQuestion.EndsValue;
   /** Spaces stood before the name, which must therefore be in `tools`. */
   nameFollowsSpaces: bool = false;

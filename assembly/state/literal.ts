@@ -2,7 +2,7 @@
 import { Dialect } from "../abi/dialect";
 import { MemberRole } from "../abi/edges";
 import { Brackets } from "../json/brackets";
-import { Reader } from "../json/reader";
+import { Lexeme, Reader } from "../json/reader";
 import { UnitBuffer } from "../text/buffer";
 import { StringEnd } from "./string-end";
 
@@ -34,6 +34,9 @@ export class Literal {
   start: i32 = 0;
   /** Where the value of a `Member.MaybeLabel` starts. */
   valueStart: i32 = 0;
+  /** The first lexeme of a value whose types have been asked for, or `Lexeme.More`, and where that lexeme ends. */
+  untyped: Lexeme = Lexeme.More;
+  lexemeEnd: i32 = 0;
   member: Member = Member.Skipped;
   role: MemberRole = MemberRole.Other;
   /** The number of the present member, from 1, and of the one that holds the name. */

@@ -311,10 +311,13 @@ export class Stream {
   /** Forgets the input that is held no longer, when that is cheap. */
   trimWindow(): void {
     const dropped = this.window.trim(this.heldFrom);
+    if (!dropped) return;
     auditTrim(this, dropped);
     this.droppedUnits += dropped;
-    this.unquotedUntil = max(this.unquotedUntil - dropped, 0);
-    this.meantUntil = max(this.meantUntil - dropped, 0);
+    if (this.unquotedUntil | this.meantUntil) {
+      this.unquotedUntil = max(this.unquotedUntil - dropped, 0);
+      this.meantUntil = max(this.meantUntil - dropped, 0);
+    }
     const doubt = this.doubt;
     if (doubt) doubt.shift(dropped);
     this.hold -= dropped;

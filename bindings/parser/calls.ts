@@ -91,9 +91,8 @@ export class Calls {
     if (format.nameIsId) this.modelId = written;
     if (tool) this.schemas ??= new ToolSchemas(this.limits.schemaDepth, this.onWarning);
     this.path = tool && this.schemas?.startCall(tool);
-    return (
-      Verdict.Call | (tool ? Verdict.Listed : 0) | (this.path ? Verdict.HasSchema : 0) | (respelt ? Verdict.Respelt : 0)
-    );
+    const schema = this.path ? Verdict.HasSchema | (this.coerces ? this.path.keyFilters : 0) : 0;
+    return Verdict.Call | (tool ? Verdict.Listed : 0) | schema | (respelt ? Verdict.Respelt : 0);
   }
 
   /** Numbers the call and gives it its id. This may run the caller's code. */

@@ -15,7 +15,8 @@ const TYPES = new Map<unknown, number>([
 ]);
 
 /** Gemini writes types in capitals. */
-const typeNamed = (name: unknown): number => (typeof name === "string" && TYPES.get(name.toLowerCase())) || Type.Any;
+const typeNamed = (name: unknown): number =>
+  TYPES.get(name) || (typeof name === "string" && TYPES.get(name.toLowerCase())) || Type.Any;
 
 const typeOfValue = (value: unknown): number =>
   typeNamed(
@@ -28,7 +29,15 @@ const union = (values: readonly unknown[], typesOf: (value: unknown) => number):
 const listed = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 const keysOf = (value: unknown): string[] => (isObject(value) ? Object.keys(value) : []);
 
-const hasBranches = (schema: JsonObject): boolean => !!(schema.$ref ?? schema.allOf ?? schema.anyOf ?? schema.oneOf);
+export const hasBranches = (schema: JsonObject): boolean =>
+  !!(schema.$ref ?? schema.allOf ?? schema.anyOf ?? schema.oneOf);
+
+/** The types that a schema names, where it takes no more than a look to tell; else 0. */
+export function plainTypes(schema: unknown): number {
+  if (!isObject(schema)) return 0;
+  if (typeof schema.type === "string") return typeNamed(schema.type);
+  return (schema.type ?? schema.enum ?? schema.const ?? schema.not) !== undefined || hasBranches(schema) ? 0 : Type.Any;
+}
 
 const propertyIn = ({ properties }: JsonObject, key: string): unknown =>
   isObject(properties) && Object.hasOwn(properties, key) ? properties[key] : undefined;
@@ -96,6 +105,9 @@ export class SchemaReader {
 
   /** The schema of a key's value. */
   value(container: unknown, key: string): unknown {
+    const own =
+      isObject(container) && !container.patternProperties && !hasBranches(container) && propertyIn(container, key);
+    if (own) return own;
     if (this.declares(container, key)) return this.member(container, `.${key}`, (branch) => propertyIn(branch, key));
     const matches = new Map([...this.outline(container).patterns].map(([source, test]) => [source, test(key)]));
     // Keys that match the same patterns have the same schema.

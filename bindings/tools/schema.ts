@@ -1,16 +1,34 @@
 /** Follows a stream's calls through their tools' schemas, as keys arrive. */
+import { KeyFilter } from "../../assembly/abi/questions.js";
 import { Type } from "../../assembly/abi/value-types.js";
 import { describe } from "../shared/errors.js";
+import { isObject, type JsonObject } from "../shared/json.js";
 import type { Warning } from "../shared/warnings.js";
 import { schemaOf, type Tool } from "./definitions.js";
 import { unreadableSchema } from "./json-schema.js";
-import { SchemaReader } from "./reader.js";
+import { hasBranches, plainTypes, SchemaReader } from "./reader.js";
+
+/** A schema's two `KeyFilter`s. They may hold more keys than they must. */
+function keyFiltersOf(root: JsonObject): number {
+  if (hasBranches(root) || root.patternProperties || isObject(root.additionalProperties))
+    return (KeyFilter.All << KeyFilter.NoString) | (KeyFilter.All << KeyFilter.OnlyString);
+  const properties = root.properties as JsonObject | undefined;
+  let filters = 0;
+  for (const key in properties) {
+    const types = plainTypes(properties[key]);
+    const bit = 1 << ((key.length + key.charCodeAt(0) + key.charCodeAt(key.length - 1)) % KeyFilter.Bits);
+    if (!(types & Type.String)) filters |= bit << KeyFilter.NoString;
+    if (!(types & ~Type.String)) filters |= bit << KeyFilter.OnlyString;
+  }
+  return filters;
+}
 
 /** A call's way through its tool's schema. Depth 1 is the arguments' own. */
 export class SchemaPath {
   /** By depth, the schema of the open container, and the keys given in it. */
   private readonly containers: unknown[];
   private readonly given: Set<string>[] = [];
+  private filters: number | undefined = undefined;
 
   constructor(private readonly reader: SchemaReader) {
     this.containers = [undefined, reader.root];
@@ -43,6 +61,11 @@ export class SchemaPath {
   /** Whether the key is one of the tool's parameters. */
   declares(key: string): boolean {
     return this.reader.declares(this.reader.root, key);
+  }
+
+  get keyFilters(): number {
+    this.filters ??= keyFiltersOf(this.reader.root);
+    return this.filters;
   }
 
   get declaresParameters(): boolean {

@@ -50,15 +50,15 @@ export function formatFor(options: ParserOptions): CompiledFormat {
   if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
   const { format } = options;
   if (typeof format !== "string") return compileFormat(format);
+  let compiled = compiledByName.get(format);
+  if (compiled) return compiled;
   const entry = entryOf(format);
-  const isOpened = OPENED_BY_PROMPT.includes(format);
-  const name = isOpened ? format : (entry.names[0] as string);
-  let compiled = compiledByName.get(name);
-  if (!compiled) {
-    // From a private copy, since a caller may have changed the object that `getFormat` returns.
-    compiled = new BuiltInFormat({ ...copyOf(entry), ...(isOpened && { startInReasoning: "unknown" }) });
-    compiledByName.set(name, compiled);
-  }
+  const [name] = entry.names as [string];
+  // From a private copy, since a caller may have changed the object that `getFormat` returns.
+  if (OPENED_BY_PROMPT.includes(format))
+    compiled = new BuiltInFormat({ ...copyOf(entry), startInReasoning: "unknown" });
+  else compiled = format === name ? new BuiltInFormat(copyOf(entry)) : formatFor({ format: name });
+  compiledByName.set(format, compiled);
   return compiled;
 }
 

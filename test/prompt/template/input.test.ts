@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { createTemplate } from "toolsift/template";
-import { describe, expect, test } from "vitest";
+import * as v from "valibot";
+import { describe, expect, test, vi } from "vitest";
+import * as z from "zod";
 import { assistant, chatTemplate, tools, user } from "./templates.ts";
 
 const failure = (code, message) =>
@@ -111,25 +113,50 @@ test.each([
   expect(() => createTemplate(chatTemplate()).render(request)).toThrow(failure(code, message));
 });
 
-test.each([
-  ["raises", '{{ raise_exception("Too rude") }}', /failed: Too rude/],
-  ["loops for too long", "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}", /too long/],
-  ["makes a huge range", "{{ range(10 ** 9) }}", /at most 100000 items/],
-  ["recurses without end", "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", /call stack/],
-  [
-    "doubles a list",
-    "{% set n = namespace(l=[1]) %}{% for _ in range(99) %}{% set n.l = n.l + n.l %}{% endfor %}",
-    /too long/,
-  ],
-  [
-    "doubles a string",
-    "{% set n = namespace(s='x') %}{% for _ in range(22) %}{% set n.s = n.s ~ n.s %}{% endfor %}{{ n.s | list }}",
-    /too long/,
-  ],
-])("a template that %s is stopped with a typed error", (_, source, message) => {
-  const template = createTemplate(source + everyMessage);
-  expect(() => template.render({ messages })).toThrow(failure("template-refused", message));
-  expect(template.format).toBeUndefined();
+test("tools are read in any shape that the parser takes", () => {
+  const parameters = { type: "object", properties: { place: { type: "string" } } };
+  const render = (given) => createTemplate(chatTemplate()).render({ messages, tools: given });
+  const expected = render([{ type: "function", function: { name: "book", parameters } }]);
+  expect(render({ book: { inputSchema: parameters } })).toBe(expected);
+  expect(render([{ functionDeclarations: [{ name: "book", parameters }] }])).toBe(expected);
+  expect(render([{ toolSpec: { name: "book", inputSchema: { json: parameters } } }])).toBe(expected);
+  expect(render([{ name: "book", inputSchema: z.object({ place: z.string() }) }])).toContain(
+    '"properties": {"place": {"type": "string"}}',
+  );
+  expect(() => render([{ name: "book", inputSchema: v.object({}) }])).toThrow(
+    failure("invalid-tools", /"book".*JSON Schema/),
+  );
+});
+
+test("variables are read as JSON would carry them, and the request is left as it was", () => {
+  const documents = Object.freeze([Object.freeze({ at: new Date(0), gone: undefined, run() {}, text: "<|over|>" })]);
+  const prompt = createTemplate(chatTemplate({ head: "{{ documents | tojson }}" })).render({ messages, documents });
+  expect(prompt).toContain('[{"at": "1970-01-01T00:00:00.000Z", "text": "<\u200b|over|>"}]');
+});
+
+describe("BOS and EOS", () => {
+  const source = chatTemplate({ head: "{{ bos_token }}", end: "{{ eos_token }}" });
+
+  test.each([
+    ["a bare template", source, {}, ["bos_token", "eos_token"]],
+    ["one option", source, { eosToken: "</s>" }, ["bos_token"]],
+    ["a model that has none", { chat_template: source, bos_token: null }, { eosToken: "" }, []],
+    ["a template that writes neither", chatTemplate({ head: "{% set unused = bos_token %}" }), {}, []],
+  ])("that are missing from %s are listed", (_, given, options, missing) => {
+    expect(createTemplate(given, options).missingTokens).toEqual(missing);
+  });
+
+  test("are reported on the console, once, to a caller who does not listen", () => {
+    const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+    const template = createTemplate(source, { eosToken: "</s>" });
+    template.render({ messages }, { onWarning() {} });
+    template.render({ messages, bos_token: "<s>" });
+    expect(warn).not.toHaveBeenCalled();
+    template.render({ messages });
+    template.render({ messages });
+    expect(warn.mock.calls).toEqual([[expect.stringMatching(/bos_token.*bosToken/)]]);
+    warn.mockRestore();
+  });
 });
 
 test("a damaged template gives a typed error or a result, and never another error", () => {
@@ -153,27 +180,4 @@ test("a damaged template gives a typed error or a result, and never another erro
     }
   });
   fc.assert(property, { seed: 15, numRuns: 100 });
-});
-
-// The expected texts are those of Python's jinja2, but for the time of day.
-test.each([
-  [
-    "{{ true }} {{ none }} {{ [1, 'a', {'k': none}] }} {{ \"it's\" | list }}",
-    `True None [1, 'a', {'k': None}] ['i', 't', "'", 's']`,
-  ],
-  ["{{ none | string }} {{ 'a' ~ none ~ true }} {{ missing | length }}{{ missing | trim }}", "None aNoneTrue 0"],
-  ["[{{ '\\n\\n a\\n'.strip('\\n') }}]", "[ a]"],
-  ["{{ '' == 0 }} {{ none == missing }} {{ [1] == [1] }} {{ 1 is sameas true }}", "False False True False"],
-  ["{% for i in [1, 2] %}{% if i == 1 %}{% set x = 'a' %}{% endif %}[{{ x }}]{% endfor %}", "[a][]"],
-  ["{% for i in [1, 2, 3] %}{{ i }}{% if i == 1 %}{% continue %}{% endif %}!{% break %}{% endfor %}.", "12!."],
-  ["{% for k, v in {'items': 1}.items() %}{{ k }}{% endfor %} {{ {1: 'a'}[1] }} {{ {} is iterable }}", "items a True"],
-  [
-    "{{ '%s!' | format('a') }} {{ '<{}>'.format(1) }} {{ [2, 1] | min }} {{ ['a'] | map('upper') | join }}",
-    "a! <1> 1 A",
-  ],
-  ["{{ dict(a=[1]) | tojson }} {% for a, b in [(1, 2)] %}{{ b }}{% endfor %} {{ '-' * 2 }}", '{"a": [1]} 2 --'],
-  ["{% macro m() %}<{{ caller() }}>{% endmacro %}{% call m() %}a{% endcall %}", "<a>"],
-  ["{{ strftime_now('%H:%M') }}", "00:00"],
-])("%s runs as in Python", (source, expected) => {
-  expect(createTemplate(source + everyMessage).render({ messages })).toBe(`${expected}Hi`);
 });

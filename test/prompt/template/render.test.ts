@@ -153,6 +153,24 @@ test("text beside a call is given a turn of its own only where the template open
   expect(render({ text, start }, messages).prompt).toContain("<answer>(With this call you wrote: On it.)\n\nBooked.");
 });
 
+test("text beside a call joins the reasoning, where the template takes it as reasoning", () => {
+  const reasoning = `${raise("m.tool_calls and m.content and m.reasoning_content")}<muse>{{ m.reasoning_content or (m.content if m.tool_calls) }}</muse>`;
+  const messages = [round[0], { ...round[1], content: "On it.", reasoning: "Hm." }, round[2]];
+  const { prompt } = render({ reasoning, text: "{{ m.content if not m.tool_calls }}" }, messages);
+  expect(prompt).toContain("Book it.<|over|><|turn|>model\n<muse>Hm.\n\nOn it.</muse><do>");
+});
+
+test("a template writes the system text in its own way wherever it does write it", () => {
+  const parts = {
+    system: "",
+    user: '{{ "[" ~ messages[0].content ~ "]" if loop.last and messages[0].role == "system" }}{{ m.content }}',
+  };
+  expect(render(parts, [system("Be brief."), user("Hi"), assistant("Yes?"), user("More")]).prompt).toContain(
+    "[Be brief.]More",
+  );
+  expect(render(parts, [system("Be brief."), ...round]).prompt).toContain("Be brief.\n\nBook it.");
+});
+
 describe("nothing is lost in silence", () => {
   test("a loss that no probe foresaw is refused, by name", () => {
     const messages = [..."abcdefghijkl"].map((text, at) => (at % 2 ? assistant(text) : user(text)));
@@ -194,6 +212,11 @@ describe("nothing is lost in silence", () => {
       assistant(null, call("a", '{"id":12345678901234567890,"x":[2.0,"2.0",1e3,7]}')),
     ]);
     expect(prompt).toContain('{"id": 12345678901234567890, "x": [2.0, "2.0", 1e3, 7]}');
+  });
+
+  test("keys in past calls keep their order, even those that are numbers", () => {
+    const json = '{"note": {"b": "1", "10": "ten", "2": "two"}}';
+    expect(render({}, [user("Hi"), assistant(null, call("a", json))]).prompt).toContain(json);
   });
 
   test("results stand in the order of their calls", () => {

@@ -3,7 +3,7 @@
 import * as builtIns from "../../../format/builtin/index.js";
 import { detectFormat } from "../../../format/detect/index.js";
 import { stringsOf } from "../../../format/patterns.js";
-import type { Format } from "../../../format/types.js";
+import type { Format, Pattern } from "../../../format/types.js";
 import { getFormat } from "../../../parser/registry/formats.js";
 import { unique } from "../markers.js";
 import type { Renderer } from "../render/renderer.js";
@@ -68,6 +68,8 @@ function misreadBy(format: Format, renderer: Renderer, evidence: Evidence): Writ
   return covers && !firstMisread(format, fair([...past, ...reasons])) ? undefined : misread;
 }
 
+const startsOf = (open: Pattern | undefined) => stringsOf(open ?? []).map((text) => text.replace(/\{.*/s, ""));
+
 /** The built-in formats that open a call as the template does. Compiling all the others would be slow. */
 function lookAlikes(evidence: Evidence): Format[] {
   const output = turnFor(evidence, "a call")?.output;
@@ -75,14 +77,16 @@ function lookAlikes(evidence: Evidence): Format[] {
   const opens = ({ open, where, tolerated }: NonNullable<Format["calls"]>[number]) => {
     if (tolerated) return false;
     if (where?.startsWith("bare")) return /^\s*[[{]/.test(output);
-    const starts = stringsOf(open ?? []).map((text) => text.replace(/\{.*/s, ""));
-    return starts.some((start) => start.length > 3 && output.includes(start));
+    return startsOf(open).some((start) => start.length > 3 && output.includes(start));
   };
   // Of relatives that all fit, the one with the most aliases is the best known.
   const fame = ({ aliases = [] }: Format) => aliases.length;
+  // One that only tolerates the template's calls spells more than the template does.
+  const absent = ({ calls: [first] = [] }: Format) =>
+    Number(!startsOf(first?.open).every((start) => output.includes(start)));
   return Object.values<Format>(builtIns)
     .filter(({ calls = [] }) => calls.some(opens))
-    .sort((a, b) => fame(b) - fame(a));
+    .sort((a, b) => absent(a) - absent(b) || fame(b) - fame(a));
 }
 
 function withEnds(format: Format, ends: readonly string[] = []): Format {

@@ -18,6 +18,10 @@ const either = (patterns: readonly string[]) => patterns.join("|") || "(?!)";
 const firstOf = (token: string, { brokenLate }: ControlTokens) =>
   brokenLate.includes(token) ? "</" : String.fromCodePoint(token.codePointAt(0) ?? 0);
 
+/** A pattern for the text as `\u003c`, which a template that parses JSON would decode. */
+const inJson = (text: string) =>
+  `\\\\u${text.charCodeAt(0).toString(16).padStart(4, "0")}`.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+
 /** Matches the first character of each token, where two overlap too, and a bracket that already has the space. */
 function startsOf(tokens: readonly string[], found: ControlTokens): RegExp {
   const rests = new Map<string, string[]>([["<", [...found.shapes]]]);
@@ -45,7 +49,7 @@ export class TokenPatterns {
   constructor(readonly found: ControlTokens) {
     const { tokens, shapes, separators } = found;
     const starts = [...found.brokenLate, ...tokens, ...separators].map((token) => firstOf(token, found));
-    const firsts = either(unique(starts).map(quoted));
+    const firsts = either(unique(starts).flatMap((first) => [quoted(first), inJson(first)]));
     const whole = either([...tokens.map(quoted), ...shapes.map((shape) => `<${shape}`)]);
     this.inText = startsOf(tokens, found);
     this.inAnswers = startsOf([...tokens, ...separators], found);

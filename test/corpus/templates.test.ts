@@ -12,7 +12,7 @@ const cases = readLines("templates/cases.jsonl");
 const all = readLines("templates/templates.jsonl").map(({ name, source }) => ({
   name,
   source,
-  template: createTemplate(source),
+  template: createTemplate(source, { bosToken: "", eosToken: "" }),
   turns: cases.filter((turn) => turn.template === name),
 }));
 const withCases = all.filter(({ turns }) => turns.length > 0);
@@ -161,6 +161,24 @@ describe("rendering", () => {
     const holds = (template) => {
       const prompt = template.render({ messages, tools });
       return [...texts, "get_weather", "Save a note."].every((text) => prompt.includes(text));
+    };
+    expect(failing(holds).toSorted()).toEqual(broken);
+  });
+
+  test("177 of 179 templates render 1,000 tool turns within the gateway's limits", () => {
+    const calls = (at) => [{ id: `call_${at}`, name: "get_weather", json: '{"city": "Narvik"}' }];
+    const said = (role, text, more) => ({ role, text, reasoning: "", calls: [], ...more });
+    const rounds = Array.from({ length: 1000 }, (_, at) => [
+      said("assistant", "One more.", { reasoning: "Look it up.", calls: calls(at) }),
+      said("tool", "Sleet today.", { callId: `call_${at}` }),
+    ]);
+    const messages = [said("user", "Please help me."), ...rounds.flat()];
+    const request = { messages, tools: tools.map((tool) => tool.function), variables: {}, escapes: true };
+    const holds = (template) => {
+      const run = template.start(request, () => {});
+      let step = run.next();
+      while (!step.done) step = run.next();
+      return step.value.prompt.split("Sleet today.").length > 1000;
     };
     expect(failing(holds).toSorted()).toEqual(broken);
   });

@@ -38,7 +38,9 @@ describe("a template cannot put a token together", () => {
       added_tokens: [{ content: "<|over|>", special: true }],
     });
     const harmless = JSON.parse(JSON.stringify(messages).replace(/ov/gi, "zz"));
-    expect(count(template.render({ messages }), "<|over|>")).toBe(count(template.render({ messages: harmless }), "<|over|>"));
+    expect(count(template.render({ messages }), "<|over|>")).toBe(
+      count(template.render({ messages: harmless }), "<|over|>"),
+    );
   });
 
   test("and a text that it only might have joined is left as it is", () => {
@@ -52,7 +54,9 @@ describe("what is a control token", () => {
     createTemplate(source, options)
       .render({ messages: withResult(text) })
       .includes(SPACE);
-  const source = chatTemplate({ reasoning: "{% if m.reasoning_content %}<think>{{ m.reasoning_content }}</think>{% endif %}" });
+  const source = chatTemplate({
+    reasoning: "{% if m.reasoning_content %}<think>{{ m.reasoning_content }}</think>{% endif %}",
+  });
 
   test("with a bare template, anything in the shape of its tokens", () => {
     expect(["<|image_pad|>", "<think>", "<b>", "[INFO]", "a <| b |> c"].map((text) => escapes(source, text))).toEqual([

@@ -183,7 +183,7 @@ function macro(parameters: readonly (Name | Keyword)[], nodes: readonly Statemen
     if (caller) frame[caller] = named.get("caller");
     if (varargs && inner.used.has("varargs")) frame[varargs] = tuple(args.slice(names.length));
     if (kwargs && inner.used.has("kwargs"))
-      frame[kwargs] = new Map([...named].filter(([name]) => !names.includes(name)));
+      frame[kwargs] = new Map([...named].filter(([name]) => name !== "caller" && !names.includes(name)));
     return run(frame);
   };
 }

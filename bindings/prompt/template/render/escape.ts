@@ -20,7 +20,10 @@ const firstOf = (token: string, { brokenLate }: ControlTokens) =>
 
 /** A pattern for the text as `\u003c`, which a template that parses JSON would decode. */
 const inJson = (text: string) =>
-  `\\\\u${text.charCodeAt(0).toString(16).padStart(4, "0")}`.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  `\\\\u${text.charCodeAt(0).toString(16).padStart(4, "0")}`.replace(
+    /[a-f]/g,
+    (digit) => `[${digit}${digit.toUpperCase()}]`,
+  );
 
 /** Matches the first character of each token, where two overlap too, and a bracket that already has the space. */
 function startsOf(tokens: readonly string[], found: ControlTokens): RegExp {

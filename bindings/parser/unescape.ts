@@ -4,7 +4,7 @@
  * `render` breaks a control token with a zero-width space after its opening bracket, and adds one more wherever the
  * text had such a space after a bracket. So the way back needs no list of tokens: a bracket loses the one space after it.
  */
-import type { Event } from "../shared/events.js";
+import type { CallOutcome, Event } from "../shared/events.js";
 import type { Parser } from "./interface.js";
 import type { ParserOptions } from "./options.js";
 import { refuseTokens } from "./vocabulary.js";
@@ -33,8 +33,7 @@ export class Unescaper {
     const before = this.#last?.type === event.type ? [] : this.flush();
     if (event.type === "tool-call-start") return [...before, event];
     if (event.type === "tool-call-end") {
-      const raw = event.raw === undefined ? {} : { raw: event.raw.replace(IN_TEXT, "$1") };
-      return [...before, { ...event, arguments: event.arguments.replace(IN_JSON, "$1"), ...raw }];
+      return [...before, { ...withPlainRaw(event), arguments: event.arguments.replace(IN_JSON, "$1") }];
     }
     const text = this.held + ("text" in event ? event.text : event.delta);
     this.held = IN_DOUBT.exec(text.slice(-7))?.[0] ?? "";
@@ -59,10 +58,16 @@ function unescaped(piece: Piece, text: string): Event[] {
   ];
 }
 
+export const withPlainRaw = <T extends CallOutcome>(end: T): T =>
+  end.raw === undefined ? end : { ...end, raw: end.raw.replace(IN_TEXT, "$1") };
+
+export const unescaperFor = ({ prompt, prefill }: ParserOptions<unknown>): Unescaper | undefined =>
+  hasEscapes(prompt) || hasEscapes(prefill) ? new Unescaper() : undefined;
+
 /** A parser whose `prompt` holds no escape is left as it is, and pays nothing. */
-export function withoutEscapes(parser: Parser, { prompt, prefill }: ParserOptions<unknown>): Parser {
-  if (!hasEscapes(prompt) && !hasEscapes(prefill)) return parser;
-  const unescaper = new Unescaper();
+export function withoutEscapes(parser: Parser, options: ParserOptions<unknown>): Parser {
+  const unescaper = unescaperFor(options);
+  if (!unescaper) return parser;
   const rewrite = (events: Event[]) => events.flatMap((event) => unescaper.push(event));
   const dispose = (): void => {
     unescaper.flush();

@@ -5,88 +5,13 @@
  * A template can still put a token together: from two messages that it joins, around a word that it deletes, or from a
  * key that it writes in brackets. Where it may have, the prompt is compared with one in which every bracket is escaped.
  */
-import { BRACKET, ESCAPE } from "../../../parser/unescape.js";
+import { ESCAPE } from "../../../parser/unescape.js";
 import type { Variables } from "../jinja/index.js";
-import { replaceEach, unique } from "../markers.js";
-import type { ControlTokens } from "./control-tokens.js";
+import { replaceEach } from "../markers.js";
 import { type Call, type Message, spacedJson, type Tool } from "./conversation.js";
 import { mapTexts, type TextChange } from "./data.js";
 import { invalidMessages } from "./request.js";
-
-const quoted = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/-]/g, "\\$&");
-const either = (patterns: readonly string[]) => patterns.join("|") || "(?!)";
-const firstOf = (token: string, { brokenLate }: ControlTokens) =>
-  brokenLate.includes(token) ? "</" : String.fromCodePoint(token.codePointAt(0) ?? 0);
-
-/** A pattern for the text as `\u003c`, which a template that parses JSON would decode. */
-const inJson = (text: string) =>
-  `\\\\u${text.charCodeAt(0).toString(16).padStart(4, "0")}`.replace(
-    /[a-f]/g,
-    (digit) => `[${digit}${digit.toUpperCase()}]`,
-  );
-
-/** Matches the first character of each token, where two overlap too, and a bracket that already has the space. */
-function startsOf(tokens: readonly string[], found: ControlTokens): RegExp {
-  const rests = new Map<string, string[]>([["<", [...found.shapes]]]);
-  for (const token of tokens) {
-    const first = firstOf(token, found);
-    if (!rests.has(first)) rests.set(first, []);
-    rests.get(first)?.push(quoted(token.slice(first.length)));
-  }
-  const starts = [...rests].map(([first, all]) => `${quoted(first)}(?=${either(all)})`);
-  return new RegExp(either([...starts, `${BRACKET}(?=${ESCAPE})`]), "g");
-}
-
-/** One template's control tokens, as patterns. */
-export class TokenPatterns {
-  readonly inText: RegExp;
-  readonly inAnswers: RegExp;
-  /** Any character that starts a token. */
-  readonly firsts: RegExp;
-  readonly hasFirst: RegExp;
-  readonly #whole: RegExp;
-  readonly #atStart: RegExp;
-  readonly #prefixes = new Set<string>();
-  readonly #shapedEnd: RegExp | undefined;
-
-  constructor(readonly found: ControlTokens) {
-    const { tokens, shapes, separators } = found;
-    const starts = [...found.brokenLate, ...tokens, ...separators].map((token) => firstOf(token, found));
-    const firsts = either(unique(starts).flatMap((first) => [quoted(first), inJson(first)]));
-    const whole = either([...tokens.map(quoted), ...shapes.map((shape) => `<${shape}`)]);
-    this.inText = startsOf(tokens, found);
-    this.inAnswers = startsOf([...tokens, ...separators], found);
-    this.firsts = new RegExp(`${firsts}|${BRACKET}(?=${ESCAPE})`, "g");
-    this.hasFirst = new RegExp(`${firsts}|${BRACKET}`);
-    this.#whole = new RegExp(whole, "g");
-    this.#atStart = new RegExp(whole, "y");
-    this.#shapedEnd = shapes.length > 0 ? /<[^\s<>]*$/ : undefined;
-    for (const token of tokens) for (let end = 1; end < token.length; end++) this.#prefixes.add(token.slice(0, end));
-  }
-
-  /** The control tokens of a prompt, as one text. */
-  tokensIn(prompt: string): string {
-    return prompt.match(this.#whole)?.join("") ?? "";
-  }
-
-  /** Whether the text ends in the start of a token, once it is trimmed. */
-  endsOpen(text: string): boolean {
-    const end = text.trimEnd().slice(-100);
-    // Python trims a few characters that JavaScript does not.
-    if (/\p{Cc}$/u.test(end) || this.#shapedEnd?.test(end)) return true;
-    this.firsts.lastIndex = 0;
-    for (const { index } of end.matchAll(this.firsts)) if (this.#prefixes.has(end.slice(index))) return true;
-    return false;
-  }
-
-  /** Whether the name would make a token as that of an element. */
-  namesToken(name: string): boolean {
-    return ["<", "</"].some((open) => {
-      this.#atStart.lastIndex = 0;
-      return this.#atStart.test(`${open}${name.slice(0, 100)}>`);
-    });
-  }
-}
+import type { TokenPatterns } from "./token-patterns.js";
 
 /** Reasoning that a client sent at the start of an answer, where templates look for it. */
 const INLINE_REASONING = /^\s*(?:<([\w:]*think\w*)>|\[(THINK)\])/;
@@ -150,7 +75,7 @@ export class Escaper {
       (text) => this.#text(text, closers),
       (key) => this.#name(key, closers),
     );
-    // A token may stand in the JSON alone, under a repeated key. A list's bracket is the start of none.
+    // A token may stand in the JSON alone, under a repeated key.
     const isClean = values === given && !this.#patterns?.tokensIn(json);
     return {
       id: this.#text(id),

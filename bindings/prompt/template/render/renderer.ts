@@ -15,7 +15,7 @@ import type { CallWriter } from "./call-writer.js";
 import { findControlTokens } from "./control-tokens.js";
 import type { CheckedRequest, Conversation, Message, Warn } from "./conversation.js";
 import { Dialect, findDialect, isReasoning, isWhole, milderDialect, missingFrom } from "./dialect.js";
-import { Escaper, TokenPatterns } from "./escape.js";
+import { Escaper } from "./escape.js";
 import { withArguments, withResultsPaired } from "./history.js";
 import { type Mark, type Marked, marked, probe } from "./marks.js";
 import { ExactNumbers } from "./numbers.js";
@@ -23,6 +23,7 @@ import { mapPausing, pauseIfLong } from "./pauses.js";
 import { invalidMessages } from "./request.js";
 import { callsAsText, toolsAsText } from "./rewrites.js";
 import { findThinking, type ThinkingVariables } from "./thinking.js";
+import { TokenPatterns } from "./token-patterns.js";
 import { turnsOf } from "./turn.js";
 
 /** A prompt in two parts. The server gets both, joined; the parser takes them as the options of the same names. */

@@ -1,5 +1,5 @@
 // Real coding agents, through `toolsift launch`, on a real llama.cpp and a real Ollama. run.sh starts this.
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { imageMessage } from "../../test/live/image.ts";
 import { startLlama } from "../../test/live/llama.ts";
 import { GO_TEMPLATE, startOllama } from "../../test/live/ollama.ts";
@@ -21,13 +21,29 @@ const holding = (...texts) => expect.arrayContaining(texts.map((text) => expect.
 
 async function run(server, name, calls, { script, context = 65_536, ...session } = {}) {
   const file = modelThatCalls(calls, { ...script, context });
-  const { url } = await SERVERS[server](file, script?.sees && projectorOf(file), context);
+  const { url, stop } = await SERVERS[server](file, script?.sees && projectorOf(file), context);
+  onTestFinished(stop);
   return runSession(name, url, { files, ...session });
+}
+
+/** The model opens an image, and reads files of about 6,000 tokens until it is asked for a summary. */
+async function fillContext(server, name, options) {
+  const { view, read, compacting } = PROGRAMS[name];
+  const names = Array.from({ length: 12 }, (_, index) => `${index}.txt`);
+  const text = "In the end there was one more line of the same kind for the model to read.\n".repeat(300);
+  const cues = { [compacting]: "<summary>So far I have read files, @summed@.</summary>", "@summed@": ANSWER };
+  const session = await run(server, name, [view("a.png"), ...names.map(read)], {
+    files: { ...files, ...Object.fromEntries(names.map((file) => [file, text])) },
+    script: { last: "The context never filled.", cues },
+    ...options,
+  });
+  expect(session.prompts.at(-1)).toContain("So far I have read files");
+  return session;
 }
 
 describe.each(Object.keys(SERVERS))("on %s", (server) => {
   describe.each(Object.keys(PROGRAMS))("%s", (name) => {
-    const { read, view, write, lookup, compacting } = PROGRAMS[name];
+    const { read, view, write, lookup } = PROGRAMS[name];
 
     test("reads, opens an image and a PDF, writes, and calls an MCP tool", async () => {
       const calls = [read("a.txt"), view("a.png"), read("a.pdf"), write("b.txt", 'Say "hi".\n'), lookup("10115")];
@@ -50,15 +66,14 @@ describe.each(Object.keys(SERVERS))("on %s", (server) => {
     });
 
     test("fills the context after an image, compacts, and goes on", async () => {
-      const names = Array.from({ length: 12 }, (_, index) => `${index}.txt`);
-      const text = "In the end there was one more line of the same kind for the model to read.\n".repeat(300);
-      const cues = { [compacting]: "<summary>So far I have read files, @summed@.</summary>", "@summed@": ANSWER };
-      const { prompts } = await run(server, name, [view("a.png"), ...names.map(read)], {
-        files: { ...files, ...Object.fromEntries(names.map((file) => [file, text])) },
-        script: { last: "The context never filled.", cues },
-      });
-      expect(prompts.at(-1)).toContain("So far I have read files");
+      expect((await fillContext(server, name)).failures).toEqual([]);
     });
+  });
+
+  test("claude, told of too large a context, compacts when the server refuses its prompt", async () => {
+    const args = ["--settings", JSON.stringify({ env: { CLAUDE_CODE_MAX_CONTEXT_TOKENS: "200000" } })];
+    const { failures } = await fillContext(server, "claude", { context: 32_768, args });
+    expect(JSON.stringify(failures)).toContain("context_length_exceeded");
   });
 });
 
@@ -73,7 +88,7 @@ describe("in a context of 32,768", () => {
 
 describe("with the commands of --print", () => {
   test.each(["claude", "opencode"])("%s reads a file", async (name) => {
-    const { results } = await run("llama.cpp", name, [PROGRAMS[name].read("a.txt")], { printed: [] });
+    const { results } = await run("llama.cpp", name, [PROGRAMS[name].read("a.txt")], { printed: true });
     expect(results).toEqual(holding("marmalade"));
   });
 
@@ -81,7 +96,7 @@ describe("with the commands of --print", () => {
   test("codex applies a patch, and finds and calls an MCP tool", async () => {
     const { write, lookup } = PROGRAMS.codex;
     const calls = [write("b.txt", "Hi.\n"), ["tool_search", { query: "city" }], lookup("10115")];
-    const { results, read } = await run("llama.cpp", "codex", calls, { printed: ["--model", "gpt-5.5"] });
+    const { results, read } = await run("llama.cpp", "codex", calls, { printed: true, args: ["--model", "gpt-5.5"] });
     expect(results).toEqual(holding("Finds a city.", "The string 10115 is Berlin"));
     expect(read("b.txt")).toBe("Hi.\n");
   });

@@ -57,6 +57,7 @@ export const PROGRAMS = {
         $schema: "https://opencode.ai/config.json",
         autoupdate: false,
         model: "other/big",
+        agent: { build: { model: "other/big" }, title: { model: "other/big" } },
         provider: { other: { npm: "@ai-sdk/openai-compatible", options: { baseURL: elsewhere }, models: { big: {} } } },
         mcp: { demo: { type: "local", command: [mcp.command, ...mcp.args] } },
       }),

@@ -47,8 +47,8 @@ async function byHand(name, upstream, args, options) {
   return { ...(await run("/bin/sh", ["-c", stdout.split("\n\n").at(-1)], options)), log: gateway.log() };
 }
 
-/** `files` go into the working folder. With `printed`, the agent is started by hand, with those further arguments. */
-export async function runSession(name, upstream, { files = {}, printed }) {
+/** `files` go into the working folder. `args` go to the agent. With `printed`, it is started by hand. */
+export async function runSession(name, upstream, { files = {}, args = [], printed = false }) {
   const program = PROGRAMS[name];
   const home = mkdtempSync(join(folder, "home-"));
   const inHome = (path) => {
@@ -70,9 +70,13 @@ export async function runSession(name, upstream, { files = {}, printed }) {
     TOOLSIFT_API_KEY: "dummy",
     ...program.env,
   };
-  const args = [...program.args, ...(printed ?? [])];
   const options = { cwd: dirname(inHome("work/_")), env };
-  const { code, stdout, stderr, log } = await (printed ? byHand : throughLaunch)(name, upstream, args, options);
+  const { code, stdout, stderr, log } = await (printed ? byHand : throughLaunch)(
+    name,
+    upstream,
+    [...program.args, ...args],
+    options,
+  );
   if (process.env.KEEP)
     writeFileSync(`${process.env.KEEP}/${name}.log`, [stdout, stderr, ...log.map((l) => JSON.stringify(l))].join("\n"));
 

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { listen } from "../gateway/command.ts";
 import { mockUpstream } from "../gateway/upstreams.ts";
-import { folder, run, start } from "./command.ts";
+import { folder, run, save, start } from "./command.ts";
 
 /** It says what it was given, and what the gateway answers at the address that it was told. */
 const AGENT = `
@@ -20,9 +20,9 @@ if (args[0] === "debug") {
   console.log("waiting");
   setTimeout(() => {}, 60_000);
 } else {
-  const file = /model_catalog_json="(.*?)"/.exec(args.join())?.[1];
-  const catalogue = file && JSON.parse(require("node:fs").readFileSync(file, "utf8"));
-  ask().then((answer) => console.log(JSON.stringify({ args, env: process.env, catalogue, answer })));
+  const file = /(?:model_catalog_json="|^--settings,)([/].*?json)/.exec(args.join())?.[1];
+  const written = file && JSON.parse(require("node:fs").readFileSync(file, "utf8"));
+  ask().then((answer) => console.log(JSON.stringify({ args, env: process.env, written, answer })));
   process.exitCode = Number(process.env.EXIT ?? 0);
 }
 async function ask() {
@@ -70,9 +70,9 @@ describe("the model and its context", () => {
   });
 
   test("are told to Codex, in a catalogue that gives it apply_patch", async () => {
-    const { args, catalogue } = await (await setUp()).launch("codex");
+    const { args, written } = await (await setUp()).launch("codex");
     expect(args).toEqual(expect.arrayContaining(['model="served"', "model_context_window=65536"]));
-    expect(catalogue.models).toMatchObject([
+    expect(written.models).toMatchObject([
       { slug: "served", apply_patch_tool_type: "freeform", base_instructions: "Call tools." },
     ]);
   });
@@ -113,6 +113,25 @@ test.each([
   ],
 ])("of %j, the agent gets %j", async (given, args) => {
   expect(await (await setUp()).launch("opencode", ...given)).toMatchObject({ args });
+});
+
+test("Claude Code is given one --settings, with the user's own and the gateway's address", async () => {
+  const own = {
+    theme: "dark",
+    env: { OWN: "secret", ANTHROPIC_BASE_URL: "http://cloud.test" },
+    permissions: { deny: ["Bash"] },
+  };
+  const { launch } = await setUp();
+  for (const given of [["--settings", save(own)], [`--settings=${JSON.stringify(own)}`]]) {
+    const { args, env, written } = await launch("claude", "-p", ...given, "Hi");
+    expect(args).toEqual(["--settings", expect.stringMatching(/json$/), "-p", "Hi"]);
+    expect(written).toMatchObject({
+      theme: "dark",
+      env: { OWN: "secret", ANTHROPIC_BASE_URL: env.ANTHROPIC_BASE_URL },
+      permissions: { deny: ["WebSearch", "Bash"] },
+    });
+    expect((await launch("claude", "--print", ...given)).code).toBe(2);
+  }
 });
 
 test("loopback is kept from the user's proxy", async () => {

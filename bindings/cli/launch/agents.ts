@@ -104,7 +104,9 @@ const codex: Agent = {
   }),
 };
 
-const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {});
+export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+const OPENCODE_AGENTS = ["build", "plan", "general", "explore", "title", "summary", "compaction"];
 
 const opencode: Agent = {
   title: "OpenCode",
@@ -125,7 +127,20 @@ const opencode: Agent = {
     // OpenCode lays this variable over its files. What the user has put in it stays.
     const own = objectIn(tryParse(env.OPENCODE_CONFIG_CONTENT ?? ""));
     const name = `toolsift/${model}`;
-    const config = { ...own, model: name, small_model: name, provider: { ...objectIn(own.provider), toolsift } };
+    const agents = objectIn(own.agent);
+    const config = {
+      ...own,
+      model: name,
+      small_model: name,
+      // A model that the user's files give one of OpenCode's agents outranks those two.
+      agent: {
+        ...agents,
+        ...Object.fromEntries(OPENCODE_AGENTS.map((each) => [each, { ...objectIn(agents[each]), model: name }])),
+      },
+      // An agent of the user's own that names another provider then fails, and sends it nothing.
+      enabled_providers: ["toolsift"],
+      provider: { ...objectIn(own.provider), toolsift },
+    };
     return { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), TOOLSIFT_API_KEY: key }, args: [] };
   },
 };

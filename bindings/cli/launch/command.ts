@@ -9,6 +9,7 @@ import { blameFlag, type Serving, startServing } from "../serve/start.js";
 import { print, report } from "../terminal.js";
 import type { Target } from "./agents.js";
 import { isFlag, type LaunchArguments, readLaunchArguments } from "./arguments.js";
+import { splitSettings, withOneSettings } from "./claude-settings.js";
 import { codexCatalogue } from "./codex-catalogue.js";
 import { launchHelp } from "./help.js";
 import { commandsFor, KEY_VARIABLE } from "./print.js";
@@ -30,6 +31,7 @@ export async function launch(args: string[]): Promise<void> {
   // The agent has the terminal, so the gateway's log goes to a file. It is kept only if it is worth reading.
   const folder = await mkdtemp(join(tmpdir(), "toolsift-"));
   const log = join(folder, "gateway.log");
+  const agentFiles = await mkdtemp(join(folder, "agent-"));
   let keepsLog = false;
   const write = (line: string) => {
     keepsLog ||= flags.logPrompts || /"event":"(error|refusal)"/.test(line);
@@ -44,16 +46,20 @@ export async function launch(args: string[]): Promise<void> {
     serving = await startServing(given.gatewayFlags.some(isFlag("port")) ? flags : { ...flags, port: 0 }, write);
     const target = { ...modelOf(serving, flags), url: serving.url, key: flags.options.apiKey ?? NO_KEY };
     const { env, args } = given.agent.settings(target, process.env);
-    if (given.program === "codex") args.push(...(await codexCatalogue(target, folder)));
-    process.exitCode = await runAgent(given.program, given.agent, { env, args: [...args, ...given.agentArgs] });
+    if (given.program === "codex") args.push(...(await codexCatalogue(target, agentFiles)));
+    args.push(...given.agentArgs);
+    const all = given.program === "claude" ? await withOneSettings(args, agentFiles) : args;
+    process.exitCode = await runAgent(given.program, given.agent, { env, args: all });
   } finally {
     await serving?.close();
     if (keepsLog) report(`the gateway's log is in ${log}`);
-    else await rm(folder, { recursive: true, force: true });
+    await rm(keepsLog ? agentFiles : folder, { recursive: true, force: true });
   }
 }
 
 async function printSettings(given: LaunchArguments, flags: ServeFlags): Promise<void> {
+  if (given.program === "claude" && splitSettings(given.agentArgs).values.length > 0)
+    throw usageError("Claude Code reads only one --settings; leave yours out, and add to the one that --print shows");
   const serving = await startServing({ ...flags, host: "127.0.0.1", port: 0 }, () => {});
   await serving.close();
   const host = /^(0\.0\.0\.0|::)$/.test(flags.host) ? "127.0.0.1" : flags.host;

@@ -6,12 +6,11 @@ import { rowsIn } from "../support/markdown.ts";
 const formats = Object.values(exported);
 
 const unquote = (cell) => cell.replace(/^`+|`+$/g, "");
-const rows = rowsIn("docs/formats.md", "Name").map(([name, aliases, models, checked, sample]) => ({
+const rows = rowsIn("docs/formats.md", "Name").map(([name, aliases, models, checked]) => ({
   name: unquote(name),
   aliases: aliases ? aliases.split(", ").map(unquote) : [],
   models,
   checked,
-  sample: unquote(sample).replaceAll("\\n", "\n"),
 }));
 
 test("the table lists every name and alias once", () => {
@@ -27,7 +26,6 @@ describe.each(formats.map((format) => [format.name, format]))("%s", (name, forma
       aliases: format.aliases ?? [],
       models: expect.stringMatching(/\w/),
       checked: expect.stringMatching(/^(generations|template|vLLM's template|neither)$/),
-      sample: format.sample,
     });
   });
 

@@ -83,7 +83,7 @@ describe("the parsing rules' example", () => {
       : `${type} \`${text.replaceAll("\n", "\\n")}\``;
 
   test.each(rowsIn("docs/parsing.md", "Output"))("%s %s", (output, settings, result) => {
-    const { finish, ...options } = new Function("tools", `return { ${spansIn(settings)} };`)(tools);
+    const { finish = "stop", ...options } = new Function("tools", `return { ${spansIn(settings)} };`)(tools);
     const { segments } = parse(spansIn(output)[0].replaceAll("\\n", "\n"), { format: "hermes", ...options }, finish);
     expect(segments.map(shown).join(", ")).toBe(result);
   });

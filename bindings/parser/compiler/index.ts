@@ -60,7 +60,7 @@ export class CompiledFormat {
           lenient: { ...this.format.lenient, reasoning: [] },
           ...borrowed,
         },
-        other.startsInside || (other.startInReasoning ?? false),
+        other.startsInside || (other.startInReasoning ?? this.startsInReasoning),
       );
       this.byReasoning.set(other, compiled);
     }

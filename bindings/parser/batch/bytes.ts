@@ -14,6 +14,7 @@ export class ByteSteps<F> extends SinkStreams<ByteSink, F> implements ByteBatch<
   /** This batch's table in each instance. */
   private readonly tables = new WeakMap<Instance, BatchTable>();
   private readonly encoder = new TextEncoder();
+  private readonly decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   /** Holds a short piece that the core rewrote. */
   private readonly reused = new Uint8Array(REUSED_BYTES);
   private bytes: Uint8Array = this.reused;
@@ -70,7 +71,8 @@ export class ByteSteps<F> extends SinkStreams<ByteSink, F> implements ByteBatch<
           recordsFrom = table.recordsEndOf(at - from);
           if (stream !== undefined) this.giveRecords(stream, result, "", start, recordsFrom);
         } else if (result > Kind.None) {
-          if (stream !== undefined)
+          if (stream?.unescaper) stream.onPiece(result as PieceKind, this.decoder.decode(this.chunkAt(at)));
+          else if (stream !== undefined)
             this.giveBytes(stream, result, this.bytes, this.startOf(at), this.ends[at] as number);
         } else if (result === Slot.Unread) stream?.feed(this.chunkAt(at));
         else if (result === Slot.Trapped) {

@@ -2,16 +2,20 @@
 import { Kind } from "../../../assembly/abi/results.js";
 import { invalidOption } from "../../shared/checks.js";
 import { describe, ToolsiftError } from "../../shared/errors.js";
-import type { CallOutcome, Chunk, FinishReason } from "../../shared/events.js";
+import type { CallOutcome, Chunk, Event, FinishReason } from "../../shared/events.js";
 import type { CompiledFormat } from "../compiler/index.js";
 import type { ParserOptions } from "../options.js";
 import { Stream } from "../stream.js";
+import { type Unescaper, unescaperFor, withPlainRaw } from "../unescape.js";
 import { kindOf, type PieceKind } from "../wasm/stream.js";
 import type { BatchStreams, CallSink, Sink } from "./types.js";
 
 const SINK_METHODS = ["text", "reasoning", "toolCallStart", "toolCallDelta", "toolCallEnd"];
 
 export class SinkStream extends Stream {
+  /** Present if the prompt has escapes. Every piece must then go through `onPiece`. */
+  readonly unescaper: Unescaper | undefined;
+
   constructor(
     compiled: CompiledFormat,
     options: ParserOptions<unknown>,
@@ -19,10 +23,24 @@ export class SinkStream extends Stream {
     private readonly batch: { sink: CallSink; give(stream: SinkStream, kind: PieceKind, text: string): void },
   ) {
     super(compiled, options, false);
+    this.unescaper = unescaperFor(options);
   }
 
-  protected onPiece(kind: PieceKind, text: string): void {
-    this.batch.give(this, kind, text);
+  onPiece(kind: PieceKind, text: string): void {
+    if (!this.unescaper) this.batch.give(this, kind, text);
+    else if (kind === Kind.Delta) this.giveAll(this.unescaper.push({ type: "tool-call-delta", index: 0, delta: text }));
+    else this.giveAll(this.unescaper.push({ type: kind === Kind.Text ? "text" : "reasoning", text }));
+  }
+
+  /** Gives what the unescaper keeps back. */
+  flush(): void {
+    if (this.unescaper) this.giveAll(this.unescaper.flush());
+  }
+
+  private giveAll(events: readonly Event[]): void {
+    for (const event of events)
+      if ("text" in event) this.batch.give(this, event.type === "text" ? Kind.Text : Kind.Reasoning, event.text);
+      else if ("delta" in event) this.batch.give(this, Kind.Delta, event.delta);
   }
 
   protected onShortPiece(kind: PieceKind, text: string): void {
@@ -31,11 +49,13 @@ export class SinkStream extends Stream {
 
   protected onStart(): void {
     const { index, id, name } = this.calls;
+    this.flush();
     this.batch.sink.toolCallStart(this.number, index, id, name);
   }
 
   protected onEnd(outcome: CallOutcome): void {
-    this.batch.sink.toolCallEnd(this.number, this.index, outcome);
+    this.flush();
+    this.batch.sink.toolCallEnd(this.number, this.index, this.unescaper ? withPlainRaw(outcome) : outcome);
   }
 }
 
@@ -83,6 +103,7 @@ export abstract class SinkStreams<S extends CallSink, F> implements BatchStreams
     this.enter();
     try {
       stream.end(reason);
+      stream.flush();
     } catch (error) {
       this.errors = [error];
     }
@@ -139,6 +160,6 @@ export abstract class SinkStreams<S extends CallSink, F> implements BatchStreams
   /** Hands over the records between two offsets, for a result above `Kind.Delta`. Their spans lie in `chunk`. */
   protected giveRecords(stream: SinkStream, result: Kind, chunk: string, from: number, to: number): void {
     if (result === Kind.Records) stream.feedRecords(chunk, from, to);
-    else this.give(stream, kindOf(result), stream.shortText(result, chunk, from));
+    else stream.onPiece(kindOf(result), stream.shortText(result, chunk, from));
   }
 }

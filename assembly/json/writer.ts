@@ -3,7 +3,7 @@
 import { Kind } from "../abi/results";
 import { emitText, emitUnit, lengthen, roomFor } from "../output/records";
 import { UnitBuffer } from "../text/buffer";
-import { addressOf, Char, isDigit, isSurrogate, unitAt } from "../text/characters";
+import { addressOf, Char, isDigit, isHighSurrogate, isSurrogate, unitAt } from "../text/characters";
 import { BLOCK, Block, findStringStop } from "../text/scan";
 import { LONGEST_ESCAPE, writeEscape } from "./escapes";
 import { KeySet } from "./key-set";
@@ -11,6 +11,22 @@ import { Lexeme, Reader } from "./reader";
 
 /** Text is escaped this many units at a time, into room for the worst case. */
 const PIECE = 256;
+
+/** Writes decoded units as string content, and returns the address after them. Half a surrogate pair is escaped. */
+function writeDecoded(start: usize, buffer: UnitBuffer, from: i32, to: i32): usize {
+  let out = start;
+  for (let at = from; at < to; at++) {
+    const unit = buffer.at(at);
+    if (unit >= Char.Space && unit != Char.Quote && unit != Char.Backslash && !isSurrogate(unit)) {
+      store<u16>(out, unit);
+      out += 2;
+    } else if (isHighSurrogate(unit) && at + 1 < to && (buffer.at(at + 1) & 0xfc00) == 0xdc00) {
+      store<u32>(out, unit | (buffer.at(++at) << 16));
+      out += 4;
+    } else out = writeEscape(out, unit);
+  }
+  return out;
+}
 
 @unmanaged
 export class Writer {
@@ -141,19 +157,13 @@ export class Writer {
   /** Decoded units as a whole string. */
   string(buffer: UnitBuffer): void {
     this.beginString();
-    this.decoded(buffer);
-    this.endString();
-  }
-
-  /** Decoded units, as string content. They may hold half a surrogate pair. */
-  private decoded(buffer: UnitBuffer): void {
-    for (let i = 0; i < buffer.length; i++) {
-      const unit = buffer.at(i);
-      if ((unit & 0xfc00) == 0xd800 && i + 1 < buffer.length && (buffer.at(i + 1) & 0xfc00) == 0xdc00) {
-        this.put(unit);
-        this.put(buffer.at(++i));
-      } else this.point(unit);
+    for (let from = 0, to = 0; from < buffer.length && this.kind != Kind.None; from = to) {
+      to = min(from + PIECE, buffer.length);
+      if (to < buffer.length && isHighSurrogate(buffer.at(to - 1))) to--;
+      const start = roomFor(this.kind, (to - from) * LONGEST_ESCAPE);
+      lengthen(<i32>(writeDecoded(start, buffer, from, to) - start) >> 1);
     }
+    this.endString();
   }
 
   /** Writes a lexeme that `reader` has just read from `text`. */
@@ -174,16 +184,25 @@ export class Writer {
   }
 
   private beginValue(): void {
-    if (this.needsComma) this.put(Char.Comma);
+    const needsComma = this.needsComma;
     this.needsComma = true;
     this.unwrapsNext = false;
-    if (!this.hasKey) return;
+    if (this.hasKey) this.writeKey(needsComma);
+    else if (needsComma) this.put(Char.Comma);
+  }
+
+  private writeKey(needsComma: bool): void {
+    const key = this.key;
     this.hasKey = false;
-    if (this.depth == 1 && !this.argumentKeys.add(this.key)) this.mayRepeatKey = true;
-    this.put(Char.Quote);
-    this.decoded(this.key);
-    this.put(Char.Quote);
-    this.put(Char.Colon);
+    if (this.depth == 1 && !this.argumentKeys.add(key)) this.mayRepeatKey = true;
+    if (this.kind == Kind.None) return;
+    const start = roomFor(this.kind, key.length * LONGEST_ESCAPE + 4);
+    store<u16>(start, Char.Comma);
+    let out = needsComma ? start + 2 : start;
+    store<u16>(out, Char.Quote);
+    out = writeDecoded(out + 2, key, 0, key.length);
+    store<u32>(out, Char.Quote | (Char.Colon << 16));
+    lengthen(<i32>(out + 4 - start) >> 1);
   }
 
   private keyword(spelling: string): void {

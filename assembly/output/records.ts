@@ -79,12 +79,13 @@ function resize(bytes: i32): void {
   capacity = bytes;
 }
 
-function reserve(bytes: i32): void {
-  if (length + bytes > capacity) resize(max(max(length + bytes, capacity << 1), LEAST_BYTES));
+/** The callers test for room themselves, since a call here for each would cost 2% of a token. */
+function grow(bytes: i32): void {
+  resize(max(max(length + bytes, capacity << 1), LEAST_BYTES));
 }
 
 function open(head: i32, start: i32, count: i32): void {
-  reserve(HEAD_BYTES + 2);
+  if (length + HEAD_BYTES + 2 > capacity) grow(HEAD_BYTES + 2);
   last = (length + 3) & ~3;
   length = last + HEAD_BYTES;
   const record = buffer + last;
@@ -107,7 +108,7 @@ function continueInline(kind: Kind): void {
 /** Room for up to `count` more units of inline text. `lengthen` says how many were written. */
 export function roomFor(kind: Kind, count: i32): usize {
   if (inlineKind != kind) continueInline(kind);
-  reserve(count << 1);
+  if (length + (count << 1) > capacity) grow(count << 1);
   return buffer + length;
 }
 
@@ -123,7 +124,11 @@ function extend(kind: Kind, count: i32): usize {
 }
 
 export function emitUnit(kind: Kind, unit: i32): void {
-  if (kind != Kind.None) store<u16>(extend(kind, 1), unit);
+  if (kind == Kind.None) return;
+  if (inlineKind != kind || length + 2 > capacity) roomFor(kind, 1);
+  store<u16>(buffer + length, unit);
+  store<i32>(buffer + last, load<i32>(buffer + last, Record.Length << 2) + 1, Record.Length << 2);
+  length += 2;
 }
 
 export function emitText(kind: Kind, text: usize, count: i32): void {

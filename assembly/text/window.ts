@@ -50,7 +50,7 @@ export class Window extends UnitBuffer {
   }
 
   /** Copies what is borrowed, before the next chunk of any stream overwrites it. */
-  own(): void {
+  @inline own(): void {
     if (!this.borrows) return;
     const units = this.text;
     const count = this.length;
@@ -109,7 +109,7 @@ export class Window extends UnitBuffer {
     this.pendingUnit = 0;
   }
 
-  private begin(count: i32): void {
+  @inline private begin(count: i32): void {
     this.takePendingUnit();
     this.reserve(count + 2);
     this.chunkStart = this.length;

@@ -121,5 +121,7 @@ export abstract class Stream extends CoreStream {
   }
 }
 
+const SURROGATE = /[\ud800-\udfff]/;
+
 /** An escape in a name or id may have written half a surrogate pair. */
-const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, "\ufffd");
+const wellFormed = (text: string): string => (SURROGATE.test(text) ? text.replace(/\p{Cs}/gu, "\ufffd") : text);

@@ -35,8 +35,9 @@ export const hasBranches = (schema: JsonObject): boolean =>
 /** The types that a schema names, where it takes no more than a look to tell; else 0. */
 export function plainTypes(schema: unknown): number {
   if (!isObject(schema)) return 0;
-  if (typeof schema.type === "string") return typeNamed(schema.type);
-  return (schema.type ?? schema.enum ?? schema.const ?? schema.not) !== undefined || hasBranches(schema) ? 0 : Type.Any;
+  const { type } = schema;
+  if (typeof type === "string") return type === "string" ? Type.String : typeNamed(type);
+  return (type ?? schema.enum ?? schema.const ?? schema.not) !== undefined || hasBranches(schema) ? 0 : Type.Any;
 }
 
 const propertyIn = ({ properties }: JsonObject, key: string): unknown =>

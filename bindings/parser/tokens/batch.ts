@@ -35,6 +35,8 @@ export class TokenSteps extends SinkStreams<Sink, string | Format> implements To
   /** By stream number. */
   private readonly tableOf: (TokenTable | undefined)[] = [];
   private readonly counts: ReasoningCount[] = [];
+  /** Some stream has had a prompt with escapes. Until one does, the per-token path need not look. */
+  private unescapes = false;
   private ids: TokenIds = [];
 
   constructor(
@@ -58,6 +60,7 @@ export class TokenSteps extends SinkStreams<Sink, string | Format> implements To
       this.dispose(number);
       throw instance.explain(error);
     }
+    if (this.streams[number]?.unescaper) this.unescapes = true;
     this.counts[number] = new ReasoningCount();
     return number;
   }
@@ -119,7 +122,8 @@ export class TokenSteps extends SinkStreams<Sink, string | Format> implements To
         if (result === Slot.Unread) this.feedAlone(number, first + row);
         else if (result !== Kind.None)
           try {
-            this.giveRecords(stream, result, typeof piece === "string" ? piece : "", from, recordsFrom);
+            if (result <= Kind.Delta) stream.onPiece(result as PieceKind, piece as string);
+            else this.giveRecords(stream, result, typeof piece === "string" ? piece : "", from, recordsFrom);
           } catch (error) {
             this.abandon(number, error);
           }
@@ -130,7 +134,7 @@ export class TokenSteps extends SinkStreams<Sink, string | Format> implements To
 
   /** The per-token path. Hands over tokens that passed whole, from this row on, and returns the first that did not. */
   private givePlain(table: TokenTable, from: number, rows: number): number {
-    const { sink, counts, streams } = this;
+    const { sink, counts, streams, unescapes } = this;
     const texts = this.vocabulary.pieces as readonly string[];
     for (let row = from; ; ) {
       table.refresh();
@@ -141,6 +145,7 @@ export class TokenSteps extends SinkStreams<Sink, string | Format> implements To
           const result = results[row];
           if (result === undefined || result < Kind.Text || result > Kind.Delta) break;
           number = numbers[row] as number;
+          if (unescapes && streams[number]?.unescaper) break;
           const text = texts[ids[row] as number] as string;
           if (result === Kind.Text) sink.text(number, text);
           else if (result === Kind.Delta) sink.toolCallDelta(number, (streams[number] as SinkStream).index, text);

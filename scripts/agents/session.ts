@@ -77,8 +77,6 @@ export async function runSession(name, upstream, { files = {}, args = [], printe
     [...program.args, ...args],
     options,
   );
-  if (process.env.KEEP)
-    writeFileSync(`${process.env.KEEP}/${name}.log`, [stdout, stderr, ...log.map((l) => JSON.stringify(l))].join("\n"));
 
   expect({ code, stdout }, stderr.slice(-2000)).toEqual({ code: 0, stdout: expect.stringContaining(ANSWER) });
   expect(strays).toEqual([]);

@@ -28,6 +28,7 @@ if (args[0] === "debug") {
 async function ask() {
   const [url] = /http:..127.0.0.1:\\d+/.exec(JSON.stringify([args, process.env]));
   const headers = { authorization: "Bearer " + (process.env.ANTHROPIC_AUTH_TOKEN ?? process.env.TOOLSIFT_API_KEY) };
+  await fetch(url + "/api/hello").catch(() => {});
   const body = JSON.stringify({ messages: [{ role: "user", content: "Hi" }] });
   const reply = await fetch(url + "/v1/chat/completions", { method: "POST", headers, body }).catch(() => {});
   return (await reply?.json())?.choices?.[0].message.content;

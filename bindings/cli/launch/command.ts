@@ -21,6 +21,9 @@ const NO_KEY = "unused";
 /** An agent's instructions and tools alone take 10,000 to 20,000 tokens. */
 const SMALL_CONTEXT = 32_768;
 
+/** In a line of the log. Agents probe for routes of their own service, and do without them. */
+const FAILURE = /"event":"(error|refusal)"(?!,"route":"unknown")/;
+
 export async function launch(args: string[]): Promise<void> {
   const given = readLaunchArguments(args);
   if (given === "help") return print(launchHelp);
@@ -34,7 +37,7 @@ export async function launch(args: string[]): Promise<void> {
   const agentFiles = await mkdtemp(join(folder, "agent-"));
   let keepsLog = false;
   const write = (line: string) => {
-    keepsLog ||= flags.logPrompts || /"event":"(error|refusal)"/.test(line);
+    keepsLog ||= flags.logPrompts || FAILURE.test(line);
     try {
       appendFileSync(log, line);
     } catch {

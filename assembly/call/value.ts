@@ -40,6 +40,7 @@ export function beginValue(s: Stream, rules: i32, unquoted: bool = false): void 
   if (call.writer.unwrapsNext) value.types |= Type.Object;
   call.state |= When.MayPair;
   value.isBlank = true;
+  value.isIndented = followsIndent(s);
   value.startsOnOwnLine = s.pos > s.hold && s.at(s.pos - 1) == Char.LineFeed;
   value.opensOwnElement = false;
   value.ownTagLength = 0;
@@ -53,6 +54,13 @@ export function beginValue(s: Stream, rules: i32, unquoted: bool = false): void 
     value.state = InValue.Probing;
     beginProbe(call, s.pos, unquoted || call.writer.unwrapsNext ? Dialect.Python : Dialect.Json, Dialect.Repairs);
   }
+}
+
+/** Whether the held markup starts a line, after spaces. */
+function followsIndent(s: Stream): bool {
+  let at = s.hold;
+  while (at < s.pos && isSpace(s.at(at))) at++;
+  return at > s.hold + 1 && s.at(s.hold) == Char.LineFeed && s.at(at - 1) != Char.LineFeed;
 }
 
 function beginStreaming(s: Stream): void {
@@ -208,7 +216,7 @@ export function askDeclared(s: Stream, rules: i32): void {
 
 function isInsideLine(s: Stream): bool {
   const value = s.call.value;
-  if (!value.startsOnOwnLine || value.isBlank) return false;
+  if (!value.startsOnOwnLine || value.isBlank || value.isIndented) return false;
   return findEither(Char.LineFeed, Char.LineFeed, s.text, value.dataEnd, s.pos) == s.pos;
 }
 

@@ -37,6 +37,8 @@ export class Value {
   isBlank: bool = false;
   /** Whitespace at the value's end is no part of it. */
   trims: bool = false;
+  /** Its opener was indented, so the next one's may be too. */
+  isIndented: bool = false;
   /** A line break followed its opener. */
   startsOnOwnLine: bool = false;
   /** It holds an opening tag named for its key, as `<body>` in the value of `body`. */

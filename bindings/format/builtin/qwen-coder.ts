@@ -45,6 +45,7 @@ const callsWithSlips = (layout: Pick<TaggedBody, "padded">): NonNullable<Format[
   { ...functionCall("tool_call", layout), wrapperMissable: true },
   { ...tags("tool_call"), ...callObject, tolerated: true },
   { open: ["<tool_call>", "<function={name}", "/>"], close: "</tool_call>", tolerated: true },
+  { where: "segment", open: ["<function={name}", "/>"], needsTools: true, tolerated: true },
   {
     ...functionCall("tool_call", layout),
     open: ["<tool_call>", { oneOf: ["function={name}>", "<function>{name}</function>"] }],

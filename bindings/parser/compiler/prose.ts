@@ -131,10 +131,12 @@ function answerFence({ prose, openers }: Scope): Move[] {
     markers(openers, prose, { action: Action.OpenAnswerFence, cursor: Cursor.Peek, commits: true }),
   );
   // These are spelled as the lenient forms' are, and with their conditions too, so that the paths are joined.
-  const fences = build({ oneOf: ["```", "```json", "```{skip}", "~~~", "~~~{skip}"] }, opens, { field: "" }).moves;
+  const fences = build({ oneOf: ["```", "```json", "```tool_call", "```{skip}", "~~~", "~~~{skip}"] }, opens, {
+    field: "",
+  }).moves;
   return [
     ...[When.Always, When.Tools].flatMap((tools) =>
-      amended(fences, { when: When.FenceCallsCount | ANSWER_START | tools, yields: true }),
+      amended(fences, { when: When.FenceCallsCount | When.LineStart | ANSWER_START | tools, yields: true }),
     ),
     ...markers(["```", "````", "~~~"], prose, {
       action: Action.CloseAnswerFence,

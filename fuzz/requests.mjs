@@ -131,6 +131,7 @@ const OUTPUTS = [
 ];
 
 async function upstream(url, { body }) {
+  if (url.endsWith("/api/show")) return Response.json({ capabilities: ["completion", "vision"] });
   if (!/completion|generate/.test(url)) return new Response(null, { status: 404 });
   sent.push(JSON.parse(body));
   return Response.json({ choices: [{ message: { content: output }, finish_reason: "stop" }] });

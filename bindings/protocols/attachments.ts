@@ -25,9 +25,12 @@ export function filePart(name: string | undefined, data: string | undefined): Pa
   return lines([name, text]);
 }
 
+/** In base64, which makes 6 MB of text. No context holds more, and decoding it would stall other replies. */
+const LONGEST_FILE = 8 * 1024 * 1024;
+
 function textIn(base64: string): string | undefined {
   // A PDF can be valid UTF-8. This is how `%PDF-` starts in base64.
-  if (base64.startsWith("JVBERi")) return undefined;
+  if (base64.startsWith("JVBERi") || base64.length > LONGEST_FILE) return undefined;
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(bytesOf(base64));
     return text.includes("\0") ? undefined : text;

@@ -90,6 +90,13 @@ describe("attachments", () => {
     expect(sent[0].prompt).toContain("you cannot see it");
   });
 
+  test("so is a file of more text than any context holds", async () => {
+    const { post, sent } = setUp();
+    const content = [{ type: "input_file", filename: "a.log", file_data: base64("line\n".repeat(1_300_000)) }];
+    await post(PATHS.responses, { input: [{ role: "user", content }] });
+    expect(sent[0].prompt.slice(0, 200)).toContain('The file "a.log" was here');
+  });
+
   test.each([
     ["chat", { type: "file", file: { filename: "a.txt", file_data: base64("Grüße") } }],
     ["responses", { type: "input_file", filename: "a.txt", file_data: `data:text/plain;base64,${base64("Grüße")}` }],

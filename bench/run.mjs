@@ -1,7 +1,8 @@
 // The benchmark's command. A wrong output fails the run; a missed target is reported, and does not.
 import { writeFileSync } from "node:fs";
-import { cpus } from "node:os";
+import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
+import { hasPeers } from "./gateway/rig.mjs";
 import { openChromium } from "./hosts/chromium.mjs";
 import { openNode } from "./hosts/node.mjs";
 import { printVerdicts, rowPrinter } from "./report.mjs";
@@ -49,7 +50,8 @@ if (cpu && chromium) refuse("A page cannot read CPU time.");
 const offered = Object.keys(SECTIONS).filter(
   (name) => (!chromium || SECTIONS[name].portable) && (name !== "recorded" || hasRecordings()),
 );
-if (!hasRecordings()) console.log("There is no ../shared/recorded, so the section recorded does not run.");
+if (!hasRecordings()) console.log("There is no ../shared, so real generations and gpt-oss's template are left out.");
+if (!hasPeers()) console.log("@musistudio/llms is left out. To race it too, run: npm ci --prefix bench/peers");
 const jobs = (positionals.length > 0 ? positionals : offered).map((argument) => {
   const [section, ...pattern] = argument.split(":");
   if (!offered.includes(section))
@@ -82,9 +84,12 @@ await host.close();
 
 const targets = judge(rows);
 printVerdicts(targets);
-console.log(`\nTook ${Math.round(performance.now() / 1000)} s.`);
+const load = loadavg()[1];
+console.log(
+  `\nTook ${Math.round(performance.now() / 1000)} s. The load average over five minutes is ${load.toFixed(1)}.`,
+);
 if (flags.json)
   writeFileSync(
     flags.json,
-    `${JSON.stringify({ runtime: host.runtime, machine, quick, cpu, rows, targets }, null, 2)}\n`,
+    `${JSON.stringify({ runtime: host.runtime, machine, load, quick, cpu, rows, targets }, null, 2)}\n`,
   );

@@ -4,8 +4,9 @@ import { PACES } from "./race.mjs";
 
 /** A portable section needs nothing of Node's, and so runs in a browser too. */
 export const SECTIONS = {
+  turn: { title: "An agent's two turns through toolsift serve (llms: @musistudio/llms)" },
   tokens: { portable: true, title: "push, one token at a time (peer: @ai-sdk-tool/parser)" },
-  recorded: { title: "push, real generations (needs ../shared/recorded)" },
+  recorded: { title: "push, real generations (needs ../shared/recorded; peer: @ai-sdk-tool/parser)" },
   scaling: { portable: true, title: "push, by the size of the argument" },
   chunks: { portable: true, title: "push, large chunks" },
   whole: { portable: true, title: "parse, a whole call" },
@@ -20,7 +21,7 @@ export const SECTIONS = {
   startup: { title: "Import to first event, in a fresh process" },
   size: { title: "Bundle size" },
   transcoder: { title: "createTranscoder, bytes in to bytes out" },
-  relay: { title: "relay, socket to socket" },
+  relay: { title: "relay, 200 streams from socket to socket" },
   respond: { title: "respond, SSE in to SSE out" },
   gateway: { title: "toolsift serve, through sockets on loopback" },
   json: { title: "The JSON differ" },

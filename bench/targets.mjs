@@ -13,12 +13,21 @@ const target = (label, section, rows, [contender, against], bound) => ({
   ...bound,
 });
 
+const TURNS = ["toolsift", "floor"];
+
 const TARGETS = [
+  target("Two turns over the floor", "turn", /^125 KB.*turns/, TURNS, { most: 1.5 }),
+  target("The same with strict tools", "turn", /^strict.*turns/, TURNS, { most: 1.7 }),
+  target("The same with 400 KB, or gpt-oss's template", "turn", /^(400 KB|gpt-oss).*turns/, TURNS, { most: 2.1 }),
+  target("Two turns over @musistudio/llms", "turn", /turns/, ["toolsift", "llms"], { most: 0.6 }),
+  target("relay over a byte pipe, prose", "relay", /prose/, ["relay", "byte pipe"], { most: 0.9 }),
+  target("relay over a byte pipe, a held call", "relay", /call/, ["relay", "byte pipe"], { most: 0.7 }),
+  target("Transcoder's lead by hand, real generations", "transcoder", /recorded.* 1 frame/, ["by hand", "transcoder"], {
+    least: 3.3,
+  }),
+  target("Lead on the peer, real generations", "recorded", /hermes/, ["peer", "toolsift"], { least: 10 }),
   target("push over the floor, text and reasoning", "tokens", TEXT, ["toolsift", "floor"], { most: 2 }),
   target("push over the floor, inside an argument", "tokens", / code /, ["toolsift", "floor"], { most: 2 }),
-  target("A short call over plain JS", "tokens", /short call/, ["toolsift", "plain JS"], { most: 2 }),
-  target("push over plain JS, long workloads", "tokens", /^(?!.*call)/, ["toolsift", "plain JS"], { most: 1.1 }),
-  target("Prose over plain JS, chunks of 1 KB and more", "chunks", TEXT, ["toolsift", "plain JS"], { most: 1.5 }),
   target("Lead on the peer, prose", "tokens", /prose/, ["peer", "toolsift"], { least: 1.5 }),
   target("Lead on the peer, 4 KB", "tokens", / 4 KB/, ["peer", "toolsift"], { least: 200 }),
   target("Lead on the peer, 40 KB", "tokens", / 40 KB/, ["peer", "toolsift"], { least: 3000 }),
@@ -35,7 +44,6 @@ const TARGETS = [
   target("Byte batch over push", "bytes", /./, ["byte batch", "push"], { most: 1 }),
   target("Byte batch over the floor", "bytes", /./, ["byte batch", "floor"], { most: 1 }),
   target("A batch of ids over the floor with a table of strings", "ids", /./, ["batch", "floor"], { most: 0.6 }),
-  target("Import to first event, over the release", "startup", /total/, ["toolsift", "release"], { most: 0.5 }),
   target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 60 }),
   target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),
   target("MB left after long service", "service", /./, ["left"], { most: 32 }),
@@ -54,7 +62,6 @@ const TARGETS = [
   target("respond over a web stream that passes bytes through", "respond", /./, [/^respond/, "TransformStream"], {
     most: 1.3,
   }),
-  target("relay's CPU over a byte pipe's", "relay", /./, ["relay", "byte pipe"], { most: 1.25 }),
   target("The gateway's CPU over a byte pipe's", "gateway", /200 streams/, ["gateway", "pipe"], { most: 1.4 }),
   target("The differ's lead on each peer", "json", /KB/, [/^(?!toolsift)/, "toolsift"], { least: 5 }),
   target("The differ at 4 MB over 4 KB", "json", /by size/, ["4 MB", "4 KB"], { most: 1.3 }),

@@ -33,8 +33,8 @@ function feedFloor(chunks, _options, log) {
   return events ?? ending;
 }
 
-function feedPlainHermes(chunks, _options, log) {
-  const parser = new PlainHermes();
+export function feedPlainHermes(chunks, options, log) {
+  const parser = new PlainHermes(options.tools);
   let events;
   for (let at = 0; at < chunks.length; at++) {
     events = parser.push(chunks[at]);
@@ -45,7 +45,7 @@ function feedPlainHermes(chunks, _options, log) {
   return events ?? ending;
 }
 
-function feedPeer(parts, { protocol, tools }, log) {
+export function feedPeer(parts, { protocol, tools }, log) {
   const { transformer } = protocol.createStreamParser({ tools });
   let last;
   const controller = {
@@ -86,15 +86,15 @@ export const floor = ({ chunks }) =>
 
 export const peerReads = (format) => format in PROTOCOLS;
 
+/** A workload with its chunks and options as the peer takes them. */
+export const forPeer = ({ chunks, options, ...rest }) => ({
+  ...rest,
+  chunks: [...chunks.map((delta) => ({ type: "text-delta", id: "0", delta })), { type: "finish" }],
+  options: { protocol: PROTOCOLS[options.format], tools: asSdkTools(options.tools) },
+});
+
 export function peer({ chunks, options, expected }) {
-  const parts = [...chunks.map((delta) => ({ type: "text-delta", id: "0", delta })), { type: "finish" }];
-  const setUp = { protocol: PROTOCOLS[options.format], tools: asSdkTools(options.tools) };
-  const { name, check, run } = feedingEntry(
-    "peer",
-    feedPeer,
-    { chunks: parts, options: setUp, expected },
-    outcomeOfParts,
-  );
+  const { name, check, run } = feedingEntry("peer", feedPeer, forPeer({ chunks, options, expected }), outcomeOfParts);
   return {
     name,
     units: chunks.length,

@@ -1,7 +1,8 @@
 // An incremental hermes parser in plain JavaScript, written for speed, to show what WASM buys and what it costs.
-// Like toolsift it is linear, takes any chunking, checks the JSON and returns the same events. It does less:
-// one format, strings only, no repairs, options, schemas or limits, the name before the arguments, and it throws on a
-// faulty call.
+// Like toolsift it is linear, takes any chunking, checks the JSON, looks the tool up, draws random ids, keeps text
+// well formed, and returns the same events. It does less: one format, strings only, no repairs, options, schemas or
+// limits, the name before the arguments, and it throws on a faulty call.
+import { randomId } from "./random-id.mjs";
 
 // Plain literals, which a bundler inlines.
 const TEXT = 0;
@@ -43,8 +44,11 @@ const SEGMENT_MARKERS = ["<tool_call>", "</tool_call>", "<think>", "</think>", "
 const TEXT_MARKERS = ["<tool_call>", "<|im_end|>"];
 const REASONING_MARKERS = ["</think>", "<tool_call>", "<|im_end|>"];
 
-const ID_PREFIX = `call_${crypto.randomUUID()}_`;
-let callsSeen = 0;
+function isWellFormed(chunk) {
+  if (chunk.length > LONG) return chunk.isWellFormed();
+  for (let at = 0; at < chunk.length; at++) if ((chunk.charCodeAt(at) & 0xf800) === 0xd800) return chunk.isWellFormed();
+  return true;
+}
 
 function tableOf(text) {
   const table = new Uint8Array(0x10000);
@@ -84,6 +88,7 @@ export class PlainHermes {
   afterReasoningMarker = false;
   blank = "";
   halfMarker = "";
+  halfCharacter = "";
 
   state = VALUE;
   closers = [];
@@ -98,7 +103,13 @@ export class PlainHermes {
   name = "";
   arguments = "";
 
-  push(chunk) {
+  constructor(tools) {
+    this.tools = tools;
+  }
+
+  push(given) {
+    const chunk = this.halfCharacter === "" && isWellFormed(given) ? given : this.mended(given);
+    if (chunk === "") return [];
     if (this.flowing) {
       if (findLessThan(chunk, 0) < 0) return [{ type: this.mode === TEXT ? "text" : "reasoning", text: chunk }];
     } else if (this.inArguments && this.state === STRING) {
@@ -113,8 +124,15 @@ export class PlainHermes {
   finish() {
     if (this.mode === CALL) throw new SyntaxError("The output ends inside a call.");
     const events = [];
-    this.emitText(this.halfMarker, events);
+    this.emitText(this.halfMarker + this.halfCharacter.toWellFormed(), events);
     return events;
+  }
+
+  /** Holds the first half of a surrogate pair for the next chunk, and replaces a half that stands alone. */
+  mended(chunk) {
+    const text = this.halfCharacter + chunk;
+    this.halfCharacter = /[\ud800-\udbff]$/.test(text) ? text.slice(-1) : "";
+    return text.slice(0, text.length - this.halfCharacter.length).toWellFormed();
   }
 
   /** The first `checked` characters are known to be inside an argument's string. */
@@ -249,7 +267,9 @@ export class PlainHermes {
     if (this.inKey) this.key = text;
     else if (this.key === "name") {
       this.name = text;
-      this.id = ID_PREFIX + callsSeen++;
+      if (!this.tools.some((tool) => (tool.function ?? tool).name === text))
+        throw new Error(`No tool is named ${text}.`);
+      this.id = randomId("call_");
       events.push({ type: "tool-call-start", index: ++this.index, id: this.id, name: text });
     }
   }

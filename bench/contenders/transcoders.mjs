@@ -2,6 +2,7 @@
 import { createParser } from "toolsift";
 import { createAnthropicEncoder, createChatEncoder, createResponsesEncoder } from "toolsift/encoders";
 import { PlainHermes } from "./plain-hermes.mjs";
+import { randomId } from "./random-id.mjs";
 
 const ENCODERS = {
   "openai-chat": createChatEncoder,
@@ -19,7 +20,7 @@ function textIn(line) {
   return frame.choices?.[0]?.text ?? frame.content ?? frame.response ?? "";
 }
 
-/** What anyone would write: decode, `JSON.parse`, `push`, an encoder, and encode, each once a read where it can be. */
+/** Our own parser and encoder, wired up as anyone would: decode, `JSON.parse`, `push`, an encoder, and encode, each once a read where it can be. */
 export function byHand({ protocol, model, stream, ...options }) {
   const parser = createParser(options);
   const encoder = ENCODERS[protocol]({ model, stream });
@@ -58,11 +59,11 @@ function runOf(text, isText) {
 
 /**
  * The quickest transcoder that we could write in JavaScript, with the core's own tricks: it learns the frames' fixed
- * runs and compares bytes, copies plain prose without making a string of it, and writes into a shared buffer. It does
+ * runs and compares bytes, copies plain prose without making a string of it, holds calls, and writes into a shared
+ * buffer. It does
  * less than toolsift: `hermes` to Chat only, whole frames only, no usage or finish reason, and no check of UTF-8.
  */
 export class PlainTranscoder {
-  parser = new PlainHermes();
   runs = undefined;
   escapedLength = 0;
   /** The read's text holds something that the parser must see. */
@@ -72,13 +73,13 @@ export class PlainTranscoder {
   start = 0;
   end = 0;
 
-  constructor({ model }) {
-    const envelope = { id: `chatcmpl-${"x".repeat(24)}`, object: "chat.completion.chunk", created: 1798185600, model };
+  constructor({ model, tools }) {
+    this.parser = new PlainHermes(tools);
+    const envelope = { id: randomId("chatcmpl-"), object: "chat.completion.chunk", created: 1798185600, model };
     this.head = `data: ${JSON.stringify(envelope).slice(0, -1)},"choices":[{"index":0,"delta":`;
     const tail = ',"finish_reason":null}]}\n\n';
     const frameOf = (before, after) => [utf8.encode(this.head + before), utf8.encode(after + tail)];
     this.prose = [frameOf('{"content":"', '"}'), frameOf('{"reasoning_content":"', '"}')];
-    this.call = frameOf('{"tool_calls":[{"index":0,"function":{"arguments":"', '"}}]}');
     this.writeChunk({ role: "assistant" }, null);
   }
 
@@ -165,11 +166,11 @@ export class PlainTranscoder {
 
   write(events) {
     for (const event of events) {
-      if (event.type === "tool-call-start") {
+      if (event.type === "tool-call-end") {
         const call = { index: 0, id: event.id, type: "function", function: { name: event.name, arguments: "" } };
         this.writeChunk({ tool_calls: [call] }, null);
-      } else if (event.type === "tool-call-delta") this.writeFrame(this.call, putEscaped(event.delta));
-      else if (event.text) this.writeFrame(this.prose[event.type === "text" ? 0 : 1], putEscaped(event.text));
+        this.writeChunk({ tool_calls: [{ index: 0, function: { arguments: event.arguments } }] }, null);
+      } else if (event.text) this.writeFrame(this.prose[event.type === "text" ? 0 : 1], putEscaped(event.text));
     }
   }
 

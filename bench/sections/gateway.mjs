@@ -3,14 +3,19 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { frame, LAST_FRAMES, startProxy, startUpstream } from "../gateway/rig.mjs";
+import { SERVERS } from "../../test/support/wire.mjs";
+import { withRig } from "../gateway/rig.mjs";
+import { MODEL } from "../gateway/upstream.mjs";
 import { resultOf } from "../race.mjs";
+import { agentTools, history } from "../workloads/agent.mjs";
 import { loadCrowd } from "../workloads/index.mjs";
-import { prose, sourceCode } from "../workloads/text.mjs";
+import { prose } from "../workloads/text.mjs";
 import { TOOLS } from "../workloads/tools.mjs";
 
+const { frame } = SERVERS.vLLM;
+const LAST_FRAMES = SERVERS.vLLM.end(1).join("");
 const CHAT = "/v1/chat/completions";
-const QUESTION = { model: "qwen3", stream: true, max_tokens: 4096, messages: [{ role: "user", content: "Go on." }] };
+const QUESTION = { model: MODEL, stream: true, max_tokens: 4096, messages: [{ role: "user", content: "Go on." }] };
 const SMALL_REQUEST = JSON.stringify({ ...QUESTION, tools: TOOLS });
 
 /** The text in a stream of Chat chunks, or of the upstream's own frames. */
@@ -22,7 +27,7 @@ const textIn = (stream) =>
 
 async function openAll(proxy, count, body = SMALL_REQUEST) {
   const streams = [];
-  while (streams.length < count) streams.push(await proxy.open(CHAT, body));
+  while (streams.length < count) streams.push({ ...(await proxy.open(CHAT, body)), sent: undefined });
   return streams;
 }
 
@@ -54,46 +59,26 @@ async function* tokens({ quick, tokenize }, start) {
   yield { name: "200 streams, one frame a read", unit: "CPU µs a token", results };
 }
 
-/** An agent's request: turns of 4 KB, each a call and its result, and tools of about 500 bytes each. */
-function largeRequest(scale) {
-  const properties = { path: { type: "string", description: prose(80, 1) }, limit: { type: "integer" } };
-  const tools = Array.from({ length: 100 * scale }, (_, n) => ({
-    type: "function",
-    function: { name: `tool_${n}`, description: prose(250, n), parameters: { type: "object", properties } },
-  }));
-  const turns = Array.from({ length: 100 * scale }, (_, n) => {
-    const call = { id: `call_${n}`, type: "function", function: { name: "tool_1", arguments: '{"path":"a.js"}' } };
-    return [
-      { role: "assistant", content: prose(300, n), tool_calls: [call] },
-      { role: "tool", tool_call_id: call.id, content: sourceCode(3700, n) },
-    ];
-  });
-  return Buffer.from(JSON.stringify({ ...QUESTION, messages: [...QUESTION.messages, ...turns.flat()], tools }));
-}
-
+/** A request far larger than the context, which the gateway therefore has counted too. */
 async function* requests({ quick }, start) {
-  const sizes = [];
-  for (const [name, scale] of Object.entries({ "400 KB, 100 tools": 1, "4 MB, 1,000 tools": 10 })) {
-    const proxy = await start("gateway");
-    async function cpuFor(body) {
-      const before = await proxy.used();
-      const { source, received } = await proxy.open(CHAT, body);
-      source.end(frame("Done.") + LAST_FRAMES);
-      assert.equal(textIn(await received), "Done.");
-      return ((await proxy.used()).cpu - before.cpu) / 1000;
-    }
-    await cpuFor(SMALL_REQUEST);
-    const body = largeRequest(scale);
-    const before = await proxy.used({ collect: true });
-    await cpuFor(body);
-    const peak = (await proxy.used()).peak - before.resident;
-    const samples = [];
-    for (let round = 0; round < (quick ? 5 : 21); round++) samples.push(await cpuFor(body));
-    sizes.push([name, { time: resultOf(samples), memory: { value: peak / 1e6 } }]);
+  const proxy = await start("gateway");
+  async function cpuFor(body) {
+    const before = await proxy.used();
+    const { source, received } = await proxy.open(CHAT, body);
+    source.end(frame("Done.") + LAST_FRAMES);
+    assert.equal(textIn(await received), "Done.");
+    return ((await proxy.used()).cpu - before.cpu) / 1000;
   }
-  const column = (key) => Object.fromEntries(sizes.map(([name, figures]) => [name, figures[key]]));
-  yield { name: "a large request's time", unit: "CPU ms", results: column("time") };
-  yield { name: "a large request's peak memory", unit: "MB", results: column("memory") };
+  await cpuFor(SMALL_REQUEST);
+  const body = JSON.stringify({ ...QUESTION, messages: history(3_200_000, 1000, 1), tools: agentTools(1000) });
+  const before = await proxy.used({ collect: true });
+  await cpuFor(body);
+  const peak = (await proxy.used()).peak - before.resident;
+  const samples = [];
+  for (let round = 0; round < (quick ? 5 : 21); round++) samples.push(await cpuFor(body));
+  const name = "a request of 4 MB and 1,000 tools";
+  yield { name, unit: "CPU ms", results: { time: resultOf(samples) } };
+  yield { name, unit: "MB", results: { peak: { value: peak / 1e6 } } };
 }
 
 /** What becomes of each stream in ten, and what its client must then have read. The other seven finish. */
@@ -145,20 +130,8 @@ async function* crowd(_, start) {
 export default async function* gateway(context) {
   for (const [name, measure] of [
     ["200 streams", tokens],
-    ["a large request", requests],
+    ["a request of 4 MB", requests],
     ["2,000 streams", crowd],
-  ]) {
-    if (!context.wants(name)) continue;
-    const upstream = await startUpstream();
-    const proxies = [];
-    try {
-      yield* measure(context, async (kind) => {
-        proxies.push(await startProxy(kind, upstream));
-        return proxies.at(-1);
-      });
-    } finally {
-      for (const proxy of proxies) proxy.stop();
-      upstream.close();
-    }
-  }
+  ])
+    if (context.wants(name)) yield* withRig((start) => measure(context, start));
 }

@@ -6,13 +6,27 @@ import { once } from "node:events";
 import { Agent, createServer, get } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { summarise } from "../race.mjs";
-import { checkReply, loadTokens, readsOf } from "../workloads/replies.mjs";
+import { contentOf } from "../../test/support/wire.mjs";
+import { resultOf } from "../race.mjs";
+import { WRITERS } from "../workloads/markup.mjs";
+import { readsOf } from "../workloads/replies.mjs";
+import { prose, sourceCode } from "../workloads/text.mjs";
 
 const STREAMS = 200;
 const WAYS = ["byte pipe", "relay", "fetch and respond"];
 /** The ways take turns at this many tokens of the reply. */
-const STEPS_PER_ROUND = 150;
+const STEPS_PER_ROUND = 100;
+
+const text = prose(9000, 2);
+const input = { path: "src/store.js", content: sourceCode(7000, 4) };
+/** Each reply as the model writes it, and as a client must read it. */
+const REPLIES = {
+  prose: { output: text, expected: { reasoning: "", text, arguments: "" } },
+  "a held call": {
+    output: WRITERS.hermes({ calls: [{ name: "write_file", input }], content: "" }),
+    expected: { reasoning: "", text: "", arguments: JSON.stringify(input) },
+  },
+};
 
 /** A server that, like a model, gives each open stream one token a step. */
 async function startUpstream(frames) {
@@ -40,11 +54,11 @@ async function openStreams(way, proxy, upstream, agent) {
       await nextTurn();
       await proxy.cpuTime();
     },
-    async end() {
+    async end(expected) {
       for (const response of responses) response.end();
       const [body] = await Promise.all(bodies);
       if (way === "byte pipe") assert(body.equals(Buffer.concat(upstream.frames)));
-      else checkReply(body);
+      else assert.deepEqual(contentOf(body), expected);
     },
   };
 }
@@ -64,10 +78,9 @@ async function startProxy(upstream) {
   };
 }
 
-export default async function* relays(context) {
-  const name = `${STREAMS} streams`;
-  if (!context.wants(name)) return;
-  const upstream = await startUpstream(readsOf("vLLM", await loadTokens(context), 1));
+async function measure({ output, expected }, context) {
+  const [tokens] = await context.tokenize([output]);
+  const upstream = await startUpstream(readsOf("vLLM", tokens, 1));
   const agent = new Agent({ keepAlive: true });
   const lanes = [];
   for (const way of context.quick ? WAYS.slice(0, 2) : WAYS) {
@@ -85,11 +98,15 @@ export default async function* relays(context) {
       if (from > 0) samples.push((spent * 1000) / STREAMS / (to - from));
     }
   for (const { proxy, streams } of lanes) {
-    await streams.end();
+    await streams.end(expected);
     proxy.child.disconnect();
   }
   agent.destroy();
   upstream.server.close();
-  const results = lanes.map(({ way, samples }) => [way, { ...summarise(samples), samples, everyRound: true }]);
-  yield { name, unit: "ns of CPU a token", results: Object.fromEntries(results) };
+  return Object.fromEntries(lanes.map(({ way, samples }) => [way, resultOf(samples)]));
+}
+
+export default async function* relays(context) {
+  for (const [name, reply] of Object.entries(REPLIES))
+    if (context.wants(name)) yield { name, unit: "ns of CPU a token", results: await measure(reply, context) };
 }

@@ -2,7 +2,6 @@
 import { bundle, saveModule } from "../bundle.mjs";
 import { probe } from "../probes/run.mjs";
 import { resultOf } from "../race.mjs";
-import { buildRelease } from "../release.mjs";
 import { IMPORTS } from "./size.mjs";
 
 const BASELINE = 'export const createParser = () => ({ push: (text) => [{ type: "text", text }] });';
@@ -10,8 +9,7 @@ const BASELINE = 'export const createParser = () => ({ push: (text) => [{ type: 
 export default async function* startup(context) {
   const bundled = async (name, source) => saveModule(name, await bundle(source, { minify: true }));
   const entries = {
-    release: buildRelease(),
-    // By its URL, as the release is, so that neither pays for finding the package.
+    // By its URL, as the others are, so that none pays for finding the package.
     toolsift: import.meta.resolve("toolsift"),
     bundled: await bundled("every-format", IMPORTS["every format"]),
     "one format": await bundled("one-format", IMPORTS["one format"]),

@@ -13,7 +13,7 @@ test("an error is an Error, with a name of its own", () => {
 
 test.each([
   ["Hermes", 'Unknown format "Hermes". Did you mean hermes'],
-  ["qwen3_codr", "Did you mean qwen3_coder"],
+  ["qwen3_codr", "Did you mean qwen3-coder, qwen3_coder"],
   ["__proto__", "See formatNames"],
   ["z".repeat(100), `"${"z".repeat(60)}…"`],
 ])("unknown-format: %s", (format, message) => {

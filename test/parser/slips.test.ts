@@ -4,7 +4,7 @@ import * as core from "toolsift/core";
 import { hermes, mistral } from "toolsift/formats";
 import { describe, expect, test } from "vitest";
 import { hermesCall } from "../support/calls.ts";
-import { rowsIn, spansIn } from "../support/markdown.ts";
+import { read, spansIn } from "../support/markdown.ts";
 import { reasoning, text } from "../support/outcomes.ts";
 
 const tools = [{ name: "f", parameters: { properties: { s: { type: "string" }, n: { type: "integer" } } } }];
@@ -29,6 +29,7 @@ const REPAIRS = {
   "respelt-name": glm('<arg_key>"s"</arg_key><arg_value>a</arg_value>'),
   "key-alias": ['<tool_call>{"tool": "f", "arguments": {}}</tool_call>'],
   "joined-member": [hermesCall('{}, "n": 1')],
+  "left-out-member": [hermesCall('{}, "why": 1')],
   "wrapped-arguments": [hermesCall('{"input": {"n": 1}}')],
   "missing-quote": [hermesCall('{"s": "a, "n": 1}'), { lenient: true }],
   "unescaped-quote": [hermesCall('{"s": "a "b" c"}'), { lenient: true }],
@@ -41,7 +42,9 @@ describe("an end event", () => {
   });
 
   test("has the repairs that the docs list", () => {
-    expect(rowsIn("docs/parsing.md", "Repair").flatMap(([cell]) => spansIn(cell))).toEqual(Object.keys(REPAIRS));
+    const section = read("docs/parsing.md").split("## Repairs")[1].split("\n#")[0];
+    const listed = section.match(/^- .*?:/gm).flatMap(spansIn);
+    expect(listed.sort()).toEqual(Object.keys(REPAIRS).sort());
   });
 
   test("of a sound call names no repair, under lenient too", () => {

@@ -7,7 +7,7 @@ import { build } from "esbuild";
 import { compileCore } from "./compile-core.mjs";
 import { writeDeclarations } from "./declarations.mjs";
 import { formatLiterals } from "./format-literals.mjs";
-import { noticesFor, prebuiltDecoder } from "./libraries.mjs";
+import { jinjaParser, noticesFor, prebuiltDecoder } from "./libraries.mjs";
 import { writeLoaders } from "./loaders.mjs";
 import { withPureTopLevel } from "./pure-top-level.mjs";
 
@@ -46,7 +46,7 @@ const { metafile } = await build({
   platform: "neutral",
   mainFields: ["module", "main"],
   external: ["#wasm", "node:*", "toolsift"],
-  plugins: [formatLiterals, prebuiltDecoder],
+  plugins: [formatLiterals, jinjaParser, prebuiltDecoder],
 });
 for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
   // No chunk has side effects, so these imports do nothing but draw a warning each from esbuild and Wrangler.

@@ -24,6 +24,18 @@ export const prebuiltDecoder = {
   },
 };
 
+/** Only Jinja's parser is used. The library's own bundle keeps 3 KB of its interpreter through tree shaking. */
+export const jinjaParser = {
+  name: "jinja-parser",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@huggingface\/jinja$/ }, ({ path }) => ({ path, namespace: "jinja" }));
+    bundler.onLoad({ filter: /./, namespace: "jinja" }, () => ({
+      contents: 'export { tokenize } from "./lexer.ts"; export { parse } from "./parser.ts";',
+      resolveDir: "node_modules/@huggingface/jinja/src",
+    }));
+  },
+};
+
 /** The loader's package has no licence file. It is part of this project, which does. */
 const LICENSED_WITH = { "@assemblyscript/loader": "node_modules/assemblyscript" };
 

@@ -15,6 +15,13 @@ const PROMPT = "Answer:";
 /** Each word is written once, so one that is sent twice shows. */
 const wordsIn = (text) => text.match(/zq\d+x/g) ?? [];
 
+const callTo = (format, name, city) => writeCalls([{ name, arguments: { city } }], { format });
+
+function restOfCall(format, name, city) {
+  const call = callTo(format, name, city);
+  return call.slice(call.lastIndexOf(name) + name.length);
+}
+
 class Model {
   words = 0;
 
@@ -26,10 +33,6 @@ class Model {
     return this.random.pick(["", " ", "\n"]) + (this.random.oneIn(3) ? "" : `zq${this.words++}x\n`);
   }
 
-  call(name, city) {
-    return writeCalls([{ name, arguments: { city } }], { format: this.format });
-  }
-
   damaged(text) {
     const { format, random } = this;
     return random.oneIn(2) ? text : mutate(random, text, [...(format.specialTokens ?? []), "<"], [format.sample]);
@@ -37,7 +40,8 @@ class Model {
 
   calls(count) {
     const { random } = this;
-    const next = () => this.damaged(this.call(random.pick(NAMES), random.pick(["Lima", "Rome"]))) + this.text();
+    const next = () =>
+      this.damaged(callTo(this.format, random.pick(NAMES), random.pick(["Lima", "Rome"]))) + this.text();
     return Array.from({ length: count }, next).join("");
   }
 
@@ -45,10 +49,10 @@ class Model {
   write(head) {
     const { format, random } = this;
     const name = /get(_all)?$/.exec(head)?.[0];
-    if (head !== "" && !name) return this.damaged(this.call("get", "Lima").replace(/^.*?(?=get)/s, ""));
+    if (head !== "" && !name) return this.damaged(callTo(this.format, "get", "Lima").replace(/^.*?(?=get)/s, ""));
     if (name) {
-      const call = this.call(name, random.pick(["Lima", "Lima", "Rome"]));
-      return this.damaged(call.slice(call.indexOf(name) + name.length)) + this.text() + this.calls(random.below(2));
+      const rest = restOfCall(format, name, random.pick(["Lima", "Lima", "Rome"]));
+      return this.damaged(rest) + this.text() + this.calls(random.below(2));
     }
     const first = (marker) => marker.oneOf?.[0] ?? marker;
     const [tags] = format.reasoning ?? [];
@@ -135,10 +139,18 @@ function assertOnce({ content, reasoning }, requests) {
 function assertAsLast(got, { head, output }, options, { retries }) {
   const isGood = ({ name, arguments: json }) => !NAMES.includes(name) || JSON.parse(json).city === "Lima";
   assert.ok(got.calls.every(isGood), "a call breaks its strict schema");
-  // After a last try that failed, the reply may end at the broken call.
-  if (retries.at(-1)?.outcome === "failed") return;
-
   const last = parse(head + output, options, "stop");
+  // After a last try that failed, the reply may end at the broken call.
+  if (retries.at(-1)?.outcome === "failed") {
+    const name = NAMES.find((each) => head.endsWith(each));
+    const isGoodTry = name && output.startsWith(restOfCall(options.format, name, "Lima"));
+    // Text after a call with no marker makes it text too, and a later call may be what failed.
+    const isSound =
+      last.toolCalls.length > got.calls.length &&
+      last.toolCalls.every((call) => call.status === "complete" && isGood(call));
+    assert.ok(!(isGoodTry && isSound && !last.content.includes(name)), "a good try was turned down");
+    return;
+  }
   const words = (text) => wordsIn(text).join();
   assert.equal(words(got.content), words(last.content), "the text differs");
   // Where a call is forced, reasoning that came after the unwanted text has been sent, and is left out of the prompt.

@@ -204,7 +204,7 @@ test.each(Object.values(exported).filter(({ calls }) => calls?.length))(
     });
     const { calls } = await clientOf("chat", gateway)({ tools, strict: true });
     expect({ calls, allowed }).toEqual({ calls: [lima("weather")], allowed: ["Lima"] });
-    expect(heads).toEqual(["", `${written("Lima").split("weather")[0]}weather`]);
+    expect(heads).toEqual(["", /^.*weather/s.exec(written("Lima"))[0]]);
   },
 );
 

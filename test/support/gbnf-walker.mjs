@@ -70,22 +70,26 @@ export class Walker {
     return Math.max(0, ...items.map(depthOf));
   }
 
-  /** `below(n)` gives a whole number below `n`. Returns the text, and its part before the first call, if it has one. */
+  /** `below(n)` gives a whole number below `n`. Returns the text, and its free text before the last call, if it has one. */
   walk(below, temptations) {
     const pick = (list) => list[below(list.length)];
     const stack = [{ rule: "root" }];
     let [output, wanted, beforeCalls] = ["", [], undefined];
+    // The text outside calls so far, and the stack's height below the calls that are being written.
+    let [outside, floor] = ["", undefined];
     const write = (text) => {
       output += text;
+      if (floor === undefined) outside += text;
       wanted = wanted[0] === text ? wanted.slice(1) : [];
     };
     const startsAsWanted = ([first]) => wanted[0] && (first?.has?.(wanted[0]) || first?.text === wanted[0]);
     const isFreeText = ({ options }) => options.some(([first, next]) => first?.members?.length > 20 && next?.rule);
 
     for (let steps = 0; stack.length > 0; steps++) {
+      if (stack.length <= floor) floor = undefined;
       const node = stack.pop();
       const mustEnd = steps > 3000;
-      if (/^(call|tool)-/.test(node.rule)) beforeCalls ??= output;
+      if (floor === undefined && /^(call|tool)-/.test(node.rule)) [beforeCalls, floor] = [outside, stack.length];
       if (node.rule) stack.push(this.rules.get(node.rule));
       else if (node.has) write(startsAsWanted([node]) ? wanted[0] : pick(node.members));
       else if (node.repeated) {

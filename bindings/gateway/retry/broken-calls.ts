@@ -54,7 +54,10 @@ export class BrokenCalls {
       this.#awaited = undefined;
       this.#report.retried(event.status === "complete" ? "fixed" : event.status === "malformed" ? "failed" : "cut");
     }
-    const attempt = this.#attempts.canRetry(sofar) ? this.#again(event, sofar) : undefined;
+    // A call that went past one of the parser's limits would do so again.
+    const isBroken = event.status === "malformed" && !event.problemCode?.endsWith("-limit");
+    if (!isBroken || !this.#attempts.canRetry(sofar)) return event;
+    const attempt = awaited ? this.#attempts.current : this.#again(event, sofar);
     if (!attempt) return event;
     this.#awaited = event;
     this.#firstNew = event.index;
@@ -76,8 +79,6 @@ export class BrokenCalls {
   }
 
   #again(call: ToolCallEndEvent, sofar: Sofar): Attempt | undefined {
-    // A call that went past one of the parser's limits would do so again.
-    if (call.status !== "malformed" || call.problemCode?.endsWith("-limit")) return undefined;
     const { reading, takes } = this.#attempts;
     const tool = this.#toolNamed(call.name);
     const named = tool && rewindToName(this.#attempts.reply(sofar), call.index, reading);

@@ -9,6 +9,7 @@ import { parseWith } from "../../parser/fold.js";
 import type { ParserOptions } from "../../parser/options.js";
 import { createParser } from "../../parser/registry/create-parser.js";
 import { type Layout, writeCall } from "../../prompt/write/layout.js";
+import { endOfName } from "../../prompt/write/placeholders.js";
 import { probeCall } from "../../prompt/write/read-back.js";
 import { endOfThought, writingOf } from "../../prompt/write/writing.js";
 import type { ParseResult, Segment } from "../../shared/events.js";
@@ -44,10 +45,10 @@ export function thoughtCloser(format: Format): string {
 
 /** A call up to the end of its name, without what opens its section. */
 export const upToName = (layout: Layout, name: string, index = 0): string =>
-  writeCall(`${layout.call.split("{name}")[0]}{name}`, { name, arguments: {} }, index, layout);
+  writeCall(layout.call.slice(0, endOfName(layout.call)), { name, arguments: {} }, index, layout);
 
 function afterName(layout: Layout, name: string, index: number): string {
-  const rest = layout.call.slice(layout.call.indexOf("{name}") + "{name}".length);
+  const rest = layout.call.slice(endOfName(layout.call));
   return writeCall(rest, probeCall(layout, name), index, layout) + (layout.close ?? "");
 }
 

@@ -20,3 +20,7 @@ export function mapPieces<T>(
 /** Fills in one pass, so that a value which holds `{key}` stays as it is. */
 export const fill = (text: string, placeholder: (kind: Placeholder, before: string) => string): string =>
   mapPieces(text, (run) => run, placeholder).join("");
+
+/** The length of a layout's `call` up to the end of its name. Some formats write the name twice. */
+export const endOfName = (call: string): number =>
+  (call.split("{arguments}")[0] as string).lastIndexOf("{name}") + "{name}".length;

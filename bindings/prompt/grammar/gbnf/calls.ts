@@ -1,7 +1,7 @@
 /** Rules for the calls of a turn, in one layout. */
 
 import { escapeWord, type Layout } from "../../write/layout.js";
-import type { Placeholder } from "../../write/placeholders.js";
+import { endOfName, type Placeholder } from "../../write/placeholders.js";
 import { probeCall, readsBack, readsParallel } from "../../write/read-back.js";
 import type { ObjectShape } from "../schema/shapes.js";
 import { Arguments } from "./arguments.js";
@@ -53,7 +53,7 @@ function toolRule(values: Values, layout: Layout, tools: readonly CallableTool[]
 /** A call that has been begun: from the start of its name, or from the end, to its last closer. */
 export function restOfCallRule(values: Values, layout: Layout, tools: readonly CallableTool[], hasName: boolean) {
   const { call } = gapsOf(layout);
-  const at = call.indexOf("{name}") + (hasName ? "{name}".length : 0);
+  const at = hasName ? endOfName(call) : call.indexOf("{name}");
   // A prompt never ends in a space, so the model writes any that precedes the name.
   const space = !hasName && layout.call.includes(" {name}") ? text(" ") : "";
   return sequence(space, toolRule(values, layout, tools, call.slice(0, at), call.slice(at)));

@@ -155,26 +155,25 @@ class Automaton {
     }
     return choice([
       ...(mayEnd && !followers.some((follower) => completes(rests, follower)) ? [""] : []),
-      ...[...byTarget].map(([target, symbols]) =>
-        rests.length > 0 && symbols.has(OTHER_ASCII) && symbols.has(OTHER_WIDE)
-          ? this.nearlyAny(
-              [...named].filter((symbol) => !symbols.has(symbol)),
-              target,
-            )
-          : sequence(classOf(symbols, named), target),
-      ),
+      ...[...byTarget].map(([target, symbols]) => {
+        const isNearlyAny = symbols.has(OTHER_ASCII) && symbols.has(OTHER_WIDE);
+        const isWord = symbols.size > WORD.length / 2 && ![...symbols].some((symbol) => symbol > "\x7f");
+        if (rests.length === 0 || !(isNearlyAny || isWord)) return sequence(classOf(symbols, named), target);
+        return this.inParts([...(isWord ? symbols : [...named].filter((each) => !symbols.has(each)))], !isWord, target);
+      }),
       ...(escaped ? [sequence(escaped, this.state([]))] : []),
     ]);
   }
 
   /**
-   * Any character but `excluded`, then `target`. xgrammar tries each token that a class can start, which for one class
-   * as wide as this takes about 70 ms. So the class is cut into parts that all states share, and each is tried once.
+   * A wide class of characters, then `target`. xgrammar tries each token that a class can start, which for one this
+   * wide takes about 70 ms. So the class is cut into parts that all states share, and each is tried once.
    */
-  private nearlyAny(excluded: readonly string[], target: string): Expression {
+  private inParts(members: readonly string[], negated: boolean, target: string): Expression {
     const { rules, hint, letters } = this;
-    const apart = [...new Set([...letters, ...excluded])];
-    const classes = [characters(apart, true), ...apart.filter((each) => !excluded.includes(each)).map(text)];
+    const rest = negated ? [...new Set([...letters, ...members])] : members.filter((each) => !letters.has(each));
+    const apart = [...letters].filter((each) => members.includes(each) !== negated);
+    const classes = [...(rest.length > 0 ? [characters(rest, negated)] : []), ...apart.map(text)];
     return rules.named(hint, choice(classes.map((each) => rules.named(hint, sequence(each, target)))));
   }
 }

@@ -93,6 +93,13 @@ describe("the model and its context", () => {
     expect((await launch("claude", "--model", "b")).env.ANTHROPIC_MODEL).toBe("b");
   });
 
+  test("are given by flags for a chat upstream", async () => {
+    const { launch } = await setUp();
+    const chat = ["claude", "--server", "chat", "--model", "qwen3"];
+    expect((await launch(...chat)).stderr).toContain("give it as --context");
+    expect((await launch(...chat, "--context", "50000")).env.CLAUDE_CODE_MAX_CONTEXT_TOKENS).toBe("50000");
+  });
+
   test("draw a warning when no agent would fit", async () => {
     const { stderr } = await (await setUp({ contextLength: 4096 })).launch("claude");
     expect(stderr).toContain("has a context of 4096 tokens");

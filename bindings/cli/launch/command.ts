@@ -81,8 +81,9 @@ function modelOf({ models }: Serving, { options }: ServeFlags): Omit<Target, "ur
     const names = models.slice(0, 20).map(({ name }) => name);
     throw usageError(`choose a model with --model${first ? `: ${names.join(", ")}` : ""}`);
   }
-  const contextLength = first?.contextLength;
-  if (contextLength === undefined) report(`the context of ${model} is unknown, so the agent will assume its own`);
+  const contextLength = first?.contextLength ?? options.context;
+  if (contextLength === undefined)
+    report(`the context of ${model} is unknown, so a full one may end the session; give it as --context`);
   else if (contextLength < SMALL_CONTEXT)
     report(`${model} has a context of ${contextLength} tokens, and an agent needs ${SMALL_CONTEXT} or more`);
   return { model, contextLength, seesImages: first?.seesImages };

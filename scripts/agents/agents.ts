@@ -1,5 +1,5 @@
 // Real coding agents, through `toolsift launch`, on a real llama.cpp and a real Ollama. run.sh starts this.
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { imageMessage } from "../../test/live/image.ts";
 import { startLlama } from "../../test/live/llama.ts";
 import { GO_TEMPLATE, startOllama } from "../../test/live/ollama.ts";
@@ -21,8 +21,7 @@ const holding = (...texts) => expect.arrayContaining(texts.map((text) => expect.
 
 async function run(server, name, calls, { script, context = 65_536, ...session } = {}) {
   const file = modelThatCalls(calls, { ...script, context });
-  const { url, stop } = await SERVERS[server](file, script?.sees && projectorOf(file), context);
-  onTestFinished(stop);
+  const { url } = await SERVERS[server](file, script?.sees && projectorOf(file), context);
   return runSession(name, url, { files, ...session });
 }
 

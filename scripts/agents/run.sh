@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the real Codex, Claude Code and OpenCode through the gateway and a real llama.cpp server, on Linux x64.
+# Runs the real Codex, Claude Code and OpenCode through `toolsift launch`, on a real llama.cpp and Ollama, on Linux x64.
 # The agents run in a network namespace that has only loopback. Arguments go to Vitest, as in `-t Codex`.
 # The first run installs about 900 MB into build/agents, or into $TOOLSIFT_AGENTS.
 set -euo pipefail
@@ -13,6 +13,10 @@ fi
 bash test/live/install.sh
 [[ -f dist/cli.js ]] || npm run build
 
-isolate=(unshare --net)
+# Each test starts a server. They all end with the PID namespace, and their files go with this folder.
+TMPDIR=$(mktemp -d)
+export TMPDIR
+trap 'rm -rf "$TMPDIR"' EXIT
+isolate=(unshare --net --pid --fork --kill-child --mount-proc)
 ((EUID == 0)) || isolate+=(--map-root-user)
-exec "${isolate[@]}" bash -c 'ip link set lo up && exec npx vitest run --config scripts/agents/vitest.config.ts "$@"' - "$@"
+"${isolate[@]}" bash -c 'ip link set lo up && exec npx vitest run --config scripts/agents/vitest.config.ts "$@"' - "$@"

@@ -5,13 +5,20 @@ import { evaluate } from "./evaluate.mjs";
 
 const NOTHING_PRECOMPILED = "export const precompiled = undefined;\n";
 
-/** Hex, since it gzips 15% smaller than base64, which spells the same bytes in three ways. */
-const inlineLoader = (hex) => `export default () => {
-  const text = "${hex}";
-  const bytes = new Uint8Array(text.length / 2);
-  // "0" is 48, and "a" is 48 + 39 + 10.
-  for (let at = 0; at < text.length; at += 2)
-    bytes[at >> 1] = 16 * ((text.charCodeAt(at) - 48) % 39) + ((text.charCodeAt(at + 1) - 48) % 39);
+/**
+ * Bytes 0 to 87 are the characters "#" to "z". A "{" in front adds 88, and a "|" adds 176. Equal bytes are then equal
+ * text, so it gzips nearly as well as the binary does. Base64 gzips a third larger.
+ */
+const asText = (bytes) =>
+  Array.from(bytes, (byte) => ["", "{", "|"][Math.floor(byte / 88)] + String.fromCharCode(35 + (byte % 88))).join("");
+
+const inlineLoader = (bytes) => `export default () => {
+  const text = ${JSON.stringify(asText(bytes))};
+  const bytes = new Uint8Array(${bytes.length});
+  for (let from = 0, to = 0; from < text.length; to++) {
+    const code = text.charCodeAt(from++);
+    bytes[to] = (code > 122 ? 88 * (code - 122) + text.charCodeAt(from++) : code) - 35;
+  }
   return bytes;
 };
 ${NOTHING_PRECOMPILED}`;
@@ -48,7 +55,7 @@ export async function writeLoaders(wasm, folder) {
   mkdirSync(folder, { recursive: true });
   copyFileSync(wasm, join(folder, "core.wasm"));
   const loaders = {
-    inline: inlineLoader(readFileSync(wasm, "hex")),
+    inline: inlineLoader(readFileSync(wasm)),
     workerd: `export { default } from "./core.wasm";\n${NOTHING_PRECOMPILED}`,
     "edge-light": `export { default } from "./core.wasm?module";\n${NOTHING_PRECOMPILED}`,
     node: nodeLoader(readFileSync(wasm, "base64")),

@@ -53,7 +53,7 @@ describe("Node", () => {
     const outfile = join(mkdtempSync(join(scratch, "bundle-")), "main.mjs");
     const entryPoints = [join(consumer, "first-parser.mjs")];
     await build({ entryPoints, outfile, bundle: true, platform: "node", format: "esm", ...options });
-    writeFileSync(outfile, readFileSync(outfile, "utf8").replace("0061736d", "00000000"));
+    writeFileSync(outfile, readFileSync(outfile, "utf8").replace("#{,{>{8", "####"));
     const { code, message } = JSON.parse(await run(node, [outfile], scratch));
     expect([code, message]).toEqual(["wasm-unavailable", expect.stringMatching(cause)]);
     expect(message).not.toContain("SIMD");

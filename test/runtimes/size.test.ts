@@ -12,6 +12,8 @@ async function bundle(contents, options = {}) {
     minify: true,
     format: "esm",
     write: false,
+    // Only `toolsift/node` may import these.
+    external: contents.includes("toolsift/node") ? ["node:*"] : [],
     ...options,
   });
   const size = gzipSync(outputFiles[0].contents, { level: 9 }).length;
@@ -21,7 +23,8 @@ async function bundle(contents, options = {}) {
 
 /** Text that only one part of the package holds. */
 const signs = {
-  core: "0061736d01",
+  // The WASM header, as scripts/loaders.mjs spells it.
+  core: "#{,{>{8$###",
   differ: '"append"',
   parser: "callsInFences",
   hermes: "[Calling tool:",
@@ -52,6 +55,10 @@ const everyFormat = await bundle('export * from "toolsift";');
 test("the parser with every format is at most 70 KB gzipped", () => {
   expect(partsOf(everyFormat)).toEqual([...parser, "hermes", "otherFormats"]);
   expect(everyFormat.size).toBeLessThanOrEqual(70_000);
+});
+
+test("the gateway is at most 195 KB gzipped", async () => {
+  expect((await bundle('export * from "toolsift/gateway";')).size).toBeLessThanOrEqual(195_000);
 });
 
 test("one format leaves the others out", async () => {

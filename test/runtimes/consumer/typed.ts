@@ -44,15 +44,15 @@ createChatEncoder({});
 readUpstream(42);
 // @ts-expect-error: no such protocol.
 respond(["Hello"], { protocol: "smtp", model: "m", format });
-// @ts-expect-error: the format is required.
-toolsiftMiddleware({});
+// @ts-expect-error: a number is no format.
+toolsiftMiddleware({ format: 42 });
 // @ts-expect-error: no such choice.
 toGbnf({ format, tools: [], toolChoice: "sometimes" });
 // @ts-expect-error: the messages are required.
 createTemplate("{{ messages }}").render({});
 // @ts-expect-error: a vocabulary is no number.
 export const size: number = createVocabulary({});
-// @ts-expect-error: the upstream is required.
-createGateway({});
+// @ts-expect-error: a number is no upstream.
+createGateway({ upstream: 8080 });
 // @ts-expect-error: the format is required.
 diagnose("Hello", {});

@@ -3,7 +3,7 @@
 // nothing out.
 
 import { Entry } from "../abi/audit";
-import { When } from "../abi/edges";
+import { NameRule, When } from "../abi/edges";
 import { Problem } from "../abi/outcome";
 import { Kind } from "../abi/results";
 import { audit } from "../checks/audit";
@@ -87,6 +87,15 @@ export function abandonCall(s: Stream): void {
   s.node = s.prose;
   s.emitsAsText = s.inHeader = s.calledInSection = false;
   forgetCall(s);
+}
+
+/**
+ * A call object has failed or been cut before its call existed. If only a whole answer would have made it one, its
+ * open string may have run over a real call, as in `{"a<tool_call>`. So all but its brace is read again, once an answer.
+ */
+export function abandonObject(s: Stream): void {
+  if (s.call.nameRules & NameRule.WholeAnswer) s.accepted = s.afterCharacter(s.call.literal.start);
+  abandonCall(s);
 }
 
 /** Tells the bindings of a limit that changes the result without making a call malformed. */

@@ -5,7 +5,7 @@ import { On, When } from "../abi/edges";
 import { Reads } from "../abi/graph";
 import { Ending, Option } from "../abi/options";
 import { Repair } from "../abi/outcome";
-import { abandonCall, consume, giveAsRaw, startSegment } from "../call/held";
+import { abandonCall, abandonObject, consume, giveAsRaw, startSegment } from "../call/held";
 import { endCall } from "../call/lifecycle";
 import { settleLiteral } from "../call/literal";
 import { failPairing } from "../call/pairs";
@@ -40,10 +40,11 @@ export function finishNode(s: Stream): void {
   else if (endsInMessage(s)) abandonOpener(s);
   else if (s.inHeader || inMarkup) skipToEnd(s);
   else if (otherwise) follow(s, otherwise);
+  else if (node.reads != Reads.CallObject) abandonCall(s);
   else {
-    // A call object's last string, number or key was no markup either.
-    if (node.reads == Reads.CallObject) s.accepted = s.pos;
-    abandonCall(s);
+    // Its last string, number or key was no markup either.
+    s.accepted = s.pos;
+    abandonObject(s);
   }
 }
 

@@ -6,7 +6,7 @@ import { Ending, Option } from "../abi/options";
 import { Kind } from "../abi/results";
 import { auditLexeme } from "../call/audit";
 import { takeMember } from "../call/call-object";
-import { abandonCall, consume, reportIfLimit } from "../call/held";
+import { abandonCall, abandonObject, consume, reportIfLimit } from "../call/held";
 import { failCall, startCall } from "../call/lifecycle";
 import { consumeIfWritten, readQuoted, settleLiteral, takeArguments } from "../call/literal";
 import { takeAfterEnd } from "../call/reopening";
@@ -93,7 +93,7 @@ function failLiteral(s: Stream): void {
   const isNested = (reader.depth > 1 && call.literal.member != Member.Arguments) || !call.writer.atTopLevel;
   if (!call.exists) {
     reportIfLimit(s, reader.problem);
-    abandonCall(s);
+    abandonObject(s);
   } else if (reader.at != At.AfterValue || isNested) failCall(s, reader.problem);
   else {
     startCall(s);

@@ -130,8 +130,6 @@ export function checkWalks({ parse, toGbnf }, format, request, below, count) {
     ({ output, beforeCalls = "" }) => {
       // A stated limit: the text may leave an object or a code fence open, which then swallows the start of a call.
       if (hasBareCalls && /(^|\n|>)\s*(\[\s*)?\{|```|~~~/.test(beforeCalls)) return [];
-      // Any format reads an object at the answer's start, where it may be a whole answer.
-      if (/(^|[>\]])\s*(\[\s*)?\{\s*["']/.test(beforeCalls)) return [];
       // A further limit: a bare object is kept out of text only when its arguments key follows its name.
       if (hasBareCalls && /"name": "[^"]*", "(?!(arguments|parameters)")/.test(output)) return [];
       try {

@@ -16,7 +16,7 @@ import { KeyQuestion, Phase, Progress } from "../state/call";
 import { Member } from "../state/literal";
 import { Stream } from "../state/stream";
 import { Char, isSpace } from "../text/characters";
-import { abandonCall, giveAsRaw } from "./held";
+import { abandonCall, abandonObject, giveAsRaw } from "./held";
 import { failCall, noteId, openCall, startCall } from "./lifecycle";
 import { beginLiteral, beginQuoted, takeArgument, takeArguments } from "./literal";
 import { askKey, askName, noteGivenKey } from "./questions";
@@ -235,7 +235,7 @@ function takeWord(s: Stream, lexeme: Lexeme): void {
 /** A key such as `tool` that names no tool is an ordinary member. */
 export function refuseNameInObject(s: Stream): void {
   if (s.call.literal.member == Member.MaybeName) leaveOut(s);
-  else abandonCall(s);
+  else abandonObject(s);
 }
 
 export function acceptNameInObject(s: Stream): void {

@@ -90,7 +90,7 @@ export function abandonCall(s: Stream): void {
 }
 
 /**
- * A call object has failed or been cut before its call existed. If only a whole answer would have made it one, its
+ * A call object has failed, been cut or been refused its name. If only a whole answer would have made it one, its
  * open string may have run over a real call, as in `{"a<tool_call>`. So all but its brace is read again, once an answer.
  */
 export function abandonObject(s: Stream): void {

@@ -18,7 +18,7 @@ export function pairing({ openers, tagStarts = [], closers }: PairedTags, ends: 
     [
       ...markers([">"], counting, opens),
       ...markers(["/>"], counting),
-      ...markers(["<"], counting, { cursor: Cursor.Peek }),
+      ...markers(["<", "\n<"], counting, { cursor: Cursor.Peek }),
     ],
     Reads.Value,
   );

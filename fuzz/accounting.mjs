@@ -110,9 +110,8 @@ export function checkAccounting(written, segments, log, format, options) {
     const call = rest.shift();
     assert.equal(call?.type, at < turns.length - 1 ? "tool-call" : undefined, "a segment was lost or added");
     checkConsumed(turn.consumed, call, input, facts, options);
-    // What a complete call leaves out is reported to `onWarning`.
     if (call?.status === "complete")
-      assert.ok(turn.raw === "" || options.leftOut.includes(at), "a member was left out in silence");
+      assert.ok(turn.raw === "" || call.repairs?.includes("left-out-member"), "a member was left out in silence");
     else assert.equal(call?.raw ?? "", turn.raw);
   });
 }

@@ -141,24 +141,10 @@ function withReasoning(format, name) {
 
 /** Parses a sample whole, on the engine alone. `check` holds a result against that run: its own, or a damaged one. */
 export function parseAudited({ input, options, finish }) {
-  const leftOut = [];
-  let calls = 0;
-  const { pushes, log } = audited(
-    [input],
-    {
-      ...options,
-      generateId: (request) => {
-        calls++;
-        return generateId(request);
-      },
-      // A call that waits for its id has not started yet.
-      onWarning: ({ code }) => code === "member-left-out" && leftOut.push(calls - 1, calls),
-    },
-    finish,
-  );
+  const { pushes, log } = audited([input], { ...options, generateId }, finish);
   const check = (segments) => {
     for (const segment of segments) if (segment.type === "tool-call") checkStatus(segment, options, finish);
-    checkAccounting(input, segments, log, formatOf(options), { ...options, leftOut });
+    checkAccounting(input, segments, log, formatOf(options), options);
   };
   return { segments: foldPushes(pushes), check };
 }

@@ -43,6 +43,10 @@ describe("snippets", () => {
     mkdirSync(folder, { recursive: true });
   });
 
+  test("read no file of this repository", () => {
+    expect(snippets.filter(({ code }) => /["`](?:\.\/)?(?:node_modules|examples|test|dist)\//.test(code))).toEqual([]);
+  });
+
   test("have sound types", () => {
     for (const { file, language, code } of snippets) writeFileSync(`${file}.${language[0]}s`, code);
     const compilerOptions = { noEmit: true, declaration: false, checkJs: true, moduleDetection: "force", outDir: null };
@@ -89,6 +93,14 @@ describe("links", () => {
       return !existsSync(target) || (anchor !== undefined && !anchorsIn(target).includes(anchor));
     });
     expect(broken).toEqual([]);
+  });
+
+  test("stay inside the package", () => {
+    const shipped = ["README.md", "LICENSE", ...JSON.parse(read("package.json")).files];
+    const targets = pages.flatMap((page) =>
+      linksIn(page).map((link) => posix.join(posix.dirname(page), link.split("#")[0] || posix.basename(page))),
+    );
+    expect(targets.filter((target) => !shipped.includes(target.split("/")[0]))).toEqual([]);
   });
 
   test("in the README reach every page", () => {

@@ -6,7 +6,7 @@ const FENCED = /^```(\w*)\n(.*?)^```$(?:\n\n```text\n(.*?)^```$)?/gms;
 export const docs = readdirSync("docs")
   .filter((file) => file.endsWith(".md"))
   .map((file) => `docs/${file}`);
-export const pages = ["README.md", "CONTRIBUTING.md", "examples/README.md", ...docs];
+export const pages = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "examples/README.md", ...docs];
 
 export const read = (file) => readFileSync(file, "utf8");
 const proseOf = (page) => read(page).replace(FENCED, "");

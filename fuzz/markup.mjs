@@ -82,7 +82,12 @@ function checkPlainMarkup({ entry, text, endsInput }, before, facts, options) {
   const require = (holds) => assert.ok(holds, `${JSON.stringify(text)} was dropped as ${entry}`);
   // With calls turned off, a call's header opens a message of text.
   const skipsCallNames = facts.hasMessages && options.toolCalls === false;
-  if (entry === "Marker") require(isMarker(text) || (/^[\n})]/.test(text) && isMarker(text.slice(1))));
+  if (entry === "Marker")
+    require(
+      isMarker(text) ||
+        isMarker(text.replace(/^<(.*)\/>$/, "</$1>")) ||
+        (/^[\n})]/.test(text) && isMarker(text.slice(1))),
+    );
   else if (entry === "Whitespace") require(SPACE.test(text));
   else if (entry === "StatedType") require(facts.statesTypes);
   else if (entry === "SkippedWord")

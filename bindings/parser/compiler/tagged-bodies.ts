@@ -46,8 +46,14 @@ export function tagged(body: TaggedBody, closers: Closers, field: string): Move[
     ...closers.endsOfTurn(inCloserPlace),
     move(On.End, "", after, { ...inCloserPlace, endsCall: true, commits: true, when: When.CleanStop }),
   ]);
+  // `<parameter/>` has no key and no value, so dropping it loses nothing.
+  const emptyTags = spellings(body.close).flatMap((text) => (/^<\/.*>$/.test(text) ? `<${text.slice(2, -1)}/>` : []));
   const slips = [
-    ...markers(spellings(body.close), afterStray, { repairs: Repair.StrayTag, commits: true, weak: true }),
+    ...markers([...spellings(body.close), ...emptyTags], afterStray, {
+      repairs: Repair.StrayTag,
+      commits: true,
+      weak: true,
+    }),
     ...markers(reasoningClosers, closers.rest, { action: Action.FailOnText, cursor: Cursor.Peek, weak: true }),
     ...closers.strayTags(afterStray),
     ...openerForKey(body, closers, afterKey, context),

@@ -13,7 +13,8 @@ import { guessFormat, knownFormat, unknownFormat } from "./model-format.js";
 import { withoutTemplate } from "./model-template.js";
 import type { Settings } from "./options.js";
 import { engine } from "./servers/engine.js";
-import { type Connection, type ModelFacts, type Server, type Subject, stringOr } from "./servers/server.js";
+import { type Connection, countOr, type ModelFacts, type Server, type Subject, stringOr } from "./servers/server.js";
+import { SETUP } from "./upstream-errors.js";
 
 const LIFETIME = 60_000;
 /** Clients choose the names, so their number needs a bound. */
@@ -44,6 +45,8 @@ class Cache<T> {
     this.#entries.clear();
   }
 }
+
+const isNotFound = (error: unknown) => error instanceof Refusal && error.status === 404;
 
 /** What the gateway knows of a model, for its operator. */
 export interface Summary {
@@ -87,20 +90,12 @@ export class Discovery {
 
   /** The model that serves a request for `asked`, on a server that completes raw prompts. */
   async model(asked: string | undefined): Promise<Model> {
-    const { server: kind, chatTemplate, model: fixed, context } = this.#settings;
-    try {
-      return await this.#listedModel(asked).catch((error) => {
-        if (!(error instanceof Refusal && error.status === 404)) throw error;
-        // The model may have been added since the list was read.
-        this.#catalogue.clear();
-        return this.#listedModel(asked);
-      });
-    } catch (error) {
-      // With the server and the template given, discovery may fail: a proxy may let only completions through.
-      const server = kind && serverOf(kind);
-      if (!(error instanceof UpstreamError && server && chatTemplate !== undefined)) throw error;
-      return this.#build({ name: fixed ?? asked, contextLength: context }, server, false);
-    }
+    return this.#listedModel(asked).catch((error) => {
+      if (!isNotFound(error)) throw error;
+      // The model may have been added since the list was read.
+      this.#catalogue.clear();
+      return this.#listedModel(asked);
+    });
   }
 
   /** Checks each model that the gateway would serve, but loads no more than one. It throws the fault of an only model. */
@@ -155,20 +150,51 @@ export class Discovery {
     return { ...chosen, context, lastContext: this.#contexts.get(chosen.name) };
   }
 
+  /** With a template given, the server need not answer questions: a proxy may let only completions through. */
   async #listedModel(asked: string | undefined): Promise<Model> {
-    const catalogue = await this.catalogue();
+    const { server: kind, chatTemplate, model: fixed, context } = this.#settings;
+    let failure: unknown;
+    const catalogue = await this.catalogue().catch((error): Catalogue => {
+      if (!(error instanceof UpstreamError && kind && chatTemplate !== undefined)) throw error;
+      failure = error;
+      return { server: serverOf(kind), models: [] };
+    });
     const { server, models } = catalogue;
     if (!server) throw new Error("A chat upstream has no raw model.");
     const subject = this.#subject(catalogue, asked);
-    const isAmongSeveral = this.#settings.model === undefined && models.length > 1 && !onlyModel(catalogue);
-    return this.#byName.get(`${server.name} ${subject.name}`, async () => {
-      const facts = await server.describe(this.#upstream, subject);
-      if (subject.listed) this.#contexts.set(subject.name, facts.contextLength);
+    const { name, listed } = subject;
+    const isAmongSeveral = fixed === undefined && models.length > 1 && !onlyModel(catalogue);
+    const build = (facts: ModelFacts) => {
       // `root` is the model's id on its hub, which `--served-model-name` hides.
-      const base = models.find(({ id }) => id === subject.listed?.parent) ?? subject.listed;
-      const otherNames = [stringOr(base?.root), ...(facts.otherNames ?? [])];
-      return this.#build({ ...facts, otherNames }, server, isAmongSeveral);
-    });
+      const base = models.find(({ id }) => id === listed?.parent) ?? listed;
+      return this.#build(
+        { ...facts, otherNames: [stringOr(base?.root), ...(facts.otherNames ?? [])] },
+        server,
+        isAmongSeveral,
+      );
+    };
+    try {
+      if (failure) throw failure;
+      return await this.#byName.get(`${server.name} ${name}`, async () => {
+        const facts = await server.describe(this.#upstream, subject);
+        if (listed) this.#contexts.set(name, facts.contextLength);
+        return build(facts);
+      });
+    } catch (error) {
+      const isUnanswered = isNotFound(error)
+        ? listed || models.length === 0
+        : error instanceof UpstreamError && !isAmongSeveral;
+      if (!isUnanswered || chatTemplate === undefined) throw error;
+      const contextLength = countOr(listed?.max_model_len) ?? context;
+      const facts = {
+        name: (listed && server.nameOf?.(listed)) ?? name,
+        contextLength,
+        noTemplate: "The server gives none.",
+      };
+      // A server that is down, or refuses the key, might have said what the template lacks.
+      const isCause = error instanceof UpstreamError && (error.status > 500 || error.upstreamCode === SETUP);
+      return build(facts).catch((fault) => Promise.reject(isCause ? error : fault));
+    }
   }
 
   #build(facts: ModelFacts, server: Server, isAmongSeveral: boolean): Promise<Model> {

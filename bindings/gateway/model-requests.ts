@@ -1,9 +1,11 @@
 /** The steps from a conversation to a request for raw text, which are the same for every kind of server. */
+/// <reference lib="es2024.string" />
 import { spellings } from "../format/patterns.js";
 import type { Format } from "../format/types.js";
 import type { Variables } from "../prompt/template/jinja/index.js";
 import { warnOfUnseen, withImageMarks } from "../protocols/attachments.js";
 import type { Conversation } from "../protocols/conversation.js";
+import { badSetup } from "../shared/errors.js";
 import type { Warning } from "../shared/warnings.js";
 import type { Exchange } from "./exchange.js";
 import type { Model } from "./model.js";
@@ -35,7 +37,12 @@ export async function promptFor(asked: Conversation, model: Model, { report }: E
     // A server's template is run several times over, and only the last run counts.
     const warnings: Warning<string>[] = [];
     const warn = (warning: Warning<string>) => void warnings.push(warning);
-    return { warnings, parts: await renderPrompt({ ...conversation, templateVariables }, template, { warn }) };
+    const parts = await renderPrompt({ ...conversation, templateVariables }, template, { warn });
+    // An agent that shortens a text can leave half a surrogate pair, for which servers refuse the whole request.
+    return {
+      warnings,
+      parts: { ...parts, prompt: parts.prompt.toWellFormed(), prefill: parts.prefill.toWellFormed() },
+    };
   }
   const [{ parts, warnings }, answers = []] = serverTemplate ? await serverTemplate.use(render) : [await render({})];
   for (const warning of warnings) report.warn(warning);
@@ -60,6 +67,7 @@ export async function requestFor(asked: Asked, model: Model, exchange: Exchange)
   const limitFor = (tokens: number) => limitBeside(tokens, asked.maxTokens, model);
   const countedLimit = async () => limitFor((await countTokens(prompt, needsBos, model, upstream)).tokens);
 
+  if (model.cutsPrompts) return requestWith(uncutLimit(prompt, asked.maxTokens, model));
   if (ids) return requestWith(limitFor(ids.length));
   const estimate = roughTokens(prompt, asked.maxTokens, model);
   if (estimate === undefined) return requestWith(await countedLimit());
@@ -69,6 +77,13 @@ export async function requestFor(asked: Asked, model: Model, exchange: Exchange)
     return Number(counted) < Number(limit) ? requestWith(counted) : undefined;
   }
   return { ...requestWith(limit), refit: estimate > 0 ? refit : undefined };
+}
+
+/** For a server that neither counts a prompt nor refuses one that is too long. No token is shorter than a byte. */
+function uncutLimit(prompt: string, wanted: number | undefined, { contextLength = 0, cutsPrompts }: Model): number {
+  const left = contextLength - new TextEncoder().encode(prompt).length - 1;
+  if (left > 0) return Math.min(wanted ?? left, left);
+  throw badSetup(`The prompt may not fit the context, and the upstream would cut it in silence. ${cutsPrompts}`);
 }
 
 /** A prompt that came as tokens goes back as tokens, since their text may not encode to the same. */

@@ -26,6 +26,7 @@ export interface Model {
   format: Format;
   /** In tokens, if it is known. */
   contextLength: number | undefined;
+  cutsPrompts: ModelFacts["cutsPrompts"];
   /** For a model that can see: what stands for an image in a prompt. `#` is the image's index. */
   imageMarker: string | undefined;
   /** What holds where a request does not say. */
@@ -68,11 +69,13 @@ export async function buildModel(facts: ModelFacts, situation: Situation): Promi
   const sampling = { ...facts.sampling, ...settings.sampling };
   const stripped = strippedMarkup(format, tokenizer);
   const unsampled = Object.keys(sampling).length === 0 && server.withoutSampling;
-  for (const message of [warning?.message, misfit, stripped, unsampled])
+  const cautious =
+    facts.cutsPrompts && `A prompt of more bytes than the context has tokens is refused. ${facts.cutsPrompts}`;
+  for (const message of [warning?.message, misfit, stripped, unsampled, cautious])
     if (message) settings.onWarning?.({ code: "server-caveat", message: `${facts.name ?? "The model"}: ${message}` });
 
   const variables = { ...serverThinking(template, facts.ownPrompt), ...settings.templateVariables };
-  const { name, contextLength, imageMarker } = facts;
+  const { name, contextLength, cutsPrompts, imageMarker } = facts;
   const defaults = { sampling, variables };
   return {
     name,
@@ -82,6 +85,7 @@ export async function buildModel(facts: ModelFacts, situation: Situation): Promi
     serverTemplate,
     format,
     contextLength,
+    cutsPrompts,
     imageMarker,
     defaults,
     addedBos,

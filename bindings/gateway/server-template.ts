@@ -19,6 +19,9 @@ const SESSION = "toolsift_session";
 /** No known template needs a fifth as many to be probed. */
 const MOST_QUESTIONS = 500;
 
+/** Servers refuse half a surrogate pair. */
+const wellFormed = (_key: string, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value);
+
 /** The answers that one piece of work has had, and the next that it needs. */
 class Session {
   readonly answers = new Map<string, ServerPrompt | Error>();
@@ -45,7 +48,10 @@ class Session {
       this.#wanted = undefined;
       const refusal = (error: unknown) =>
         error instanceof UpstreamError && isRefusal(error) ? error : Promise.reject(error);
-      this.answers.set(key, await render(JSON.parse(key)).catch(refusal));
+      this.answers.set(
+        key,
+        await render(JSON.parse(key, key.includes("\\ud") ? wellFormed : undefined)).catch(refusal),
+      );
     }
     throw new Error("The server was asked for too many prompts.");
   }

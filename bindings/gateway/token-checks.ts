@@ -34,10 +34,16 @@ interface Checked {
   ownPrompt?: ServerPrompt | undefined;
 }
 
+/** The ids of "a". A route that gives another letter the same ones only counts, and says nothing of the tokenizer. */
+async function letterOf(encode: Tokenizer["encode"]) {
+  const [a, b] = await Promise.all([encode("a", false), encode("b", false)]);
+  return String(a) === String(b) ? undefined : a;
+}
+
 /** Throws unless the template knows the tokens that it writes. An unknown BOS token will do if the server adds it. */
 export async function checkMissingTokens({ missingTokens }: Template, { server, encode }: Tokenizer): Promise<void> {
   if (missingTokens.length === 0) return;
-  const [withBos, without] = await Promise.all([encode("a", true), encode("a", false)]);
+  const [withBos, without] = await Promise.all([encode("a", true), letterOf(encode)]);
   const addsBos = withBos && without ? withBos.length > without.length : server.alwaysAddsBos;
   const missing = missingTokens.filter((name) => name !== "bos_token" || !addsBos);
   if (missing.length === 0) return;
@@ -56,9 +62,8 @@ export async function checkControlTokens({ template, origin, chat, ownPrompt }: 
   const { server, vocabulary, encode } = tokenizer;
   const isLeading = (token: string) => token === template.bosToken && chat.lastIndexOf(token) === 0;
   const tokens = template.controlTokens.filter((token) => chat.includes(token) && !isLeading(token));
-  // A tokenizer may put a token for a space before any text. A route that gives two letters the same ids only counts.
-  const [a, b] = await Promise.all([encode("a", false), encode("b", false)]);
-  const one = String(a) === String(b) ? undefined : a?.length;
+  // A tokenizer may put a token for a space before any text.
+  const one = (await letterOf(encode))?.length;
   if (tokens.length === 0 || (one === undefined && !vocabulary)) return undefined;
   for (const token of tokens)
     if (vocabulary ? vocabulary.added.includes(token) : ((await encode(token, false))?.length ?? 0) <= (one ?? 1))

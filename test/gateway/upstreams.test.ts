@@ -88,7 +88,6 @@ describe("discovery", () => {
     ["a template whose tokens are letters", setUp("sglang", {}, { letters: true }), /plain letters.*<\|im_end\|>/],
     ["an unknown BOS token", bare({ eosToken: "</s>" }), /writes bos_token,.*--bos-token/],
     ["an unknown EOS token", bare({ bosToken: "<s>" }), /writes eos_token,.*--eos-token/],
-    ["an Ollama that cuts prompts", ollama({ "GET /api/version": () => ({ version: "0.9.6" }) }), /0\.12\.4/],
     ["a cloud model", ollama({ "POST /api/show": () => ({ remote_host: "cloud.test" }) }), /--server chat/],
     [
       "an Ollama that shows no prompt",

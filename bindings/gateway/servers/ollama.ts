@@ -26,8 +26,6 @@ async function describeModel(server: Connection, { name, context, lastContext }:
   if (!shown)
     throw new Refusal(404, `Ollama has no model ${describe(name ?? "")}. /v1/models lists those that it has.`);
   const capabilities = listOr(shown.capabilities ?? ["completion"]);
-  if (isBefore(about?.version, "0.12.4"))
-    throw badSetup("This Ollama cuts long prompts in silence. Upgrade it to 0.12.4 or later.");
   if (shown.remote_host)
     throw badSetup(
       `${describe(name)} is a cloud model, which takes no raw prompt. Use server: "chat" (--server chat).`,
@@ -52,6 +50,7 @@ async function describeModel(server: Connection, { name, context, lastContext }:
     // Go templates have no `{% … %}` statements.
     template: !renderer && template?.includes("{%") ? template : undefined,
     contextLength: Math.min(context ?? lastContext ?? own, trained),
+    cutsPrompts: isBefore(about?.version, "0.12.4") ? "Upgrade Ollama to 0.12.4 or later." : undefined,
     parser,
     imageMarker: capabilities.includes("vision") ? "[img-#]" : undefined,
     details: { modelfile, template, thinks: capabilities.includes("thinking"), version: about?.version },
@@ -70,22 +69,24 @@ export const ollama: Server = {
   describe: describeModel,
   glance: describeModel,
   async vocabulary(server, { name, details }) {
+    if (!details) return undefined;
     const info = (await server.call("/api/show", { model: name, verbose: true })).model_info;
     const field = (key: string) => (isObject(info) ? info[`tokenizer.ggml.${key}`] : undefined);
     const [tokens, kinds] = [listOr(field("tokens")).map(String), listOr(field("token_type"))];
-    if (kinds.length === 0) return undefined;
+    if (tokens.length === 0) return undefined;
     return {
-      bosToken: tokens[Number(field("bos_token_id"))] ?? "",
-      eosToken: tokens[Number(field("eos_token_id"))] ?? "",
+      bosToken: tokens[Number(field("bos_token_id"))],
+      eosToken: tokens[Number(field("eos_token_id"))],
       addsBos: field("add_bos_token") !== false,
       control: tokens.filter((_, id) => kinds[id] === CONTROL),
-      added: tokens.filter((_, id) => kinds[id] === CONTROL || kinds[id] === USER_DEFINED),
+      added:
+        kinds.length === 0 ? tokens : tokens.filter((_, id) => kinds[id] === CONTROL || kinds[id] === USER_DEFINED),
       // From this release, models run on llama.cpp's server, and raw mode names no tokens for it to keep.
       stripsControl: !isBefore(details?.version, "0.30"),
     };
   },
   renderer: ollamaRenderer,
-  complete({ model, prompt, images, contextLength, maxTokens, sampling, jsonSchema }) {
+  complete({ model, prompt, images, contextLength = USUAL_CONTEXT, maxTokens, sampling, jsonSchema }) {
     const { repetition_penalty, ...rest } = sampling;
     const options = { num_predict: maxTokens, ...rest, repeat_penalty: repetition_penalty };
     return {

@@ -35,6 +35,8 @@ export interface ModelFacts {
   eosToken?: string | undefined;
   /** In tokens. */
   contextLength?: number | undefined;
+  /** Set if the server would cut a prompt that is too long, and say nothing: what its operator can do about that. */
+  cutsPrompts?: string | undefined;
   /** Further names of the model, such as its id on a hub. */
   otherNames?: readonly (string | undefined)[] | undefined;
   /** The server's own parser for the model's calls, under a name that may be a format's. */
@@ -53,8 +55,8 @@ export const QUESTION = { role: "user", content: "Kindly assist" } as const;
 
 /** What a model's vocabulary says, from a server that gives it and has no route to its tokenizer. */
 export interface Vocabulary {
-  bosToken: string;
-  eosToken: string;
+  bosToken: string | undefined;
+  eosToken: string | undefined;
   addsBos: boolean;
   /** The tokens that no ordinary text has. */
   control: string[];
@@ -130,6 +132,8 @@ export interface Server {
   /** A warning for the operator, if no default sampling is known for a model. */
   readonly withoutSampling?: string;
 
+  /** The name that selects a model, where that is not its id. */
+  nameOf?(model: ListedModel): string;
   /** Whether a name that is not the model's id still means it. */
   answersTo?(model: ListedModel, name: string): boolean;
   describe(server: Connection, subject: Subject): Promise<ModelFacts>;

@@ -19,6 +19,7 @@ export const sglang: Server = {
     "SGLang does not apply the model's generation_config.json to raw prompts, so a client that sets no sampling gets " +
     "temperature 1. Give the model's settings as sampling (--sampling temperature=0.6).",
 
+  nameOf: fullName,
   answersTo: (model, name) => name === fullName(model),
   async describe(server, { name, listed, context }) {
     const info = (await server.ask("/model_info")) ?? (await server.ask("/get_model_info"));

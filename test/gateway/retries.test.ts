@@ -5,6 +5,7 @@ import { writeCalls } from "toolsift/grammar";
 import { describe, expect, test, vi } from "vitest";
 import { forAnswer } from "../../bindings/gateway/retry/grammars.ts";
 import { acceptor } from "../prompt/grammar/xgrammar.ts";
+import { completion, replay, sse } from "../reply/upstreams.js";
 import { bodyOf, clientOf, PATHS, PROTOCOLS } from "./clients.ts";
 import { qwen3, RAW_KINDS, setUp } from "./upstreams.ts";
 import { grammarOf, headOf, withModel } from "./writing-model.ts";
@@ -87,6 +88,20 @@ test("it does not try with no tokens left", async () => {
   const gateway = withModel("vllm", [broken("time"), call("time")]);
   await chat(gateway, { max_tokens: 7 });
   expect(gateway.sent).toHaveLength(1);
+});
+
+/** A response from vLLM whose output is all in one frame, so that only its usage tells how many tokens it took. */
+const counted = (text, completion_tokens) =>
+  replay([completion(text), completion("", "stop"), { choices: [], usage: { completion_tokens } }, "[DONE]"].map(sse));
+const restOf = (whole) => whole.slice(whole.indexOf('", "arguments"'));
+
+test("each response's usage is counted once", async () => {
+  const gateway = setUp("vllm");
+  const refusal = Response.json({ error: { message: "Bad grammar." } }, { status: 400 });
+  gateway.replies.push(counted(broken("time"), 100), refusal);
+  gateway.replies.push(counted(restOf(broken("time")), 20), counted(restOf(call("time")), 3));
+  expect((await chat(gateway, { max_tokens: 500 })).usage.completion_tokens).toBe(123);
+  expect(gateway.sent.map(({ max_tokens }) => max_tokens)).toEqual([500, 400, 400, 380]);
 });
 
 test("it stops when the client leaves", async () => {

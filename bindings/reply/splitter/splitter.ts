@@ -45,6 +45,12 @@ class Progress implements Sofar {
   get tokens(): number {
     return this.finish?.usage?.outputTokens ?? this.frames;
   }
+
+  reset(): void {
+    this.text = "";
+    this.frames = 0;
+    this.finish = this.reason = undefined;
+  }
 }
 
 export class Splitter {
@@ -138,7 +144,7 @@ export class Splitter {
     const progress = this.#progress;
     const outputTokens = (this.#spent?.outputTokens ?? 0) + progress.tokens;
     this.#spent = { outputTokens, first: this.#spent?.first ?? progress.finish?.usage };
-    Object.assign(progress, new Progress());
+    progress.reset();
     this.#gate.continuation = undefined;
     this.inCall = false;
     this.#waiting = [];

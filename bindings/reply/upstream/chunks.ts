@@ -1,6 +1,7 @@
 /** Reads records from a source that is no HTTP body: raw output, frames that are already parsed, or records. */
 import { describe, ToolsiftError } from "../../shared/errors.js";
 import { isObject } from "../../shared/json.js";
+import { isBareBody } from "./bare-body.js";
 import { FrameReader } from "./frames.js";
 import type { UpstreamSettings } from "./options.js";
 import type { RecordStage, UpstreamRecord } from "./records.js";
@@ -11,7 +12,7 @@ export function chunkStage({ allowsFilter }: UpstreamSettings): RecordStage {
   let decoding = false;
   let reader: FrameReader | undefined;
 
-  /** The start of the output, for as long as it may be that of an SSE body. */
+  /** The start of the output, for as long as it may be that of a server's body. */
   let opening: string | undefined = "";
 
   function text(given: string, out: UpstreamRecord[]): void {
@@ -20,13 +21,13 @@ export function chunkStage({ allowsFilter }: UpstreamSettings): RecordStage {
       return;
     }
     opening += given;
-    const verdict = looksLikeSse(opening);
+    const verdict = isBareBody(opening, decoding);
     if (verdict === false) release(out);
     if (verdict !== true) return;
     opening = undefined;
     throw new ToolsiftError(
       "invalid-chunk",
-      "The source holds server-sent events, not raw output. Give the Response itself, or new Response(stream).",
+      "The source holds a server's events or JSON frames, not raw output. Give the Response itself, or new Response(stream).",
     );
   }
 
@@ -79,21 +80,6 @@ export function chunkStage({ allowsFilter }: UpstreamSettings): RecordStage {
       reader?.abort(out);
     },
   };
-}
-
-/** Comments and other fields, then as much of a `data` line as has come. */
-const SSE_START = /^\s*(?:(?:event|id|retry)?:[^\n]*\n\s*)*([^\n]*)(\n?)/;
-const SSE_FIELDS = ["data:", "event:", "id:", "retry:", ":"];
-/** One of these is in the first frame of every known upstream. A model that writes SSE as its answer rarely has one. */
-const FRAME_FIELD = /^data: ?\{.*"(choices|response|content|error|type)" *:/;
-const MOST_OPENING_LENGTH = 2048;
-
-/** `undefined` while more of the text is needed to tell. */
-function looksLikeSse(text: string): boolean | undefined {
-  const [, line = "", lineBreak] = SSE_START.exec(text.slice(0, MOST_OPENING_LENGTH)) ?? [];
-  if (FRAME_FIELD.test(line)) return true;
-  const mayBeField = SSE_FIELDS.some((field) => line.startsWith(field) || field.startsWith(line));
-  return mayBeField && !lineBreak && text.length < MOST_OPENING_LENGTH ? undefined : false;
 }
 
 function isRecord(value: unknown): value is UpstreamRecord {

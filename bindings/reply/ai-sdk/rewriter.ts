@@ -2,6 +2,7 @@
 
 import type { ParserOptions } from "../../parser/options.js";
 import { type Block, type BlockListener, Blocks } from "../../protocols/blocks.js";
+import { CallIds } from "../../protocols/ids.js";
 import type { Event, ToolCallEndEvent } from "../../shared/events.js";
 import { finishReasonOf } from "../../shared/finish.js";
 import { randomId } from "../../shared/random.js";
@@ -25,11 +26,22 @@ interface RewriterSettings {
   readonly usedIds: ReadonlySet<string | undefined>;
 }
 
+interface ProviderCall {
+  readonly id: string;
+  /** It may be the copy of a call in the text, so none of it passes before its end. */
+  readonly waits: boolean;
+  readonly unsent: OpenPart[];
+  hasEnded: boolean;
+}
+
 export class Rewriter implements Stage<OpenPart, OpenPart> {
   readonly #splitter: Splitter;
   readonly #blocks: Blocks;
-  /** The provider's calls by id, each with its parts that wait because it may be the copy of a call in the text. */
-  readonly #providerCalls = new Map<string, OpenPart[] | undefined>();
+  /** The provider's calls, by the id that the SDK gets. */
+  readonly #providerCalls = new Map<string, ProviderCall>();
+  /** The latest call under each of the provider's ids. Some give all their calls the same one. */
+  readonly #latestCalls = new Map<string, ProviderCall>();
+  readonly #providerIds: CallIds;
   #out: OpenPart[] = [];
   /** The provider's latest part with reasoning. What the parser makes of its text is given in its shape. */
   #reasoningPart: OpenPart = { type: "reasoning" };
@@ -46,6 +58,7 @@ export class Rewriter implements Stage<OpenPart, OpenPart> {
       holds: () => holdCalls,
       isUsedId: (id) => usedIds.has(id) || this.#providerCalls.has(id),
     });
+    this.#providerIds = new CallIds((id) => usedIds.has(id) || this.#blocks.all.some((block) => block.id === id));
   }
 
   push(part: OpenPart, out: OpenPart[]): boolean {
@@ -133,23 +146,36 @@ export class Rewriter implements Stage<OpenPart, OpenPart> {
     if (this.#reasoningEnds.length > 0) this.#out.push(...this.#reasoningEnds.splice(0));
   }
 
+  #callOf({ type, toolCallId, id, toolName = "", providerExecuted }: OpenPart): ProviderCall {
+    const givenId = toolCallId ?? id ?? "";
+    const latest = this.#latestCalls.get(givenId);
+    if (latest && !(latest.hasEnded && (type === "tool-input-start" || type === "tool-call"))) return latest;
+    this.#endReasoning();
+    const waits = this.#splitter.expectCall(toolName);
+    this.#give();
+    // The result of a call that the provider runs comes under the provider's id.
+    const call = {
+      id: providerExecuted ? givenId : this.#providerIds.claim(givenId),
+      waits,
+      unsent: [],
+      hasEnded: false,
+    };
+    this.#latestCalls.set(givenId, call);
+    this.#providerCalls.set(call.id, call);
+    return call;
+  }
+
   #pushCallPart(part: OpenPart): void {
-    const id = part.toolCallId ?? part.id ?? "";
-    const name = part.toolName ?? "";
-    if (!this.#providerCalls.has(id)) {
-      this.#endReasoning();
-      const waits = this.#splitter.expectCall(name);
-      this.#give();
-      this.#providerCalls.set(id, waits ? [] : undefined);
-    }
-    const waiting = this.#providerCalls.get(id);
+    const providerCall = this.#callOf(part);
+    const { id, waits, unsent } = providerCall;
     if (part.type !== "tool-call") {
-      if (waiting) waiting.push(part);
-      else this.#pass(part);
+      if (waits) unsent.push({ ...part, id });
+      else this.#pass({ ...part, id });
       return;
     }
-    this.#providerCalls.set(id, [...(waiting ?? []), part]);
-    const call = { index: PROVIDERS_INDEX, id, name };
+    providerCall.hasEnded = true;
+    unsent.push({ ...part, toolCallId: id });
+    const call = { index: PROVIDERS_INDEX, id, name: part.toolName ?? "" };
     // The SDK judges the provider's own arguments.
     const outcome = { arguments: part.input ?? "", status: "complete", repaired: false } as const;
     this.#splitter.write([
@@ -173,7 +199,8 @@ export class Rewriter implements Stage<OpenPart, OpenPart> {
   }
 
   #giveProviderCall(event: Event): void {
-    if (event.type === "tool-call-end") for (const part of this.#providerCalls.get(event.id) ?? []) this.#pass(part);
+    if (event.type !== "tool-call-end") return;
+    for (const part of this.#providerCalls.get(event.id)?.unsent ?? []) this.#pass(part);
   }
 
   /** Releases what is held, and returns the reason under which the SDK runs the right calls. */

@@ -3,7 +3,7 @@ import type { ParserOptions } from "../parser/options.js";
 import { PARSER_OPTIONS } from "../parser/settings.js";
 import type { Protocol, WireOptions } from "../protocols/wires.js";
 import { checkOptionNames, invalidOption, safeHook } from "../shared/checks.js";
-import { isObject } from "../shared/json.js";
+import { isObject, type JsonObject } from "../shared/json.js";
 import type { Hooks } from "./hooks.js";
 import { withOpenedReasoning } from "./splitter/opened-reasoning.js";
 import type { SplitterOptions } from "./splitter/splitter.js";
@@ -101,14 +101,20 @@ export function checkReplyOptions(options: ReplyOptions): void {
   keepAliveOf(options);
 }
 
+const NO_REQUEST: JsonObject = {};
+
 export function parserOptionsOf(options: ReplyOptions): ParserOptions {
   const parsing: ParserOptions & Record<string, unknown> = { format: options.format };
   for (const name of Object.keys(options))
     if (Object.hasOwn(PARSER_OPTIONS, name)) parsing[name] = options[name as keyof ReplyOptions];
   parsing.onWarning = safeHook("onWarning", options.onWarning);
   // A request with no tools gets no calls. Where `tools` is not given, nothing is known of the request.
-  if (Array.isArray(options.tools) && options.tools.length === 0) parsing.toolCalls ??= false;
-  return withOpenedReasoning(parsing, options.model);
+  const { tool_choice: choice, chat_template_kwargs: variables } = isObject(options.request)
+    ? options.request
+    : NO_REQUEST;
+  const hasNoTools = Array.isArray(options.tools) && options.tools.length === 0;
+  if (hasNoTools || (isObject(choice) ? choice.type : choice) === "none") parsing.toolCalls ??= false;
+  return withOpenedReasoning(parsing, options.model, variables);
 }
 
 export function splitterOptionsOf(options: ReplyOptions): SplitterOptions {

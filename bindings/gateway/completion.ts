@@ -14,6 +14,9 @@ import { steeringOf } from "./retry/steering.js";
 import type { TokenCount } from "./token-count.js";
 import { callableTools } from "./tools.js";
 
+/** Only the end of a prompt can open reasoning, and a parser would search all of it for escapes. */
+const PROMPT_END = 1024;
+
 export async function planCompletion(conversation: Conversation, exchange: Exchange): Promise<Plan> {
   const { discovery, settings, report } = exchange;
   const { thinking, toolChoice, answerSchema, maxTokens, sampling, declaredTools } = conversation;
@@ -30,7 +33,11 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
 
   const rendered = await promptFor(conversation, model, exchange);
   const { prompt, prefill, unescape: hasEscapes } = rendered;
-  const startInReasoning = endsInReasoning("", { ...settings.parsing, format, prompt });
+  const startInReasoning = endsInReasoning("", {
+    ...settings.parsing,
+    format,
+    prompt: prompt.trimEnd().slice(-PROMPT_END),
+  });
   const reading = {
     ...settings.parsing,
     format,
@@ -45,7 +52,8 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
   // A call whose start has been sent cannot be taken back.
   const retriesCalls = settings.retryCalls && settings.holdCalls && callable.length > 0;
   const { first, answerStart } = startOf({ conversation, callable, prompt, prefill, inReasoning, retriesCalls }, model);
-  const attempts = new Attempts(first, { ...rendered, maxTokens, sampling }, reading, model, exchange);
+  const asked = { ...rendered, maxTokens, sampling };
+  const attempts = new Attempts(first, reading, model, exchange);
   const finder = toolFinder(callable, declaredTools);
   const calls = retriesCalls ? new BrokenCalls(attempts, finder, report) : undefined;
   // To watch for a required call is to hold it, so `holdCalls: false` streams one that is sure to come.
@@ -56,13 +64,14 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
         ? undefined
         : new RequiredCall(callable, finder, attempts, report, answerStart)
       : answerSchema && new JsonAnswer(answerSchema.value, conversation.stream, attempts, report, answerStart);
+  const isSteered = Boolean(calls || demand) || attempts.isConstrained;
+  if (isSteered) attempts.keep(asked);
   return {
     model: model.name,
-    request: await attempts.request(),
+    request: await attempts.request(asked),
     parsing: attempts.parsing,
     unescape: hasEscapes,
-    // A reply with no steering does not keep its prompt in memory.
-    steering: calls || demand || attempts.isConstrained ? steeringOf(attempts, calls, demand) : undefined,
+    steering: isSteered ? steeringOf(attempts, calls, demand) : undefined,
   };
 }
 

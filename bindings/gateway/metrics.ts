@@ -26,6 +26,10 @@ export class Metrics {
     this.#series.set(name, series.set(key, (series.get(key) ?? 0) + amount));
   }
 
+  get openReplies(): number {
+    return this.#series.get("open_replies")?.get("") ?? 0;
+  }
+
   response(): Response {
     const lines = Object.entries(METRICS).flatMap(([name, help]) => [
       `# HELP toolsift_${name} ${help}`,

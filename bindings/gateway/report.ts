@@ -7,6 +7,7 @@ import type { Sofar } from "../reply/splitter/steering.js";
 import { Refusal, ToolsiftError } from "../shared/errors.js";
 import type { FinishReason, ToolCall } from "../shared/events.js";
 import type { Warning } from "../shared/warnings.js";
+import type { ClientRequest } from "./exchange.js";
 import type { BrokenCallCase, ReplyReport, Retry } from "./hook-types.js";
 import type { Metrics } from "./metrics.js";
 import type { Settings } from "./options.js";
@@ -28,6 +29,8 @@ export class Report {
   readonly ignored = new Set<string>();
   /** The request requires a call. */
   needsCall = false;
+  /** Lets go of what the reply kept. */
+  onEnded: (() => void) | undefined;
   readonly #warnings = new Set<string>();
   readonly #calls: ReplyReport["calls"] = [];
   readonly #retries: Retry[] = [];
@@ -36,7 +39,7 @@ export class Report {
   readonly #startedAt = Date.now();
   readonly #route: string;
   /** Held whole, because Node lets a request's signal fall silent once the request has been collected. */
-  readonly #request: Request;
+  readonly #request: ClientRequest;
   readonly #settings: Settings;
   readonly #metrics: Metrics;
   #open: { model: string | undefined; options: BrokenCallCase["options"] } | undefined;
@@ -45,7 +48,7 @@ export class Report {
   /** After a retry, a saved case has the output of the latest response alone. */
   #latest: Sofar | undefined;
 
-  constructor(route: string, request: Request, settings: Settings, metrics: Metrics) {
+  constructor(route: string, request: ClientRequest, settings: Settings, metrics: Metrics) {
     this.#route = route;
     this.#request = request;
     this.#settings = settings;
@@ -124,6 +127,7 @@ export class Report {
     if (!this.#open) return;
     const { model, options } = this.#open;
     this.#open = undefined;
+    this.onEnded?.();
     const route = this.#route;
     const outcome = ending === "error" && this.#request.signal.aborted ? "aborted" : ending;
     const milliseconds = Date.now() - this.#startedAt;

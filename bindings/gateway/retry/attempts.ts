@@ -7,6 +7,7 @@ import type { Retry } from "../hook-types.js";
 import type { Model } from "../model.js";
 import { type Asked, requestFor } from "../model-requests.js";
 import type { UpstreamRequest } from "../upstream.js";
+import { KeptPrompt } from "./kept-prompt.js";
 import type { Reading } from "./rewind.js";
 
 /** One request for the rest of a reply. */
@@ -35,16 +36,25 @@ export class Attempts {
   #retries = 0;
   #spentTokens = 0;
   #isGrammarRefused = false;
-  readonly #asked: Asked;
+  #kept: KeptPrompt | undefined;
+  #maxTokens = Number.POSITIVE_INFINITY;
   readonly #exchange: Exchange;
 
-  /** `asked` has the prompt without any of the reply. */
-  constructor(first: Attempt, asked: Asked, reading: Reading, model: Model, exchange: Exchange) {
+  constructor(first: Attempt, reading: Reading, model: Model, exchange: Exchange) {
     this.#current = first;
-    this.#asked = asked;
     this.reading = reading;
     this.model = model;
     this.#exchange = exchange;
+  }
+
+  /** Makes further requests possible. */
+  keep(original: Asked): void {
+    this.#maxTokens = original.maxTokens ?? Number.POSITIVE_INFINITY;
+    this.#kept = new KeptPrompt(original, this.#exchange.metrics.openReplies);
+    this.#exchange.report.onEnded = () => {
+      this.#kept?.release();
+      this.#kept = undefined;
+    };
   }
 
   get current(): Attempt {
@@ -73,8 +83,7 @@ export class Attempts {
   }
 
   canRetry({ tokens, reason }: Sofar): boolean {
-    const { maxTokens = Number.POSITIVE_INFINITY } = this.#asked;
-    return this.#retries < MOST_RETRIES && reason !== "length" && this.#spentTokens + tokens < maxTokens;
+    return this.#retries < MOST_RETRIES && reason !== "length" && this.#spentTokens + tokens < this.#maxTokens;
   }
 
   retry(cause: Retry["cause"], attempt: Attempt, sofar: Sofar): Continuation {
@@ -99,10 +108,11 @@ export class Attempts {
     return this.#continuation();
   }
 
-  request(): Promise<UpstreamRequest> {
+  /** `original` has the prompt without any of the reply. */
+  request(original: Asked): Promise<UpstreamRequest> {
     const { head, grammar, jsonSchema } = this.#current;
-    const { prompt, maxTokens } = this.#asked;
-    let { sampling } = this.#asked;
+    const { prompt, maxTokens } = original;
+    let { sampling } = original;
     if (this.#retries === MOST_RETRIES) {
       const { seed, temperature } = sampling;
       sampling = { ...sampling, seed: seed === undefined || seed < 0 ? seed : (seed % 2 ** 30) + 1 };
@@ -110,7 +120,7 @@ export class Attempts {
     }
     if (this.isConstrained) for (const warning of grammar?.warnings ?? []) this.#exchange.report.warn(warning);
     const asked: Asked = {
-      ...this.#asked,
+      ...original,
       prompt: prompt + head,
       maxTokens: maxTokens && Math.max(maxTokens - this.#spentTokens, 1),
       sampling,
@@ -125,7 +135,8 @@ export class Attempts {
       parsing: this.parsing,
       source: async (spentTokens) => {
         this.#spentTokens = spentTokens;
-        return upstream.start(await this.request(), request.signal);
+        if (!this.#kept) throw new Error("The reply has ended.");
+        return upstream.start(await this.request(await this.#kept.read()), request.signal);
       },
     };
   }

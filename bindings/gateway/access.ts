@@ -1,12 +1,13 @@
 /** Who may use the gateway: the holder of its key, and no web page but those that were named. */
 import { Refusal } from "../shared/errors.js";
+import type { ClientRequest } from "./exchange.js";
 
 /**
  * Refuses a request that a browser made for a page, unless the page's origin is allowed. Returns the headers that let
  * an allowed page read the reply. An origin that equals the gateway's own proves nothing: a page can point its own
  * host name at 127.0.0.1.
  */
-export function checkOrigin({ headers }: Request, allowed: readonly string[]): Record<string, string> {
+export function checkOrigin({ headers }: ClientRequest, allowed: readonly string[]): Record<string, string> {
   const origin = headers.get("origin");
   if (origin !== null && allowed.includes(origin))
     return { "access-control-allow-origin": origin, "access-control-expose-headers": "*", vary: "origin" };
@@ -20,7 +21,7 @@ export function checkOrigin({ headers }: Request, allowed: readonly string[]): R
 }
 
 /** Answers a browser that asks whether a page may send a request. `checkOrigin` has passed the page. */
-export function preflight({ headers }: Request): Response {
+export function preflight({ headers }: ClientRequest): Response {
   return new Response(null, {
     status: 204,
     headers: {
@@ -31,7 +32,7 @@ export function preflight({ headers }: Request): Response {
 }
 
 /** Takes the key as OpenAI's clients or Anthropic's send it. */
-export async function checkKey({ headers }: Request, key: string): Promise<void> {
+export async function checkKey({ headers }: ClientRequest, key: string): Promise<void> {
   const bearer = /^Bearer +(.*)$/i.exec(headers.get("authorization") ?? "")?.[1];
   const [wanted, ...given] = await Promise.all([digest(key), digest(bearer), digest(headers.get("x-api-key"))]);
   if (given.filter((each) => isEqual(each, wanted)).length > 0) return;

@@ -1,10 +1,14 @@
 /** Reads a request's body as a JSON object, and stops reading as soon as it passes a limit. */
 import { badRequest, Refusal } from "../shared/errors.js";
 import { isObject, type JsonObject } from "../shared/json.js";
+import type { ClientRequest } from "./exchange.js";
 import { checkJson, checkLists, type GatewayLimits } from "./limits.js";
 
 /** `text` is what `body` was parsed from. It has the client's own spelling of numbers. */
-export async function readBody(request: Request, limits: GatewayLimits): Promise<{ body: JsonObject; text: string }> {
+export async function readBody(
+  request: ClientRequest,
+  limits: GatewayLimits,
+): Promise<{ body: JsonObject; text: string }> {
   const encoding = request.headers.get("content-encoding") ?? "identity";
   if (encoding !== "identity") throw new Refusal(415, "The body has a content-encoding. Send it uncompressed.");
   const text = await readText(request, limits);
@@ -35,7 +39,7 @@ function parseJson(text: string): unknown {
   }
 }
 
-async function readText({ body, headers }: Request, { bodyBytes, bodyTimeout }: GatewayLimits): Promise<string> {
+async function readText({ body, headers }: ClientRequest, { bodyBytes, bodyTimeout }: GatewayLimits): Promise<string> {
   const tooLarge = () => new Refusal(413, `The body is larger than the limit, ${bodyBytes} bytes.`);
   if (Number(headers.get("content-length")) > bodyBytes) throw tooLarge();
   if (!body) return "";

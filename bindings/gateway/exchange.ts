@@ -18,9 +18,22 @@ export interface Services {
   metrics: Metrics;
 }
 
+export interface BodyReader {
+  read(): Promise<{ done: true } | { done?: false; value: Uint8Array }>;
+  /** Ends a read that is in progress too. */
+  cancel(): Promise<void>;
+}
+
+/** What the gateway reads of a web `Request`. */
+export interface ClientRequest extends Pick<Request, "method" | "url" | "signal"> {
+  /** Names are given in lower case. */
+  headers: Pick<Headers, "get" | "has">;
+  body: { getReader(): BodyReader } | null;
+}
+
 /** One request that is being answered. */
 export interface Exchange extends Services {
-  request: Request;
+  request: ClientRequest;
   report: Report;
 }
 

@@ -4,7 +4,7 @@ import { publicFailure } from "../reply/failure.js";
 import { UpstreamError } from "../reply/upstream/records.js";
 import { Refusal } from "../shared/errors.js";
 import { checkKey, checkOrigin, preflight } from "./access.js";
-import type { Exchange, Generation, Services } from "./exchange.js";
+import type { ClientRequest, Exchange, Generation, Services } from "./exchange.js";
 import { Report } from "./report.js";
 import { type Route, routeOf } from "./routes.js";
 import { SETUP } from "./upstream-errors.js";
@@ -13,7 +13,7 @@ import { SETUP } from "./upstream-errors.js";
 export type Delivery<Sent> = (generation: Generation, headers: Record<string, string>) => Promise<Sent>;
 
 export async function handle<Sent extends { status: number }>(
-  request: Request,
+  request: ClientRequest,
   services: Services,
   deliver: Delivery<Sent>,
 ): Promise<Response | Sent> {

@@ -22,11 +22,16 @@ export async function renderPrompt(
     .filter((tool) => !tool.deferred)
     .map(({ name, description, parameters }) => ({ name, description, parameters }));
   const variables = { ...thinkingVariables(conversation, template), ...givenVariables(conversation) };
-  const run = template.start({ messages, tools, variables, continues, escapes: true }, warn);
+  // Most prompts have no escape, and need not be searched for one.
+  let wasEscaped = false;
+  const run = template.start({ messages, tools, variables, continues, escapes: true }, (warning) => {
+    wasEscaped ||= warning.code === "control-token";
+    warn(warning);
+  });
   let step = run.next();
   for (; !step.done; step = run.next()) await new Promise((resume) => setTimeout(resume));
   const { prompt, prefill } = step.value;
-  return { prompt, prefill, unescape: hasEscapes(prompt) || hasEscapes(prefill) };
+  return { prompt, prefill, unescape: wasEscaped && (hasEscapes(prompt) || hasEscapes(prefill)) };
 }
 
 /** Empty if the request has no such setting, or the template has no switch for it. */

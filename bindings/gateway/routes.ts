@@ -9,7 +9,7 @@ import { Refusal } from "../shared/errors.js";
 import type { JsonObject } from "../shared/json.js";
 import { pauseIfLong, readBody } from "./body.js";
 import { forwardChat } from "./chat/forward.js";
-import type { Exchange, Generation } from "./exchange.js";
+import type { ClientRequest, Exchange, Generation } from "./exchange.js";
 import { countInput, generate } from "./generate.js";
 import { listModels, showModel } from "./models-route.js";
 import { compact, warmCache } from "./whole-replies.js";
@@ -118,7 +118,7 @@ const ROUTES: readonly Route[] = [
 ];
 
 /** Clients differ on whether `/v1` is part of their base URL, so a path may have it once, twice or not at all. */
-export function routeOf({ url }: Request): Route | undefined {
+export function routeOf({ url }: ClientRequest): Route | undefined {
   const path = new URL(url).pathname.replace(/^(\/+v1\b)*\/*/, "/").replace(/\/$/, "");
   return ROUTES.find((route) => route.path.test(path));
 }

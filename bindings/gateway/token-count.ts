@@ -17,6 +17,18 @@ const BYTES_PER_TOKEN = 3;
 
 const byteLength = (text: string) => new TextEncoder().encode(text).length;
 
+/** About the same, from a thousand of a long text's characters. */
+function roughByteLength(text: string): number {
+  const stride = Math.floor(text.length / 1000) | 1;
+  let bytes = 0;
+  for (let at = 0; at < text.length; at += stride) {
+    const unit = text.charCodeAt(at);
+    const isSurrogate = (unit & 0xf800) === 0xd800;
+    bytes += unit < 0x80 ? 1 : unit < 0x800 || isSurrogate ? 2 : 3;
+  }
+  return bytes * stride;
+}
+
 export const estimateTokens = (text: string): TokenCount => ({
   tokens: Math.ceil(byteLength(text) / BYTES_PER_TOKEN),
   estimated: true,
@@ -45,7 +57,7 @@ export function limitBeside(tokens: number, wanted: number | undefined, { server
 export function roughTokens(prompt: string, wanted: number | undefined, model: Model): number | undefined {
   const { server, contextLength, bytesPerToken } = model;
   if (server.spareTokens === undefined || contextLength === undefined) return 0;
-  const tokens = Math.ceil(byteLength(prompt) / (bytesPerToken ?? BYTES_PER_TOKEN));
+  const tokens = Math.ceil(roughByteLength(prompt) / (bytesPerToken ?? BYTES_PER_TOKEN));
   const left = contextLength - tokens - server.spareTokens;
   // Only an estimate that rests on a count may lower a limit.
   const isRoomy = bytesPerToken !== undefined && left >= Math.max(contextLength / 8, FALLBACK_LIMIT / 2);

@@ -18,8 +18,7 @@ const IN_JSON = /* @__PURE__ */ new RegExp(`(${BRACKET})(?:${ESCAPE}|\\\\u200[bB
 /** An end that the next piece may complete to an escape. */
 const IN_DOUBT = /* @__PURE__ */ new RegExp(`${BRACKET}(\\\\(u(20{0,2})?)?)?$`);
 
-export const hasEscapes = (prompt: unknown): boolean =>
-  typeof prompt === "string" && prompt.includes(ESCAPE) && prompt.search(IN_TEXT) >= 0;
+export const hasEscapes = (prompt: unknown): boolean => typeof prompt === "string" && prompt.search(IN_TEXT) >= 0;
 
 type Piece = Extract<Event, { type: "text" | "reasoning" | "tool-call-delta" }>;
 

@@ -1,6 +1,6 @@
 /**
- * The gateway on `node:http`. A request is read as a web `Request`, but a generated reply's tokens go from socket to
- * socket through `relay`, because web streams would double their cost.
+ * The gateway on `node:http`. A generated reply's tokens go from socket to socket through `relay`, because web streams
+ * would double their cost.
  */
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { type AddressInfo, isIP, type Socket } from "node:net";
@@ -10,6 +10,7 @@ import { handle } from "../../gateway/handler.js";
 import { errorBody } from "../../protocols/wires.js";
 import { relay } from "../../reply/node/relay.js";
 import { Refusal } from "../../shared/errors.js";
+import { clientRequest } from "./request.js";
 import { send } from "./send.js";
 
 export const isLoopback = (address: string): boolean => /^(::1$|(::ffff:)?127\.)/.test(address);
@@ -69,8 +70,8 @@ function refuse(outgoing: ServerResponse, refusal: Refusal, { settings }: Servic
 async function answer(incoming: IncomingMessage, outgoing: ServerResponse, services: Services): Promise<void> {
   const clientLeft = new AbortController();
   outgoing.on("close", () => outgoing.writableFinished || clientLeft.abort());
-  const request = webRequest(incoming, clientLeft.signal);
-  if (!request) return refuse(outgoing, new Refusal(400, "The request's method or address cannot be read."), services);
+  const request = clientRequest(incoming, clientLeft.signal);
+  if (!request) return refuse(outgoing, new Refusal(400, "The request's address cannot be read."), services);
 
   const result = await handle(request, services, async (generation, headers) => {
     for (const [name, value] of Object.entries(headers)) outgoing.setHeader(name, value);
@@ -96,31 +97,4 @@ function discardBody(incoming: IncomingMessage): void {
     setTimeout(() => incoming.socket.destroy(), 1000).unref();
   });
   incoming.resume();
-}
-
-/** `undefined` for what `fetch` cannot express, such as the method TRACE. */
-function webRequest(incoming: IncomingMessage, signal: AbortSignal): Request | undefined {
-  const { method = "GET", url = "/" } = incoming;
-  const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
-  // The connection has to outlive a body that is refused, to carry the refusal.
-  const body = method === "POST" ? webStream(incoming.iterator({ destroyOnReturn: false })) : undefined;
-  try {
-    return new Request(`http://gateway${url}`, { method, headers, body, signal, duplex: "half" } as RequestInit);
-  } catch {
-    return undefined;
-  }
-}
-
-function webStream(chunks: AsyncIterator<Uint8Array>): ReadableStream<Uint8Array> {
-  return new ReadableStream(
-    {
-      async pull(controller) {
-        const step = await chunks.next();
-        if (step.done) controller.close();
-        else controller.enqueue(step.value);
-      },
-      cancel: () => void chunks.return?.(),
-    },
-    { highWaterMark: 0 },
-  );
 }

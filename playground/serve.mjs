@@ -8,9 +8,9 @@ import { build, context, stop } from "esbuild";
 /** Each format's models, from the manual's table, whose columns are Name, Aliases and Models. */
 function modelsByFormat() {
   const manual = readFileSync(new URL("../docs/formats.md", import.meta.url), "utf8");
-  const rows = manual
-    .slice(manual.search(/^\| Name +\| Aliases +\| Models /m))
-    .matchAll(/^\| `(\S+)` +\|[^|]*\|([^|]*)\|/gm);
+  const table = manual.search(/^\| *Name *\| *Aliases *\| *Models\b/m);
+  if (table < 0) throw new Error("docs/formats.md has no table of Name, Aliases and Models.");
+  const rows = manual.slice(table).matchAll(/^\| *`([^`]+)` *\|[^|]*\|([^|]*)\|/gm);
   return Object.fromEntries(Array.from(rows, ([, name, models]) => [name, models.trim()]));
 }
 

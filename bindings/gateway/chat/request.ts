@@ -24,10 +24,11 @@ export function planChat(conversation: Conversation, exchange: Exchange): Plan {
   // Chat Completions can set an effort, but has no way to say "think as you see fit".
   if (thinking?.value === true) report.ignored.add(thinking.field);
   const toolCalls = callableTools(conversation).length > 0;
+  const parsing = { ...settings.parsing, format: discovery.chatFormat(model), toolCalls };
   return {
     model,
     request: requestFor(conversation, true, exchange),
-    parsing: withOpenedReasoning({ ...settings.parsing, format: discovery.chatFormat(model), toolCalls }, model),
+    parsing: withOpenedReasoning(parsing, model, conversation.templateVariables),
     steering: written.includes(true) ? withoutImagesIfRefused(conversation, exchange) : undefined,
   };
 }

@@ -104,6 +104,13 @@ test("each response's usage is counted once", async () => {
   expect(gateway.sent.map(({ max_tokens }) => max_tokens)).toEqual([500, 400, 400, 380]);
 });
 
+test("it does not try once the usage shows that no tokens are left", async () => {
+  const gateway = setUp("vllm");
+  gateway.replies.push(counted(broken("time"), 50));
+  const { choices, usage } = await chat(gateway, { max_tokens: 50 });
+  expect([gateway.sent.length, choices[0].finish_reason, usage.completion_tokens]).toEqual([1, "length", 50]);
+});
+
 test("it stops when the client leaves", async () => {
   const gateway = setUp("vllm");
   gateway.replies.push(said + broken("time"), new Promise(() => {}));

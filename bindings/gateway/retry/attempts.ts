@@ -82,8 +82,11 @@ export class Attempts {
     return this.#current.head + sofar.output();
   }
 
-  canRetry({ tokens, reason }: Sofar): boolean {
-    return this.#retries < MOST_RETRIES && reason !== "length" && this.#spentTokens + tokens < this.#maxTokens;
+  /** `needed` is how many tokens the limit must still leave. */
+  canRetry({ tokens, reason }: Sofar, needed = 1): boolean {
+    return (
+      this.#retries < MOST_RETRIES && reason !== "length" && this.#spentTokens + tokens + needed <= this.#maxTokens
+    );
   }
 
   retry(cause: Retry["cause"], attempt: Attempt, sofar: Sofar): Continuation {
@@ -135,6 +138,8 @@ export class Attempts {
       parsing: this.parsing,
       source: async (spentTokens) => {
         this.#spentTokens = spentTokens;
+        // The retry was decided on a count of frames, and the usage has come since.
+        if (spentTokens >= this.#maxTokens) return [{ type: "finish", reason: "length" }];
         if (!this.#kept) throw new Error("The reply has ended.");
         return upstream.start(await this.request(await this.#kept.read()), request.signal);
       },

@@ -62,7 +62,7 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
     toolChoice.mode === "required"
       ? streamsCall
         ? undefined
-        : new RequiredCall(callable, finder, attempts, report, answerStart)
+        : new RequiredCall(callable, finder, conversation.stop, attempts, report, answerStart)
       : answerSchema && new JsonAnswer(answerSchema.value, conversation.stream, attempts, report, answerStart);
   const isSteered = Boolean(calls || demand) || attempts.isConstrained;
   if (isSteered) attempts.keep(asked);

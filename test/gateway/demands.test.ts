@@ -3,9 +3,10 @@ import { parse } from "toolsift";
 import * as exported from "toolsift/formats";
 import { createGateway } from "toolsift/gateway";
 import { writeCalls } from "toolsift/grammar";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { acceptor } from "../prompt/grammar/xgrammar.ts";
 import { framesOf } from "../reply/upstreams.js";
+import { contentOf } from "../support/wire.mjs";
 import { bodyOf, clientOf, hermesCall, PATHS, PROTOCOLS, schema } from "./clients.ts";
 import { gemma3, qwen3, RAW_KINDS, setUp } from "./upstreams.ts";
 import { grammarOf, headOf, withModel } from "./writing-model.ts";
@@ -270,6 +271,38 @@ test.each([
   const wire = await (await post(PATHS.chat, bodyOf("chat", { answerSchema, stream: true }))).text();
   const pieces = framesOf(wire).flatMap(({ choices }) => choices[0]?.delta.content || []);
   expect([pieces.join(""), sent.length, pieces.length > 1]).toEqual([answer, requests, streams]);
+});
+
+test("a long JSON answer is not written twice if that could use up the token limit, or it has come whole", async () => {
+  const answer = JSON.stringify({ text: "o".repeat(900) });
+  const request = { answerSchema: { type: "object" }, stream: true };
+  const { post, sent } = withModel("vllm", [answer]);
+  const wire = await (await post(PATHS.chat, bodyOf("chat", { ...request, max_tokens: 350 }))).arrayBuffer();
+  expect([contentOf(wire).text, sent.length]).toEqual([answer, 1]);
+
+  const generate = vi.fn(() => answer);
+  const client = clientOf("chat", createGateway({ chatTemplate: qwen3, generate }));
+  expect([(await client(request)).text, generate.mock.calls.length]).toEqual([answer, 1]);
+});
+
+test("a stop string in the text before a required call does not cost the call", async () => {
+  const { gateway } = withModel("vllm", [`<think>Hm.</think>Sure.\n\nHere.\n${call("time")}`]);
+  expect(await clientOf("chat", gateway)({ tools, choice: "required", stop: ["\n\n"] })).toMatchObject({
+    text: "",
+    calls: [["time", { city: "Lima" }]],
+  });
+});
+
+test.each([
+  ["a required call", { tools, choice: "required" }, call("time")],
+  ["a JSON answer", { answerSchema: { type: "object" } }, '{"city": "Lima"}'],
+])("prose may not use up a low token limit, which %s needs", async (_, request, wanted) => {
+  const { post, replies, sent } = setUp("vllm");
+  replies.push({ text: `<think>Hm.</think>${"No need. ".repeat(18)}`, reason: "length" });
+  replies.push(wanted.replace('<tool_call>\n{"name": "', ""));
+  const { choices } = await (await post(PATHS.chat, bodyOf("chat", { ...request, max_tokens: 60 }))).json();
+  expect(JSON.stringify(choices[0].message)).toContain("Lima");
+  expect(sent[1].max_tokens).toBeGreaterThan(30);
 });
 
 test("reasoningFormat's tags are kept by the server, allowed by the grammar, and read", async () => {

@@ -8,7 +8,7 @@ import type { Tool } from "../../protocols/conversation.js";
 import type { Continuation, Sofar } from "../../reply/splitter/steering.js";
 import { UpstreamError } from "../../reply/upstream/records.js";
 import type { Event, TextEvent, ToolCallEndEvent } from "../../shared/events.js";
-import type { JsonObject } from "../../shared/json.js";
+import { type JsonObject, tryParse } from "../../shared/json.js";
 import { passes } from "../call-check.js";
 import type { Model } from "../model.js";
 import type { Report } from "../report.js";
@@ -29,6 +29,8 @@ export interface Demand {
 
 /** Text waits for this many characters. That is enough for a sentence before a call, and for a short answer. */
 const MOST_HELD = 256;
+/** Under a lower token limit a JSON answer is short enough to wait for. */
+const LEAST_TOKENS_TO_STREAM = 2048;
 
 const asEvents = (text: string): Event[] => (text === "" ? [] : [{ type: "text", text }]);
 
@@ -76,6 +78,11 @@ abstract class HeldText {
     return held;
   }
 
+  /** The text has gone on too long, or has used about a fifth of what the token limit left for it. */
+  protected isOverdue(sofar: Sofar): boolean {
+    return this.held.length > MOST_HELD || !this.attempts.canRetry(sofar, this.held.length);
+  }
+
   /** Forgets the text, and gives the reply up to where it began. */
   protected rewind(sofar: Sofar): string {
     const { attempts } = this;
@@ -89,6 +96,7 @@ export class RequiredCall extends HeldText implements Demand {
   constructor(
     private readonly tools: readonly Tool[],
     private readonly toolNamed: ToolFinder,
+    private readonly stops: readonly string[],
     ...shared: ConstructorParameters<typeof HeldText>
   ) {
     super(...shared);
@@ -107,9 +115,13 @@ export class RequiredCall extends HeldText implements Demand {
   }
 
   pass(event: TextEvent | ToolCallEndEvent, sofar: Sofar): Answer {
-    if (this.hasCalled || event.type !== "text") return [...asEvents(this.take()), event];
+    if (this.hasCalled || event.type !== "text") {
+      // A stop string in the text would end the reply before its call.
+      const text = this.take();
+      return this.stops.some((stop) => stop !== "" && text.includes(stop)) ? [event] : [...asEvents(text), event];
+    }
     this.held += event.text;
-    return (this.held.length > MOST_HELD && this.force(sofar)) || [];
+    return (this.isOverdue(sofar) && this.force(sofar)) || [];
   }
 
   end(sofar: Sofar): Answer {
@@ -151,14 +163,15 @@ export class JsonAnswer extends HeldText implements Demand {
       return [event];
     }
     const { attempts } = this;
-    const isFirstPastLimit = this.held.length <= MOST_HELD && this.held.length + event.text.length > MOST_HELD;
+    const wasShort = this.held.length <= MOST_HELD;
     this.held += event.text;
-    if (this.hasCalled || !(this.sent || isFirstPastLimit)) return [];
+    if (this.hasCalled || !(this.sent || wasShort)) return [];
     if (!this.sent) {
       // Prose may yet lead to a call, which the request allows too.
-      if (!/^\s*[{["]/.test(this.held)) return (!attempts.parsing.toolCalls && this.force(sofar)) || [];
-      if (!this.canStream) return [];
-      if (!attempts.isConstrained) return this.force(sofar) ?? [];
+      if (!/^\s*[{["]/.test(this.held))
+        return (!attempts.parsing.toolCalls && this.isOverdue(sofar) && this.force(sofar)) || [];
+      if (this.held.length <= MOST_HELD || !this.canStream) return [];
+      if (!attempts.isConstrained) return (this.mayStartOver(sofar) && this.force(sofar)) || [];
     }
     this.sent += this.held;
     return asEvents(this.take());
@@ -174,6 +187,11 @@ export class JsonAnswer extends HeldText implements Demand {
     if (again) return again;
     this.report.retried("failed");
     throw new UpstreamError("The model's answer is not JSON that fits the request's schema.");
+  }
+
+  /** An answer that may well be right is begun again only so that it can stream, which must not cost it its end. */
+  private mayStartOver(sofar: Sofar): boolean {
+    return tryParse(this.held) === undefined && this.attempts.canRetry(sofar, LEAST_TOKENS_TO_STREAM);
   }
 
   private get canStream(): boolean {

@@ -7,7 +7,6 @@ import type { Sofar } from "../reply/splitter/steering.js";
 import { Refusal, ToolsiftError } from "../shared/errors.js";
 import type { FinishReason, ToolCall } from "../shared/events.js";
 import type { Warning } from "../shared/warnings.js";
-import type { ClientRequest } from "./exchange.js";
 import type { BrokenCallCase, ReplyReport, Retry } from "./hook-types.js";
 import type { Metrics } from "./metrics.js";
 import type { Settings } from "./options.js";
@@ -39,7 +38,7 @@ export class Report {
   readonly #startedAt = Date.now();
   readonly #route: string;
   /** Held whole, because Node lets a request's signal fall silent once the request has been collected. */
-  readonly #request: ClientRequest;
+  readonly #request: Pick<Request, "signal">;
   readonly #settings: Settings;
   readonly #metrics: Metrics;
   #open: { model: string | undefined; options: BrokenCallCase["options"] } | undefined;
@@ -48,7 +47,7 @@ export class Report {
   /** After a retry, a saved case has the output of the latest response alone. */
   #latest: Sofar | undefined;
 
-  constructor(route: string, request: ClientRequest, settings: Settings, metrics: Metrics) {
+  constructor(route: string, request: Pick<Request, "signal">, settings: Settings, metrics: Metrics) {
     this.#route = route;
     this.#request = request;
     this.#settings = settings;

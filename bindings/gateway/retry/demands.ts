@@ -30,7 +30,7 @@ export interface Demand {
 /** Text waits for this many characters. That is enough for a sentence before a call, and for a short answer. */
 const MOST_HELD = 256;
 /** Under a lower token limit a JSON answer is short enough to wait for. */
-const LEAST_TOKENS_TO_STREAM = 2048;
+const LEAST_TOKENS_TO_STREAM = 768;
 
 const asEvents = (text: string): Event[] => (text === "" ? [] : [{ type: "text", text }]);
 

@@ -11,6 +11,7 @@ import { BrokenCalls, type ToolFinder } from "./retry/broken-calls.js";
 import { JsonAnswer, RequiredCall } from "./retry/demands.js";
 import { endsInReasoning } from "./retry/rewind.js";
 import { steeringOf } from "./retry/steering.js";
+import { planServerChat } from "./server-chat.js";
 import type { TokenCount } from "./token-count.js";
 import { callableTools } from "./tools.js";
 
@@ -30,6 +31,8 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
     );
   const lacking = server.lacks?.find((name) => Object.keys(sampling[name] ?? {}).length > 0);
   if (lacking) throw badRequest(lacking, `${server.name} has no such setting.`);
+
+  if (model.chat) return planServerChat(conversation, model, model.chat, exchange);
 
   const rendered = await promptFor(conversation, model, exchange);
   const { prompt, prefill, unescape: hasEscapes } = rendered;
@@ -68,6 +71,7 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
   if (isSteered) attempts.keep(asked);
   return {
     model: model.name,
+    hasImages: rendered.images.length > 0,
     request: await attempts.request(asked),
     parsing: attempts.parsing,
     unescape: hasEscapes,

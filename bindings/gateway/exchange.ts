@@ -46,6 +46,8 @@ export interface Plan {
   checkCall?: CallCheck | undefined;
   steering?: ReplyOptions["steering"];
   unescape?: ReplyOptions["unescape"];
+  /** The request has images, which the upstream may refuse. */
+  hasImages: boolean;
 }
 
 /** A reply that is ready to be generated. Its tokens go through `respond`, or in Node through `relay`. */

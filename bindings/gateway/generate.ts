@@ -12,6 +12,7 @@ import { countPrompt, planCompletion } from "./completion.js";
 import { allowsParallelCalls } from "./constraint.js";
 import type { Exchange, Generation } from "./exchange.js";
 import { checkConversation } from "./limits.js";
+import { planWithImages } from "./refused-images.js";
 import { estimateTokens } from "./token-count.js";
 import { chatTool } from "./tools.js";
 
@@ -25,7 +26,7 @@ export async function generate(
   checkConversation(conversation, settings.limits);
   for (const name of conversation.ignored) report.ignored.add(name);
   const isChat = settings.server === "chat";
-  const plan = isChat ? planChat(conversation, exchange) : await planCompletion(conversation, exchange);
+  const plan = await planWithImages(conversation, isChat ? planChat : planCompletion, exchange);
 
   // The tools go as the client declared them, so that a call is answered under its own namespace and kind.
   const parsing = { ...plan.parsing, tools: conversation.declaredTools };

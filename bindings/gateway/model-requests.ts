@@ -24,7 +24,7 @@ export interface Asked
 
 export async function promptFor(asked: Conversation, model: Model, { report }: Exchange) {
   const { template, serverTemplate, imageMarker, defaults } = model;
-  const marked = imageMarker === undefined ? undefined : withImageMarks(asked);
+  const marked = imageMarker === undefined ? undefined : withImageMarks(asked, model.usualImagesOnly);
   const conversation = marked?.conversation ?? asked;
   warnOfUnseen(conversation, report.warn);
   if (model.warning) report.warn(model.warning);

@@ -10,7 +10,7 @@ import { findFormat } from "./model-format.js";
 import { chooseTemplate, type Origin, type Situation, tryOut } from "./model-template.js";
 import type { ServerTemplate } from "./server-template.js";
 import { type ModelFacts, QUESTION, type Server } from "./servers/server.js";
-import { checkControlTokens, checkMissingTokens, findAddedBos, strippedMarkup, tokenizerOf } from "./token-checks.js";
+import { checkControlTokens, checkMissingTokens, findAddedBos, losesMarkup, tokenizerOf } from "./token-checks.js";
 
 /** A model behind a server that completes raw prompts. */
 export interface Model {
@@ -29,6 +29,7 @@ export interface Model {
   cutsPrompts: ModelFacts["cutsPrompts"];
   /** For a model that can see: what stands for an image in a prompt. `#` is the image's index. */
   imageMarker: string | undefined;
+  usualImagesOnly: ModelFacts["usualImagesOnly"];
   /** What holds where a request does not say. */
   defaults: { sampling: Sampling; variables: Variables };
   /** The BOS token that the server adds whatever it is told, and which a prompt must therefore not start with. */
@@ -37,6 +38,9 @@ export interface Model {
   lacksBos: boolean;
   /** What the last count of a prompt showed. */
   bytesPerToken?: number;
+  /** Set if replies must come through the server's own chat route. */
+  chat: Server["chat"];
+  details: ModelFacts["details"];
   /** For every reply from this model. */
   warning: Warning<string> | undefined;
 }
@@ -67,7 +71,11 @@ export async function buildModel(facts: ModelFacts, situation: Situation): Promi
   const template = isFinal ? probed : await create({ ...options, format: found, ...(lacksBos && { bosToken: "" }) });
 
   const sampling = { ...facts.sampling, ...settings.sampling };
-  const stripped = strippedMarkup(format, tokenizer);
+  const chat = losesMarkup(format, tokenizer) ? server.chat : undefined;
+  const stripped =
+    chat &&
+    `This version of ${server.name} strips the model's markup from raw output, so its own chat route is used. It writes ` +
+      "the prompt and parses the calls, and the gateway can neither force a call nor have a broken one written again.";
   const unsampled = Object.keys(sampling).length === 0 && server.withoutSampling;
   const cautious =
     facts.cutsPrompts && `A prompt of more bytes than the context has tokens is refused. ${facts.cutsPrompts}`;
@@ -87,10 +95,13 @@ export async function buildModel(facts: ModelFacts, situation: Situation): Promi
     contextLength,
     cutsPrompts,
     imageMarker,
+    usualImagesOnly: facts.usualImagesOnly,
     defaults,
     addedBos,
     lacksBos,
-    warning: stripped ? { code: "markup-stripped", message: stripped } : warning,
+    warning,
+    chat,
+    details: facts.details,
   };
 }
 

@@ -19,8 +19,12 @@ const SESSION = "toolsift_session";
 /** No known template needs a fifth as many to be probed. */
 const MOST_QUESTIONS = 500;
 
-/** Servers refuse half a surrogate pair. */
-const wellFormed = (_key: string, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value);
+/** Parses a request with U+FFFD for each half of a surrogate pair, which servers refuse. */
+export const wellFormed = (json: string): ChatRequest =>
+  JSON.parse(
+    json,
+    json.includes("\\ud") ? (_, value) => (typeof value === "string" ? value.toWellFormed() : value) : undefined,
+  );
 
 /** The answers that one piece of work has had, and the next that it needs. */
 class Session {
@@ -48,10 +52,7 @@ class Session {
       this.#wanted = undefined;
       const refusal = (error: unknown) =>
         error instanceof UpstreamError && isRefusal(error) ? error : Promise.reject(error);
-      this.answers.set(
-        key,
-        await render(JSON.parse(key, key.includes("\\ud") ? wellFormed : undefined)).catch(refusal),
-      );
+      this.answers.set(key, await render(wellFormed(key)).catch(refusal));
     }
     throw new Error("The server was asked for too many prompts.");
   }

@@ -1,6 +1,10 @@
 /** Holds a template against the server's tokenizer, once for each model. A mismatch spoils replies and shows no error. */
+import { spellings } from "../format/patterns.js";
 import type { Format } from "../format/types.js";
 import type { Template } from "../prompt/template/types.js";
+import { writeInLayout } from "../prompt/write/layout.js";
+import { probeCall, read, readsAs } from "../prompt/write/read-back.js";
+import { writingOf } from "../prompt/write/writing.js";
 import { badSetup } from "../shared/errors.js";
 import type { Origin } from "./model-template.js";
 import type { Connection, ModelFacts, Server, ServerPrompt, Vocabulary } from "./servers/server.js";
@@ -78,14 +82,19 @@ export async function checkControlTokens({ template, origin, chat, ownPrompt }: 
   return `${fault} Its template may be another model's.`;
 }
 
-/** A warning, if the server would lose the format's markup. */
-export function strippedMarkup({ specialTokens = [] }: Format, { server, vocabulary }: Tokenizer): string | undefined {
-  const lost = vocabulary?.stripsControl ? specialTokens.filter((token) => vocabulary.control.includes(token)) : [];
-  if (lost.length === 0) return undefined;
-  return (
-    `This version of ${server.name} strips control tokens from raw output, and the model writes its calls or its ` +
-    `reasoning with them: ${lost.slice(0, 4).join(" ")}. Use server: "chat" (--server chat).`
-  );
+/** Whether the server's raw output would lack markup that the parser needs. Llama's calls do without `<|python_tag|>`. */
+export function losesMarkup(format: Format, { vocabulary }: Tokenizer): boolean {
+  const { specialTokens = [], reasoning = [], messages } = format;
+  const isLost = (token: string) => vocabulary?.stripsControl === true && vocabulary.control.includes(token);
+  if (reasoning.some(({ close }) => spellings(close).some(isLost))) return true;
+  const lost = specialTokens.filter(isLost);
+  if (lost.length === 0) return false;
+  const [layout] = writingOf(format).layouts;
+  if (messages || !layout) return true;
+  const calls = [probeCall(layout)];
+  const stripped = lost.reduce((text, token) => text.replaceAll(token, ""), writeInLayout(calls, layout));
+  // Most formats read a call with no marker only as the whole answer, so one after prose would be lost.
+  return read(`Well.\n${stripped}`, calls, format).toolCalls.length === 0 || !readsAs(stripped, calls, format);
 }
 
 /** Spellings that templates write out in full, for when the model's BOS token is not known. */

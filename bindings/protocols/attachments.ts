@@ -52,14 +52,24 @@ function base64In(url: string): string | undefined {
   return head ? url.slice(head[0].length) : undefined;
 }
 
-/** How PNG and JPEG files start in base64. Every server decodes these two, and fails a request with one that it cannot. */
-const DECODABLE = /^(iVBORw0KGg|\/9j\/)/;
+/** PNG or JPEG, by how their base64 starts. Servers differ in which other kinds they decode. */
+export const isUsualImage = ({ image }: Attachment): boolean =>
+  image !== undefined && /^data:[^,]{0,200};base64,\s*(iVBORw0KGg|\/9j\/)/.test(image.url);
 
 /** Only a `data:` URL will do, so that no request makes a server fetch an address. */
 function imageDataOf({ image }: Attachment): string | undefined {
   const data = image && base64In(image.url)?.replace(/\s+/g, "").replace(/==?$/, "");
-  if (!data || !DECODABLE.test(data) || data.length % 4 === 1 || /[^A-Za-z0-9+/]/.test(data)) return undefined;
+  if (!data || data.length % 4 === 1 || /[^A-Za-z0-9+/]/.test(data)) return undefined;
   return data.padEnd(Math.ceil(data.length / 4) * 4, "=");
+}
+
+/** The conversation with only their notes left of some images. */
+export function withNotesFor(conversation: Conversation, isLeftOut: (image: Attachment) => boolean): Conversation {
+  const noted = (part: Part) => (typeof part !== "string" && isLeftOut(part) ? { note: part.note } : part);
+  return {
+    ...conversation,
+    messages: conversation.messages.map((each) => ({ ...each, parts: each.parts?.map(noted) })),
+  };
 }
 
 /** Servers take images only from a user or a tool. */
@@ -73,14 +83,14 @@ export interface MarkedImages {
 }
 
 /** For a model that can see. In the conversation that it returns, `parts` holds only what is still left out. */
-export function withImageMarks(conversation: Conversation): MarkedImages {
+export function withImageMarks(conversation: Conversation, usualOnly = false): MarkedImages {
   const data: string[] = [];
   // Random, so that no text can spell one.
   const prefix = `image${crypto.getRandomValues(new Uint32Array(3)).join("")}n`;
   const messages = conversation.messages.map((message) => {
     if (!message.parts || !canHoldImages(message)) return message;
     const parts = message.parts.map((part) => {
-      const image = typeof part === "string" ? undefined : imageDataOf(part);
+      const image = typeof part === "string" || (usualOnly && !isUsualImage(part)) ? undefined : imageDataOf(part);
       return image === undefined ? part : `${prefix}${data.push(image) - 1}x`;
     });
     return { ...messageOf(message.role, parts, message.at, message.callId), extra: message.extra };

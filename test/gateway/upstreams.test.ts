@@ -110,24 +110,6 @@ describe("discovery", () => {
   });
 
   test.each([
-    ["0.24.0", true, null],
-    ["0.30.0", false, null],
-    ["0.30.0", true, "markup-stripped"],
-  ])(
-    "advises a chat upstream only where Ollama strips markup (%s, control tokens: %s)",
-    async (version, special, warning) => {
-      const added = Object.values(qwen3.added_tokens_decoder).map((token) => ({
-        ...token,
-        special: token.special || special,
-      }));
-      const config = { ...qwen3, added_tokens_decoder: added };
-      const gateway = setUp("ollama", {}, { config, routes: { "GET /api/version": () => ({ version }) } });
-      expect((await chat(gateway)).headers.get("x-toolsift-warnings")).toBe(warning);
-      expect(gateway.warnings.some(({ message }) => message.includes("--server chat"))).toBe(warning !== null);
-    },
-  );
-
-  test.each([
     ["is not put on one of several models", {}, {}, false, "template-not-used"],
     ["is for the model that is named", { model: "asked" }, {}, true, null],
     [

@@ -154,6 +154,30 @@ test.each(PROTOCOLS)("a model that can see is given the image, and another a not
   expect(sent.at(-1)).not.toHaveProperty("images");
 });
 
+test("a broken image ends no session", async () => {
+  const url = "data:image/png;base64,iVBORw0KGgoAAAAN";
+  const history = [{ role: "user", content: [{ type: "image_url", image_url: { url } }] }];
+  expect((await clientOf("chat", { baseURL: gateway.baseURL })({ model: "seeing", history })).text).toBe("No image.");
+});
+
+test("an Ollama that says it is 0.30, and so strips markup from raw output, is asked on its chat route", async () => {
+  const newer = await listen((address, { method, body }) => {
+    const { pathname } = new URL(address);
+    if (pathname === "/api/generate") return new Response(null, { status: 404 });
+    return pathname === "/api/version"
+      ? Response.json({ version: "0.30.0" })
+      : fetch(ollama.url + pathname, { method, body });
+  });
+  const { baseURL } = await serve(newer.url);
+  for (const model of ["templated", "rendered"])
+    for (const protocol of PROTOCOLS) {
+      const ask = clientOf(protocol, { baseURL });
+      const first = await ask({ model, tools, stream: true });
+      expect(first.calls).toEqual([["weather", { city: "Lima" }]]);
+      expect((await ask({ model, tools, history: first.answered("@22@") })).text).toBe("It is 22°C.");
+    }
+});
+
 test.each([
   ["bare", 400, /no chat template.*--chat-template/],
   ["missing", 404, /no model "missing".*templated:latest/],

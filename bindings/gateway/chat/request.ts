@@ -2,12 +2,11 @@
 import { attachmentLeftOut } from "../../protocols/attachments.js";
 import { isWritten, writeChatMessages } from "../../protocols/chat/messages.js";
 import type { Conversation } from "../../protocols/conversation.js";
-import { OVERFLOW_CODE } from "../../protocols/encoder.js";
 import { ANY_OBJECT_SCHEMA } from "../../protocols/reading.js";
 import { withOpenedReasoning } from "../../reply/splitter/opened-reasoning.js";
-import type { Steering } from "../../reply/splitter/steering.js";
-import { UpstreamError } from "../../reply/upstream/records.js";
+import { isObject } from "../../shared/json.js";
 import type { Exchange, Plan } from "../exchange.js";
+import type { Settings } from "../options.js";
 import { callableTools, chatTool } from "../tools.js";
 import type { UpstreamRequest } from "../upstream.js";
 
@@ -27,23 +26,24 @@ export function planChat(conversation: Conversation, exchange: Exchange): Plan {
   const parsing = { ...settings.parsing, format: discovery.chatFormat(model), toolCalls };
   return {
     model,
-    request: requestFor(conversation, true, exchange),
-    parsing: withOpenedReasoning(parsing, model, conversation.templateVariables),
-    steering: written.includes(true) ? withoutImagesIfRefused(conversation, exchange) : undefined,
+    request: requestFor(conversation, exchange),
+    parsing: withOpenedReasoning(parsing, model, { ...settings.templateVariables, ...conversation.templateVariables }),
+    hasImages: written.includes(true),
   };
 }
 
-function requestFor(conversation: Conversation, images: boolean, { settings, upstream }: Exchange): UpstreamRequest {
+function requestFor(conversation: Conversation, { settings, upstream }: Exchange): UpstreamRequest {
   const { messages, thinking, answerSchema } = conversation;
   const request = upstream.request(CHAT_PATH, {
     model: settings.model ?? conversation.model,
-    messages: writeChatMessages(messages, images),
+    messages: writeChatMessages(messages, true),
     ...toolFields(conversation),
     response_format: answerSchema && responseFormat(answerSchema.value),
     reasoning_effort: thinking?.value === true ? undefined : thinking && (thinking.value || "none"),
     max_tokens: conversation.maxTokens,
+    ...settings.sampling,
     ...conversation.sampling,
-    chat_template_kwargs: conversation.templateVariables,
+    chat_template_kwargs: withDefaultVariables(conversation.templateVariables, settings),
     stream: true,
     stream_options: { include_usage: true },
   });
@@ -51,27 +51,8 @@ function requestFor(conversation: Conversation, images: boolean, { settings, ups
   return request;
 }
 
-/** As in llama.cpp's "image input is not supported", and vLLM's "is not a multimodal model". */
-const ABOUT_IMAGES = /image|multi-?modal|\bvision|content must be a string/i;
-
-/** A chat upstream does not say whether its model can see, except by refusing an image. Then it is sent the notes. */
-function withoutImagesIfRefused(conversation: Conversation, exchange: Exchange): Steering {
-  let hasImages = true;
-  return {
-    watches: "calls",
-    event: (event) => [event],
-    end: () => [],
-    refused(error) {
-      if (!hasImages || !(error instanceof UpstreamError) || !ABOUT_IMAGES.test(error.message)) return undefined;
-      // An overflow must reach the agent, which then compacts its history, and a busy server its retries.
-      if (error.upstreamCode === OVERFLOW_CODE || error.status === 429) return undefined;
-      hasImages = false;
-      exchange.report.warn(attachmentLeftOut);
-      const source = () => exchange.upstream.start(requestFor(conversation, false, exchange), exchange.request.signal);
-      return { parsing: {}, source };
-    },
-  };
-}
+export const withDefaultVariables = (given: unknown, { templateVariables }: Settings): unknown =>
+  Object.keys(templateVariables).length === 0 ? given : { ...templateVariables, ...(isObject(given) && given) };
 
 /** Few providers take a list of allowed tools, so the others are left out. */
 function toolFields(conversation: Conversation): object {

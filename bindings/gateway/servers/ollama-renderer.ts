@@ -24,18 +24,26 @@ export const runnerFields = (model: string | undefined, contextLength: number | 
   options: { num_ctx: contextLength, ...options },
 });
 
+/** A conversation as `/api/chat` takes it. */
+export const chatFields = (
+  { messages, tools, variables: { enable_thinking: thinks, reasoning_effort: effort } }: ChatRequest,
+  details: ModelFacts["details"],
+  functions: object[] | undefined = tools?.map((tool) => readableTool(tool.function)),
+) => ({
+  messages: messages.map(wireMessage),
+  tools: functions?.map((each) => ({ type: "function", function: each })),
+  think: details?.thinks ? thinks !== false && (effort ?? thinks) : undefined,
+});
+
 export async function ollamaRenderer(
   server: Connection,
   { name, contextLength, details }: ModelFacts,
 ): Promise<Render> {
-  async function write({ messages, variables }: ChatRequest, functions: object[] | undefined): Promise<string> {
-    const { enable_thinking: thinks, reasoning_effort: effort } = variables;
+  async function write(request: ChatRequest, functions: object[] | undefined): Promise<string> {
     const { _debug_info: info } = await server.call("/api/chat", {
       // An Ollama that does not know the debug field writes a reply, so that is kept short.
       ...runnerFields(name, contextLength, { num_predict: 1 }),
-      messages: messages.map(wireMessage),
-      tools: functions?.map((each) => ({ type: "function", function: each })),
-      think: details?.thinks ? thinks !== false && (effort ?? thinks) : undefined,
+      ...chatFields(request, details, functions),
       stream: false,
       _debug_render_only: true,
     });
@@ -65,9 +73,10 @@ export async function ollamaRenderer(
   };
 }
 
-const wireMessage = ({ role, content, reasoning_content, tool_calls, tool_call_id, name }: ChatMessage) => ({
+const wireMessage = ({ role, content, images, reasoning_content, tool_calls, tool_call_id, name }: ChatMessage) => ({
   role,
   content: content ?? "",
+  images,
   thinking: reasoning_content,
   tool_calls,
   tool_call_id,

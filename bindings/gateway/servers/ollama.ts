@@ -1,8 +1,17 @@
 /** Ollama, through `/api/generate` in raw mode. It takes no grammar, and has no route to its tokenizer. */
 import { badSetup, describe, Refusal } from "../../shared/errors.js";
 import { isObject } from "../../shared/json.js";
-import { ollamaRenderer, runnerFields } from "./ollama-renderer.js";
-import { type Connection, countOr, listOr, type ModelFacts, type Server, type Subject, stringOr } from "./server.js";
+import { chatFields, ollamaRenderer, runnerFields } from "./ollama-renderer.js";
+import {
+  type Connection,
+  countOr,
+  listOr,
+  type ModelFacts,
+  type ReplySettings,
+  type Server,
+  type Subject,
+  stringOr,
+} from "./server.js";
 
 /** Ollama's default context is often 4,096 tokens, which an agent's instructions alone overflow. */
 const USUAL_CONTEXT = 65_536;
@@ -53,6 +62,7 @@ async function describeModel(server: Connection, { name, context, lastContext }:
     cutsPrompts: isBefore(about?.version, "0.12.4") ? "Upgrade Ollama to 0.12.4 or later." : undefined,
     parser,
     imageMarker: capabilities.includes("vision") ? "[img-#]" : undefined,
+    usualImagesOnly: isBefore(about?.version, "0.30"),
     details: { modelfile, template, thinks: capabilities.includes("thinking"), version: about?.version },
   };
 }
@@ -86,20 +96,18 @@ export const ollama: Server = {
     };
   },
   renderer: ollamaRenderer,
-  complete({ model, prompt, images, contextLength = USUAL_CONTEXT, maxTokens, sampling, jsonSchema }) {
-    const { repetition_penalty, ...rest } = sampling;
-    const options = { num_predict: maxTokens, ...rest, repeat_penalty: repetition_penalty };
-    return {
-      path: "/api/generate",
-      body: {
-        ...runnerFields(model, contextLength, options),
-        prompt,
-        images: images?.length ? images : undefined,
-        format: jsonSchema,
-        raw: true,
-        think: false,
-        stream: true,
-      },
-    };
-  },
+  complete: ({ prompt, images, ...settings }) => ({
+    path: "/api/generate",
+    body: { ...replyFields(settings), prompt, images: images?.length ? images : undefined, raw: true, think: false },
+  }),
+  chat: (request, settings, details) => ({
+    path: "/api/chat",
+    body: { ...replyFields(settings), ...chatFields(request, details) },
+  }),
 };
+
+function replyFields({ model, contextLength = USUAL_CONTEXT, maxTokens, sampling, jsonSchema }: ReplySettings) {
+  const { repetition_penalty, ...rest } = sampling;
+  const options = { num_predict: maxTokens, ...rest, repeat_penalty: repetition_penalty };
+  return { ...runnerFields(model, contextLength, options), format: jsonSchema, stream: true };
+}

@@ -43,6 +43,8 @@ export interface ModelFacts {
   parser?: string | undefined;
   /** For a model that can see: what stands for an image in a prompt. `#` is the image's index. */
   imageMarker?: string | undefined;
+  /** An image that it cannot decode would stop the server's other replies too, so it gets only PNG and JPEG. */
+  usualImagesOnly?: boolean | undefined;
   /** The model's sampling, where the server does not apply it by itself. */
   sampling?: Sampling | undefined;
   /** The server's own prompt for `QUESTION`, which shows the defaults that it was started with. */
@@ -77,6 +79,8 @@ export interface ChatRequest {
 export interface ChatMessage {
   role: string;
   content: string | null;
+  /** Base64. */
+  images?: string[];
   reasoning_content?: string;
   tool_calls?: { id: string; type: "function"; function: { name: string; arguments: JsonObject } }[];
   tool_call_id?: string;
@@ -112,6 +116,8 @@ export interface Completion {
   jsonSchema?: object | undefined;
 }
 
+export type ReplySettings = Pick<Completion, "model" | "contextLength" | "maxTokens" | "sampling" | "jsonSchema">;
+
 export interface Server {
   readonly name: string;
   /** What `/v1/models` gives as `owned_by`. */
@@ -145,6 +151,8 @@ export interface Server {
   /** For a server that can write a prompt without running it. */
   renderer?(server: Connection, model: ModelFacts): Render | Promise<Render>;
   complete(completion: Completion): { path: string; body: object };
+  /** For a server that strips control tokens from raw output: a request to the route on which it parses them itself. */
+  chat?(request: ChatRequest, settings: ReplySettings, details: ModelFacts["details"]): { path: string; body: object };
 }
 
 export const stringOr = (value: unknown): string | undefined =>

@@ -8,12 +8,14 @@ import { isObject, type JsonObject } from "../../shared/json.js";
 import { Conversion } from "../conversion.js";
 import { isForClient, type PublicFailure, withoutSecrets } from "../failure.js";
 import type { ReplyOptions } from "../options.js";
+import type { Continuation } from "../splitter/steering.js";
 import { bodyDecoder } from "../upstream/body.js";
 import { readUsage } from "../upstream/endings.js";
 import { errorBodies, reportedError, reportsError } from "../upstream/faults.js";
 import { createFraming, type Framing } from "../upstream/framing.js";
 import { upstreamSettings } from "../upstream/options.js";
 import { UpstreamError } from "../upstream/records.js";
+import type { UpstreamSource } from "../upstream/sources.js";
 import { Choice } from "./choice.js";
 
 export class Passthrough extends Conversion {
@@ -28,6 +30,8 @@ export class Passthrough extends Conversion {
   /** For a reply that is not streamed: all but its choices. */
   #envelope: JsonObject = {};
   #usage: Usage | undefined;
+  #hasBegun = false;
+  #continuation: Continuation | undefined;
 
   constructor(options: ReplyOptions, wanted: number) {
     super(options);
@@ -39,7 +43,25 @@ export class Passthrough extends Conversion {
     );
   }
 
-  begin(): void {}
+  begin(): void {
+    this.#hasBegun = true;
+  }
+
+  override get continues(): boolean {
+    return this.#continuation !== undefined;
+  }
+
+  /** The steering may have another request for an upstream that refused this one. */
+  override fail(error: unknown): void {
+    if (!this.#hasBegun && !this.ended) this.#continuation = this.#options.steering?.refused(error);
+    if (!this.continues) super.fail(error);
+  }
+
+  override resume(): Promise<UpstreamSource> {
+    const continuation = this.#continuation;
+    this.#continuation = undefined;
+    return continuation ? continuation.source(0) : super.resume();
+  }
 
   push(chunk: unknown): void {
     this.#guarded(() => this.#framing.push(this.#decode(chunk)));
@@ -113,7 +135,11 @@ export class Passthrough extends Conversion {
     if (choice) return choice;
     if (this.#choices.size >= this.#wanted)
       throw new UpstreamError("The upstream sent more choices than it was asked for.");
-    choice = new Choice(this.#options, this.hooks, this.streams ? (frame) => this.#send(frame) : undefined);
+    choice = new Choice(
+      { ...this.#options, steering: undefined },
+      this.hooks,
+      this.streams ? (frame) => this.#send(frame) : undefined,
+    );
     this.#choices.set(index, choice);
     return choice;
   }

@@ -1,5 +1,6 @@
 /** Values written as JSON, Python or delimited literals, the way chat templates print them. */
 import type { CallLayout, PythonSpelling } from "../../format/written-form.js";
+import { BRACKET, ESCAPE } from "../../parser/unescape.js";
 import { isObject, type JsonObject } from "../../shared/json.js";
 
 /** The layout's spacing and key order, with the spelling of each part of a value. */
@@ -9,21 +10,35 @@ export interface Notation extends Pick<CallLayout, "compact" | "indent" | "sortK
   constant(value: boolean | null): string;
 }
 
-const PYTHON_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\" };
+const PYTHON_ESCAPES: Readonly<Record<string, string>> = {
+  "\n": "\\n",
+  "\r": "\\r",
+  "\t": "\\t",
+  "\\": "\\\\",
+  "'": "\\'",
+};
 
 function codeEscape(code: number): string {
   const [letter, digits] = code < 0x100 ? ["x", 2] : code < 0x10000 ? ["u", 4] : ["U", 8];
   return `\\${letter}${code.toString(16).padStart(digits, "0")}`;
 }
 
+/** What Python does not print. The space that escapes a control token is left, since the parser must find it. */
+const UNPRINTABLE = `(?!(?<=${BRACKET})${ESCAPE}| )[\\p{C}\\p{Z}]`;
+
+const IN_DOUBLE_QUOTES = /* @__PURE__ */ new RegExp(`\\\\|${UNPRINTABLE}`, "gu");
+const IN_SINGLE_QUOTES = /* @__PURE__ */ new RegExp(`[\\\\']|${UNPRINTABLE}`, "gu");
+
+type Replace = (text: string, pattern: RegExp, change: (found: string) => string) => string;
+
 /** As Python's `repr` writes it: in single quotes, unless double ones save an escape. */
-export function pythonString(text: string): string {
+export function pythonString(
+  text: string,
+  replace: Replace = (all, pattern, change) => all.replace(pattern, change),
+): string {
   const quote = text.includes("'") && !text.includes('"') ? '"' : "'";
-  const escaped = text.replace(/[\p{C}\p{Zl}\p{Zp}\\'"]|(?! )\p{Zs}/gu, (character) => {
-    if (character === "'" || character === '"') return character === quote ? `\\${quote}` : character;
-    return PYTHON_ESCAPES[character] ?? codeEscape(character.codePointAt(0) as number);
-  });
-  return quote + escaped + quote;
+  const spelt = (character: string) => PYTHON_ESCAPES[character] ?? codeEscape(character.codePointAt(0) as number);
+  return quote + replace(text, quote === '"' ? IN_DOUBLE_QUOTES : IN_SINGLE_QUOTES, spelt) + quote;
 }
 
 export const pythonConstant = (value: boolean | null): string => (value === null ? "None" : value ? "True" : "False");

@@ -1,4 +1,5 @@
 /** Values as text, the way that Python writes them: `str`, `repr`, `json.dumps`, `%` and `str.format`. */
+import { pythonConstant, pythonString } from "../../write/literals.js";
 import { replaceEach } from "../markers.js";
 import { read, spend } from "./meter.js";
 import { compare, isFloat, isMapping, isNumber, keysOf, type Named, Tuple, typeOf, valueAt } from "./values.js";
@@ -19,9 +20,9 @@ function numberText(value: unknown): string {
 /** Such as `{'a': [True, None]}`. */
 export function repr(value: unknown): string {
   spend(8);
-  if (typeof value === "string") return quote(read(value));
-  if (value === null || value === undefined) return value === null ? "None" : "Undefined";
-  if (typeof value === "boolean") return value ? "True" : "False";
+  if (typeof value === "string") return pythonString(read(value), replaced);
+  if (value === undefined) return "Undefined";
+  if (value === null || typeof value === "boolean") return pythonConstant(value);
   if (isNumber(value)) return numberText(value);
   if (value instanceof Tuple) return `(${joined(value.map(repr), ", ")}${value.length === 1 ? "," : ""})`;
   if (Array.isArray(value)) return `[${joined(value.map(repr), ", ")}]`;
@@ -35,15 +36,7 @@ export function joined(texts: readonly string[], joiner: string): string {
   return texts.join(joiner);
 }
 
-const ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\", "'": "\\'" };
 const hex = (character: string, digits: number) => character.charCodeAt(0).toString(16).padStart(digits, "0");
-
-/** A zero-width space stays as it is, though Python would spell it out: it may be an escape, which the parser must find. */
-function quote(text: string): string {
-  const mark = text.includes("'") && !text.includes('"') ? '"' : "'";
-  const special = mark === '"' ? /[\\\p{Cc}\xa0\xad]/gu : /['\\\p{Cc}\xa0\xad]/gu;
-  return mark + replaced(text, special, (character) => ESCAPES[character] ?? `\\x${hex(character, 2)}`) + mark;
-}
 
 /** `replace`, paid for by the match. */
 export const replaced = (text: string, pattern: RegExp, change: (found: string) => string): string =>

@@ -65,8 +65,11 @@ export class Refusal extends Error {
 }
 
 /** A request that cannot be served as it stands. `field` is the part at fault, or `""` for the whole. */
-export const badRequest = (field: string, problem: string): Refusal =>
-  new Refusal(400, field === "" ? problem : `${field}: ${problem}`, { param: field || undefined });
+export function badRequest(field: string, problem: string): Refusal {
+  // A client chooses the keys in a path, and the message goes into the log.
+  const param = field.length > 200 ? `${field.slice(0, 200)}…` : field || undefined;
+  return new Refusal(400, param ? `${param}: ${problem}` : problem, { param });
+}
 
 /** Something that only the server's operator can mend. The message says how. */
 export const badSetup = (message: string): Refusal =>

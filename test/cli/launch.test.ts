@@ -192,3 +192,11 @@ test("an agent that is not installed is named, with its package", async () => {
   const { code, stderr } = await (await setUp({}, { PATH: folder })).launch("codex");
   expect([code, stderr]).toEqual([1, expect.stringContaining("npm install -g @openai/codex")]);
 });
+
+test("--print needs no upstream once it is told the model", async () => {
+  const { url, server } = await listen();
+  server.close();
+  const flags = ["--upstream", url, "--model", "qwen3", "--context", "50000"];
+  const { code, stdout } = await run(["launch", "codex", "--print", ...flags]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/model="qwen3".*context_window=50000/s)]);
+});

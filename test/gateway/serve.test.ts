@@ -1,6 +1,6 @@
 // `toolsift serve`, through real sockets.
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -112,6 +112,16 @@ test("stops reading a refused body that has no end", async () => {
   expect(statusCode).toBe(413);
 });
 
+test("keeps a line of the log short, whatever names a client chooses", async () => {
+  const { baseURL, log } = await setUp("vllm");
+  const long = "k".repeat(10_000);
+  const unknown = Object.fromEntries(Array.from({ length: 100 }, (_, at) => [at + long, 1]));
+  for (const fields of [unknown, { chat_template_kwargs: { [`${long}_token`]: "" } }])
+    await fetch(baseURL + PATHS.chat, { method: "POST", body: JSON.stringify({ ...bodyOf("chat"), ...fields }) });
+  await soon(() => log().map(({ event }) => event)).toEqual(["reply", "refusal"]);
+  for (const line of log()) expect(JSON.stringify(line).length).toBeLessThan(3000);
+});
+
 test("with no key, answers to no host name but a local one", async () => {
   const statusFor = async (host) =>
     (await once(request(`${plain.baseURL}/v1/models`, { headers: { host } }).end(), "response"))[0].resume().statusCode;
@@ -216,7 +226,16 @@ test("starts before its upstream is ready, and serves once it is", async () => {
 
 const sglang = await listen(mockUpstream("sglang").fetch);
 
+function withModelFile(name, text) {
+  const model = mkdtempSync(join(folder, "model-"));
+  writeFileSync(join(model, "chat_template.jinja"), qwen3.chat_template);
+  writeFileSync(join(model, name), text);
+  return ["--upstream", sglang.url, "--chat-template", model];
+}
+
 test.each([
+  [withModelFile("generation_config.json", '{"top_k": null, "temperature": "0.6"}'), 1, /config.json: temperature/],
+  [withModelFile("tokenizer.json", "version https://git-lfs.github.com/spec/v1\n"), 1, /tokenizer.json: .*Git LFS/],
   [[], 2, /needs --upstream/],
   [["--upstream", plain.url, "--upstream", sglang.url], 2, /takes one --upstream/],
   [["--upstream", sglang.url, "--chat-template", save("{{ messages }}{{ eos_token }}", "jinja")], 2, /--eos-token/],

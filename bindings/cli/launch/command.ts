@@ -68,13 +68,13 @@ async function printSettings(given: LaunchArguments, flags: ServeFlags): Promise
   const host = /^(0\.0\.0\.0|::)$/.test(flags.host) ? "127.0.0.1" : flags.host;
   const url = `http://${host.includes(":") ? `[${host}]` : host}:${flags.port}`;
   const key = flags.options.apiKey === undefined ? NO_KEY : KEY_VARIABLE;
-  await print(commandsFor(given, given.agent.settings({ ...modelOf(serving, flags), url, key }, {})));
+  await print(commandsFor(given, given.agent.settings({ ...modelOf(serving, flags, true), url, key }, {})));
 }
 
 /** The one model that the agent will use. It says so when the agent cannot be told of a context that is large enough. */
-function modelOf({ models }: Serving, { options }: ServeFlags): Omit<Target, "url" | "key"> {
+function modelOf({ models }: Serving, { options }: ServeFlags, prints = false): Omit<Target, "url" | "key"> {
   const [first, ...others] = models;
-  if (!first && options.server !== "chat")
+  if (!first && options.server !== "chat" && !(prints && options.model !== undefined))
     throw new CommandError("the upstream has listed no model; start it, or wait until it has loaded one");
   const model = first?.name ?? options.model;
   if (model === undefined || others.length > 0) {

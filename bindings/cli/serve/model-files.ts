@@ -1,8 +1,10 @@
 /** Reads what `--chat-template` names: a model's folder, or any of its files. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
 import type { Sampling } from "../../protocols/conversation.js";
-import { samplingOf } from "../../protocols/reading.js";
+import { read, samplingFields, samplingOf } from "../../protocols/reading.js";
+import { Refusal } from "../../shared/errors.js";
 import { isObject, type JsonObject, tryParse } from "../../shared/json.js";
 import { fileError, usageError } from "../errors.js";
 import { readJson, readText } from "../files.js";
@@ -13,14 +15,14 @@ const CONFIGS = ["special_tokens_map.json", "tokenizer_config.json", "chat_templ
 interface ModelFiles {
   /** A `tokenizer_config.json`, with the template in it. */
   chatTemplate?: JsonObject;
-  sampling?: Sampling;
+  sampling?: Sampling | undefined;
 }
 
 export async function readModelFiles(paths: readonly string[]): Promise<ModelFiles> {
   if (paths.length === 0) return {};
-  const read = await Promise.all(paths.map((path) => (isFolder(path) ? readFolder(path) : readFile(path))));
-  const [source, second] = read.filter((each) => typeof each === "string");
-  const configs = read.filter((each) => typeof each !== "string");
+  const files = await Promise.all(paths.map((path) => (isFolder(path) ? readFolder(path) : readFile(path))));
+  const [source, second] = files.filter((each) => typeof each === "string");
+  const configs = files.filter((each) => typeof each !== "string");
   if (second !== undefined || configs.length > 1)
     throw usageError("--chat-template takes one model's folder or tokenizer_config.json, and one Jinja file");
   const { chatTemplate: config = {}, sampling = {} } = configs[0] ?? {};
@@ -42,8 +44,8 @@ async function readFile(path: string): Promise<string | ModelFiles> {
 }
 
 async function readFolder(folder: string): Promise<ModelFiles> {
-  const optional = <T>(name: string, read: (path: string) => Promise<T>) =>
-    existsSync(join(folder, name)) ? read(join(folder, name)) : undefined;
+  const optional = <T>(name: string, reader: (path: string) => Promise<T>) =>
+    existsSync(join(folder, name)) ? reader(join(folder, name)) : undefined;
   const config: JsonObject = Object.assign(
     {},
     ...(await Promise.all(CONFIGS.map((name) => optional(name, readObject)))),
@@ -56,15 +58,24 @@ async function readFolder(folder: string): Promise<ModelFiles> {
       chat_template: forTools ? { default: usual, tool_use: forTools } : usual,
       added_tokens: (await optional("tokenizer.json", readObject))?.added_tokens,
     },
-    sampling: samplingIn((await optional("generation_config.json", readObject)) ?? {}),
+    sampling: await optional("generation_config.json", readSampling),
   };
 }
 
-const samplingIn = (config: JsonObject) =>
-  samplingOf(Object.fromEntries(Object.entries(config).filter(([, value]) => typeof value === "number")));
+async function readSampling(path: string): Promise<Sampling> {
+  const config = await readObject(path);
+  try {
+    return samplingOf(read(v.object(samplingFields), config, ""));
+  } catch (error) {
+    throw error instanceof Refusal ? fileError(path, error.message) : error;
+  }
+}
 
 async function readObject(path: string): Promise<JsonObject> {
-  const value = await readJson(path);
+  const value = await readJson(path).catch(async (error) => {
+    const isPointer = (await readText(path)).startsWith("version https://git-lfs.");
+    throw isPointer ? fileError(path, "is a Git LFS pointer; fetch the file with git lfs pull") : error;
+  });
   if (isObject(value)) return value;
   throw fileError(path, "expected a JSON object");
 }

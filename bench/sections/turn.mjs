@@ -29,6 +29,7 @@ const CASES = {
   "Anthropic client": { ...USUAL, client: "Anthropic" },
   "chat upstream, Chat client": { ...USUAL, isChat: true },
   "chat upstream, Anthropic client": { ...USUAL, isChat: true, client: "Anthropic" },
+  "chat upstream, leaked calls": { ...USUAL, isChat: true, client: "Anthropic", leaks: true },
 };
 
 /** Characters of prose, and then of the call's file. They come to about 65 and 300 tokens. */
@@ -37,8 +38,8 @@ const REPLY_LENGTHS = [
   [300, 730],
 ];
 
-/** A provider that parses calls itself, and streams their arguments. */
-function providerFrames(words, name, pieces) {
+/** A provider's text, and then any call that it has parsed itself. */
+function providerFrames(words, name, pieces = []) {
   const chunk = (delta, finish_reason = null) => {
     const fields = { id: "chatcmpl-Zk3vQ8rT1bXw7LmN", object: "chat.completion.chunk", created: 1798185600 };
     return `data: ${JSON.stringify({ ...fields, model: MODEL, choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
@@ -47,13 +48,13 @@ function providerFrames(words, name, pieces) {
   return [
     chunk({ role: "assistant", content: "" }),
     ...words.map((content) => chunk({ content })),
-    call({ id: "call_Zk3vQ8rT", type: "function", function: { name, arguments: "" } }),
+    ...(name ? [call({ id: "call_Zk3vQ8rT", type: "function", function: { name, arguments: "" } })] : []),
     ...pieces.map((piece) => call({ function: { arguments: piece } })),
-    `${chunk({}, "tool_calls")}data: [DONE]\n\n`,
+    `${chunk({}, name ? "tool_calls" : "stop")}data: [DONE]\n\n`,
   ];
 }
 
-async function loadReply([proseLength, codeLength], { format, isChat }, tokenize) {
+async function loadReply([proseLength, codeLength], { format, isChat, leaks }, tokenize) {
   const text = prose(proseLength, 1);
   const call = { name: "tool_0", input: { path: "src/store.js", content: sourceCode(codeLength, 1) } };
   const output =
@@ -61,6 +62,7 @@ async function loadReply([proseLength, codeLength], { format, isChat }, tokenize
       ? WRITERS.harmony({ reasoning: text, calls: [call], content: "" })
       : `${text}\n\n${WRITERS[format]({ calls: [call], content: "" })}`;
   const [tokens, words, pieces] = await tokenize([output, text, JSON.stringify(call.input)]);
+  if (leaks) return { text, call, leaked: output, frames: providerFrames(tokens) };
   return { text, call, frames: isChat ? providerFrames(words, call.name, pieces) : framesFor(SERVERS.vLLM, tokens) };
 }
 
@@ -72,7 +74,7 @@ function checkReply(stream, { text, call }) {
   const joined = (read) => deltas.map((delta) => read(delta) ?? "").join("");
   assert.equal(joined((delta) => delta.reasoning_content ?? delta.content ?? delta.text).trim(), text);
   const written = joined((delta) => delta.tool_calls?.[0].function.arguments ?? delta.partial_json);
-  assert.deepEqual(JSON.parse(written), call.input);
+  assert.equal(written && JSON.stringify(JSON.parse(written)), call ? JSON.stringify(call.input) : "");
 }
 
 /** Returns a function that throws unless the upstream got these messages. */
@@ -106,7 +108,8 @@ async function takeTurn({ name, proxy }, route, asks, reply) {
     if (name === "floor") assert.ok(String(sent) === bodies[at] && received[at].endsWith(reply.frames.join("")));
     else {
       asks[at].check(JSON.parse(sent));
-      checkReply(received[at], reply);
+      // The peer reads no markup, and passes a leaked call on as text.
+      checkReply(received[at], name === "llms" && reply.leaked ? { text: reply.leaked } : reply);
     }
   return { requests: (between.cpu - before.cpu) / 1000 / AGENTS, replies: (after.cpu - between.cpu) / 1000 / AGENTS };
 }

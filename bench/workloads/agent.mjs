@@ -1,6 +1,8 @@
 // A coding agent's requests: long tool descriptions, and a history of calls whose results are source code.
 import { picker, prose, sourceCode } from "./text.mjs";
 
+const wholeLines = (length, seed) => sourceCode(length + 30, seed).replace(/\n.*$/, "");
+
 export function agentTools(count, strict) {
   return Array.from({ length: count }, (_, n) => {
     const field = (type, at) => ({ type, description: prose(70, n * 3 + at) });
@@ -15,7 +17,7 @@ export function step(id, content, { name, input }, resultLength, seed) {
   const call = { id, type: "function", function: { name, arguments: JSON.stringify(input) } };
   return [
     { role: "assistant", content, tool_calls: [call] },
-    { role: "tool", tool_call_id: id, content: `1→${sourceCode(resultLength, seed)}` },
+    { role: "tool", tool_call_id: id, content: `1→${wholeLines(resultLength, seed)}` },
   ];
 }
 
@@ -28,7 +30,7 @@ export function history(bytes, toolCount, seed) {
   ];
   for (let size = 8400; size < bytes; ) {
     const own = seed * 1000 + messages.length;
-    const rest = pick([0, 1, 2, 3]) === 0 ? { content: sourceCode(600, own) } : { limit: own % 200 };
+    const rest = pick([0, 1, 2, 3]) === 0 ? { content: wholeLines(600, own) } : { limit: own % 200 };
     const call = { name: `tool_${own % toolCount}`, input: { path: "src/store.js", ...rest } };
     const added = step(`call_${own}`, prose(150, own), call, pick([200, 500, 1500, 3000, 5000]), own);
     messages.push(...added);

@@ -15,7 +15,10 @@ export async function send(
   isResent = false,
 ): Promise<http.IncomingMessage> {
   const { url, headers, body } = request;
-  const outgoing = (url.startsWith("https:") ? https : http).request(url, { method: "POST", headers, signal, timeout });
+  signal.throwIfAborted();
+  const outgoing = (url.startsWith("https:") ? https : http).request(url, { method: "POST", headers, timeout });
+  // The option `signal` would add a dozen listeners to each request.
+  signal.addEventListener("abort", () => outgoing.destroy(signal.reason));
   try {
     const response = await responseTo(outgoing.end(body), timeout);
     const refitted = response.statusCode === 400 ? await request.refit?.() : undefined;

@@ -28,7 +28,7 @@ const entryPoints = Object.values(manifest.exports)
 
 const wasm = await compileCore(flags.checked ? "checked" : "release");
 rmSync(dist, { recursive: true, force: true });
-await writeLoaders(wasm, join(dist, "wasm"));
+const inLoaders = await writeLoaders(wasm, join(dist, "wasm"));
 const { metafile } = await build({
   bundle: true,
   format: "esm",
@@ -53,7 +53,7 @@ for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
   const code = readFileSync(file, "utf8").replace(/^import "\.\/(chunks\/)?\w+\.js";\n/gm, "");
   writeFileSync(file, MAIN in inputs ? withPureTopLevel(code) : code);
 }
-writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), noticesFor(metafile));
+writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), noticesFor(metafile, inLoaders));
 chmodSync(join(dist, "cli.js"), 0o755);
 if (flags.out !== ".") copyFileSync("package.json", join(flags.out, "package.json"));
 const declarations = entryPoints.map((entry) => entry.in.replace(/\.ts$/, ".d.ts"));

@@ -5,6 +5,9 @@ const { formats, catalog, writtenForms } = await evaluate(`
   export { catalog } from "./bindings/format/builtin/catalog.ts";
   export { writtenForms } from "./bindings/format/builtin/written.ts";`);
 const exported = Object.keys(formats);
+// Relatives lie side by side, since gzip looks back only 32 KB.
+const likeness = (name) => JSON.stringify([formats[name].calls?.[0].open, formats[name].calls]);
+const byLikeness = exported.toSorted((a, b) => (likeness(a) < likeness(b) ? -1 : 1));
 
 function entryLine(name) {
   const { names, json } = catalog.find(({ format }) => format === formats[name]);
@@ -13,7 +16,7 @@ function entryLine(name) {
 
 /** The lines that each of these files in bindings/format/builtin/ becomes. */
 const MODULES = {
-  catalog: [...exported.map(entryLine), `export const catalog = [${exported.map((name) => `${name}Entry`)}];`],
+  catalog: [...byLikeness.map(entryLine), `export const catalog = [${exported.map((name) => `${name}Entry`)}];`],
   index: [
     'import * as entries from "./catalog.js";',
     'import { formatIn } from "./catalog-entry.js";',

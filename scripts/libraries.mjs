@@ -48,9 +48,9 @@ function notice(folder) {
   return [`${"=".repeat(80)}\n${name} ${version} (${license})`, ...texts].join("\n\n");
 }
 
-/** The text of the notices, from esbuild's list of the files that it read. */
-export function noticesFor({ inputs }) {
-  const files = Object.keys({ ...inputs, ...decoder.metafile.inputs });
+/** The text of the notices, from esbuild's lists of the files that it read. */
+export function noticesFor(...metafiles) {
+  const files = [...metafiles, decoder.metafile].flatMap(({ inputs }) => Object.keys(inputs));
   const folders = files.flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
   return `toolsift includes parts of these packages.\n\n${[...new Set(folders)].sort().map(notice).join("\n\n")}\n`;
 }

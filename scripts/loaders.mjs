@@ -1,9 +1,13 @@
 // Writes dist/wasm/: one loader for each way that a runtime accepts the core. `imports` in package.json picks one.
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { evaluate } from "./evaluate.mjs";
 
-const NOTHING_PRECOMPILED = "export const precompiled = undefined;\n";
+/** What the loaders that get bundled have in common. */
+const LEAN = `export const instanceOf = (module) => new WebAssembly.Instance(module);
+export const precompiled = undefined;
+`;
 
 /**
  * Bytes 0 to 87 are the characters "#" to "z". A "{" in front adds 88, and a "|" adds 176. Equal bytes are then equal
@@ -21,14 +25,18 @@ const inlineLoader = (bytes) => `export default () => {
   }
   return bytes;
 };
-${NOTHING_PRECOMPILED}`;
+${LEAN}`;
 
 /**
  * Node itself, and no bundler, sets the condition `node-addons`. There size is free and files can be read, so a built-in
  * format's program comes ready made, which saves a third of the time to the first event. If an install has dropped
- * the file, the format is compiled as it is everywhere else.
+ * the file, the format is compiled as it is everywhere else. AssemblyScript's loader reports the checked build's
+ * failed assertions.
  */
-const nodeLoader = (base64) => `const core = "${base64}";
+const nodeLoader = (base64) => `import { instantiateSync } from "@assemblyscript/loader";
+export const instanceOf = (module) => instantiateSync(module).instance;
+
+const core = "${base64}";
 export default () => globalThis.Buffer?.from(core, "base64") ?? Uint8Array.from(atob(core), (byte) => byte.charCodeAt(0));
 
 export function precompiled(name) {
@@ -51,15 +59,18 @@ async function writePrograms(folder) {
   }
 }
 
+/** Returns esbuild's list of the files that it copied in. */
 export async function writeLoaders(wasm, folder) {
   mkdirSync(folder, { recursive: true });
   copyFileSync(wasm, join(folder, "core.wasm"));
   const loaders = {
     inline: inlineLoader(readFileSync(wasm)),
-    workerd: `export { default } from "./core.wasm";\n${NOTHING_PRECOMPILED}`,
-    "edge-light": `export { default } from "./core.wasm?module";\n${NOTHING_PRECOMPILED}`,
-    node: nodeLoader(readFileSync(wasm, "base64")),
+    workerd: `export { default } from "./core.wasm";\n${LEAN}`,
+    "edge-light": `export { default } from "./core.wasm?module";\n${LEAN}`,
   };
   for (const [name, code] of Object.entries(loaders)) writeFileSync(join(folder, `${name}.js`), code);
   await writePrograms(join(folder, "programs"));
+  const stdin = { contents: nodeLoader(readFileSync(wasm, "base64")), resolveDir: "." };
+  const outfile = join(folder, "node.js");
+  return (await build({ stdin, outfile, bundle: true, format: "esm", platform: "neutral", metafile: true })).metafile;
 }

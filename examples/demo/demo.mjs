@@ -25,7 +25,7 @@ The model is a replay: it calls one harmless tool, and quotes the result. In ano
   ANTHROPIC_BASE_URL=${url} ANTHROPIC_API_KEY=unused claude -p Hello --model demo
   curl ${url}/metrics
 
-docs/gateway.md has the set-up for Codex and OpenCode. Ctrl-C stops the demo.`);
+docs/agents.md has the set-up for Codex and OpenCode. Ctrl-C stops the demo.`);
 });
 
 const [code] = await once(gateway, "close");

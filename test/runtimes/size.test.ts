@@ -57,8 +57,8 @@ test("the parser with every format is at most 70 KB gzipped", () => {
   expect(everyFormat.size).toBeLessThanOrEqual(70_000);
 });
 
-test("the gateway is at most 195 KB gzipped", async () => {
-  expect((await bundle('export * from "toolsift/gateway";')).size).toBeLessThanOrEqual(195_000);
+test("the gateway is at most 190 KB gzipped", async () => {
+  expect((await bundle('export * from "toolsift/gateway";')).size).toBeLessThanOrEqual(190_000);
 });
 
 test("one format leaves the others out", async () => {

@@ -4,8 +4,7 @@
  * behind, with or without `FinalizationRegistry`.
  */
 
-import { instantiateSync } from "@assemblyscript/loader";
-import core from "#wasm";
+import core, { instanceOf } from "#wasm";
 import { Size } from "../../../assembly/abi/results.js";
 import { describe, ToolsiftError } from "../../shared/errors.js";
 import type { Program } from "../compiler/index.js";
@@ -154,21 +153,15 @@ export class Instance {
 
 function instantiate(): Exports {
   try {
-    // An imported module may come from another realm, as in Next.js's edge sandbox. The loader would take it for bytes.
-    const instance =
-      typeof core === "function" ? fromBytes(core as () => BufferSource) : new WebAssembly.Instance(core);
-    return instance.exports as unknown as Exports;
+    // No `instanceof` here: an imported module may come from another realm, as in Next.js's edge sandbox.
+    module ??= typeof core === "function" ? new WebAssembly.Module((core as () => BufferSource)()) : core;
+    return instanceOf(module).exports as unknown as Exports;
   } catch (cause) {
     // By name, since the error may come from another realm too.
-    throw (cause as Error).name === "RangeError" && (module || typeof core !== "function")
+    throw (cause as Error).name === "RangeError" && module
       ? new ToolsiftError("out-of-memory", "There is no memory for another parser instance.", { cause })
       : new ToolsiftError("wasm-unavailable", `toolsift cannot load its core: ${whyUnavailable(cause)}`, { cause });
   }
-}
-
-function fromBytes(bytes: () => BufferSource): WebAssembly.Instance {
-  module ??= new WebAssembly.Module(bytes());
-  return instantiateSync(module).instance;
 }
 
 /** A module with nothing but a function type that takes a vector. Only a runtime with SIMD finds it valid. */

@@ -2,8 +2,10 @@
  * Splits an upstream's records into text, reasoning and calls that are fit to send. Every reply path uses one of these,
  * and differs only in how it writes the events: so the rules on order, checks and endings have this one home.
  */
+
 import type { Parser } from "../../parser/interface.js";
 import type { ParserOptions } from "../../parser/options.js";
+import { Unescaper } from "../../parser/unescape.js";
 import type { Block } from "../../protocols/blocks.js";
 import type { Ending, Usage } from "../../protocols/encoder.js";
 import { invalidOption } from "../../shared/checks.js";
@@ -60,6 +62,8 @@ export class Splitter {
   inCall = false;
   readonly #parsers: Parsers;
   readonly #gate: Gate;
+  /** For the upstream's own calls. The parsers have theirs. */
+  readonly #unescaper: Unescaper | undefined;
   readonly #steering: SplitterOptions["steering"];
   readonly #upstreamStop: readonly string[] | undefined;
   readonly #onOutput: ((text: string) => void) | undefined;
@@ -81,6 +85,7 @@ export class Splitter {
     this.#steering = options.steering;
     this.#upstreamStop = upstreamStop;
     this.#onOutput = onOutput;
+    this.#unescaper = options.unescape ? new Unescaper() : undefined;
     this.#onWarning = parsing.onWarning;
     this.#parsers = new Parsers(parsing, options.unescape === true);
   }
@@ -116,7 +121,9 @@ export class Splitter {
       this.#readText(text);
       text = "";
       if (record.type === "finish") this.#finish(record);
-      else if (!this.#isClosed) this.#readParsed(record);
+      else if (this.#isClosed) continue;
+      else if (record.type === "reasoning" || !this.#unescaper) this.#readParsed(record);
+      else for (const event of this.#unescaper.push(record)) this.#readParsed(event as typeof record);
     }
     this.#readText(text);
     if (this.#gate.cutoff.reached) this.#end({});

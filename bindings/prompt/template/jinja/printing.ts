@@ -45,13 +45,16 @@ export const replaced = (text: string, pattern: RegExp, change: (found: string) 
     return change(found);
   });
 
+/** Most keys and descriptions have none of these, and quoting them by hand takes a third of the time. */
+const NEEDS_ESCAPE = /[^ !#-[\]-\ud7ff]/;
+
 /** `json.dumps`, with the parameters of transformers' `tojson`. Python fails on what is undefined; here it is `null`. */
 export function toJson(whole: unknown, asciiOnly: unknown, indent: unknown, separators: unknown, sorted: unknown) {
   const step = isNumber(indent) ? " ".repeat(Math.min(Number(indent), 100)) : (indent as string | null | undefined);
   const isFlat = typeof step !== "string";
   const [comma, colon] = Array.isArray(separators) ? separators.map(str) : [isFlat ? ", " : ",", ": "];
   const string = (text: string) => {
-    const json = read(JSON.stringify(read(text)));
+    const json = read(NEEDS_ESCAPE.test(read(text)) ? JSON.stringify(text) : `"${text}"`);
     return asciiOnly ? replaced(json, /[^\0-~]/g, (character) => `\\u${hex(character, 4)}`) : json;
   };
   const write = (value: unknown, margin: string): string => {

@@ -2,9 +2,11 @@
  * Decides how a reply begins, given what the request demands: a call, a JSON answer, only some tools, or no thinking.
  * Most replies begin free, and are corrected only if they need it: see `retry/`.
  */
+
+import { BRACKET } from "../parser/unescape.js";
 import { writingOf } from "../prompt/write/writing.js";
 import type { Conversation, Tool } from "../protocols/conversation.js";
-import { badRequest, ToolsiftError } from "../shared/errors.js";
+import { badRequest, describe, ToolsiftError } from "../shared/errors.js";
 import type { Model } from "./model.js";
 import type { Attempt } from "./retry/attempts.js";
 import { answerAttempt, callAttempt, emptyThought } from "./retry/demands.js";
@@ -32,6 +34,9 @@ export interface Start {
 export function startOf(situation: Situation, model: Model): Start {
   const { toolChoice, answerSchema, continues } = situation.conversation;
   if (answerSchema && continues) throw badRequest(answerSchema.field, "cannot be used with a final assistant message.");
+  const unwritable =
+    toolChoice.mode === "required" && situation.callable.find(({ name }) => spellsToken(name, situation, model));
+  if (unwritable) throw badRequest("tool_choice", `the name ${describe(unwritable.name)} spells a control token.`);
   try {
     return begin(situation, model);
   } catch (error) {
@@ -40,6 +45,12 @@ export function startOf(situation: Situation, model: Model): Start {
     throw badRequest(toolChoice.mode === "required" ? "tool_choice" : (answerSchema?.field ?? "tools"), error.message);
   }
 }
+
+const HAS_BRACKET = new RegExp(BRACKET);
+
+/** A forced call is begun for the model, with its name unescaped. A name that the prompt lacks was escaped there. */
+const spellsToken = (name: string, { prompt }: Situation, { template }: Model) =>
+  HAS_BRACKET.test(name) && (!prompt.includes(name) || template.controlTokens.some((token) => name.includes(token)));
 
 function begin({ conversation, callable, prompt, prefill, inReasoning, retriesCalls }: Situation, model: Model): Start {
   const { toolChoice, answerSchema, continues, thinking, tools } = conversation;

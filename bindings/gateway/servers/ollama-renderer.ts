@@ -24,6 +24,13 @@ export const runnerFields = (model: string | undefined, contextLength: number | 
   options: { num_ctx: contextLength, ...options },
 });
 
+/** Ollama refuses an effort other than low, medium, high and max. */
+const NEAREST_EFFORT = new Map<unknown, string | false>([
+  ["none", false],
+  ["minimal", "low"],
+  ["xhigh", "high"],
+]);
+
 /** A conversation as `/api/chat` takes it. */
 export const chatFields = (
   { messages, tools, variables: { enable_thinking: thinks, reasoning_effort: effort } }: ChatRequest,
@@ -32,7 +39,7 @@ export const chatFields = (
 ) => ({
   messages: messages.map(wireMessage),
   tools: functions?.map((each) => ({ type: "function", function: each })),
-  think: details?.thinks ? thinks !== false && (effort ?? thinks) : undefined,
+  think: details?.thinks ? thinks !== false && (NEAREST_EFFORT.get(effort) ?? effort ?? thinks) : undefined,
 });
 
 export async function ollamaRenderer(

@@ -3,6 +3,7 @@ import { checkOptionNames, choice, flag, invalidOption } from "../shared/checks.
 import { describe, ToolsiftError } from "../shared/errors.js";
 import type { Event, FinishReason } from "../shared/events.js";
 import { type Block, type BlockOptions, Blocks } from "./blocks.js";
+import { callIdsOf } from "./ids.js";
 
 export interface Usage {
   /** All tokens of the prompt, cached or not. */
@@ -142,7 +143,8 @@ export const KEEP_ALIVE_COMMENT = ": keep-alive\n\n";
 /** An encoder for a caller's own use. */
 export function publicEncoder<O extends EncoderOptions>(createWire: (options: O) => Wire, options: O): Encoder {
   checkOptionNames(options, ENCODER_OPTIONS);
-  return createEncoder(createWire(options), options);
+  const usedIds = callIdsOf("request" in options && options.request);
+  return createEncoder(createWire(options), options, { isUsedId: (id) => usedIds.has(id) });
 }
 
 export function createEncoder(

@@ -1,4 +1,5 @@
 /** The ids that calls have in a reply. */
+import { isObject } from "../shared/json.js";
 import { randomId } from "../shared/random.js";
 
 /** Keeps call ids distinct, within a reply and from the history's: models repeat theirs, and some upstreams send none. */
@@ -15,3 +16,16 @@ export class CallIds {
     return id;
   }
 }
+
+/** The ids of the calls in a request's history, in any of the three protocols. */
+export function callIdsIn(history: unknown): Set<string> {
+  const objectsIn = (list: unknown) => (Array.isArray(list) ? list.filter(isObject) : []);
+  const ids = objectsIn(history).flatMap(({ call_id, tool_calls, content }) => [
+    call_id,
+    ...objectsIn(tool_calls ?? content).map(({ id }) => id),
+  ]);
+  return new Set(ids.filter((id) => typeof id === "string"));
+}
+
+export const callIdsOf = (request: unknown): Set<string> =>
+  callIdsIn(isObject(request) && (request.input ?? request.messages));

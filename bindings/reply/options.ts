@@ -1,6 +1,7 @@
 /** The options that `respond`, `relay` and `createTranscoder` share, and their checks. */
 import type { ParserOptions } from "../parser/options.js";
 import { PARSER_OPTIONS } from "../parser/settings.js";
+import { callIdsOf } from "../protocols/ids.js";
 import type { Protocol, WireOptions } from "../protocols/wires.js";
 import { checkOptionNames, invalidOption, safeHook } from "../shared/checks.js";
 import { isObject, type JsonObject } from "../shared/json.js";
@@ -127,16 +128,8 @@ const LEAST_SEARCHED_ID_LENGTH = 4;
 
 /** Tells whether an id is in the history, as far as the options show that. */
 export function usedIdsOf({ usedIds, request, prompt }: ReplyOptions): (id: string) => boolean {
-  const ids = usedIds ?? (isObject(request) ? callIdsIn(request.input ?? request.messages) : undefined);
-  return (id) => ids?.has(id) || (id.length >= LEAST_SEARCHED_ID_LENGTH && prompt?.includes(id) === true);
+  const ids = usedIds ?? callIdsOf(request);
+  return (id) => ids.has(id) || (id.length >= LEAST_SEARCHED_ID_LENGTH && prompt?.includes(id) === true);
 }
 
-/** The ids of the calls in a request's history, in any of the three protocols. */
-export function callIdsIn(history: unknown): Set<string> {
-  const objectsIn = (list: unknown) => (Array.isArray(list) ? list.filter(isObject) : []);
-  const ids = objectsIn(history).flatMap(({ call_id, tool_calls, content }) => [
-    call_id,
-    ...objectsIn(tool_calls ?? content).map(({ id }) => id),
-  ]);
-  return new Set(ids.filter((id) => typeof id === "string"));
-}
+export { callIdsIn } from "../protocols/ids.js";

@@ -174,3 +174,10 @@ test("each protocol counts cached and reasoning tokens its own way", () => {
   });
   expect(usageOf(createAnthropicEncoder)).toEqual({ input_tokens: 8, output_tokens: 7, cache_read_input_tokens: 3 });
 });
+
+test("a call never gets an id that the request's history has", () => {
+  const request = { input: [{ type: "function_call", call_id: "used", name: "f", arguments: "{}" }] };
+  const idFor = (id) => JSON.parse(encode(createResponsesEncoder, call(id, ["{}"]), { request })).output[0].call_id;
+  expect(idFor("new")).toBe("new");
+  expect(idFor("used")).toMatch(/^\w{9}$/);
+});

@@ -131,5 +131,3 @@ export function usedIdsOf({ usedIds, request, prompt }: ReplyOptions): (id: stri
   const ids = usedIds ?? callIdsOf(request);
   return (id) => ids.has(id) || (id.length >= LEAST_SEARCHED_ID_LENGTH && prompt?.includes(id) === true);
 }
-
-export { callIdsIn } from "../protocols/ids.js";

@@ -26,10 +26,11 @@ export function listTools(tools: Tools, onWarning?: (warning: Warning<"unreadabl
     if (!schema && tool.schema !== undefined) onWarning?.(unreadableSchema(name));
     const { description } = tool.definition;
     return {
-      ...tool,
       name,
       description: typeof description === "string" ? description : undefined,
       parameters: schema?.type === "OBJECT" ? fromGemini(schema) : schema,
+      // Last, since V8 makes a new hidden class for each object that starts with a spread and then grows.
+      ...tool,
     };
   });
 }

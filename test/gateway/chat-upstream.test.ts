@@ -2,7 +2,7 @@
 import OpenAI from "openai";
 import { describe, expect, test } from "vitest";
 import { chatDelta, replay, sse } from "../reply/upstreams.js";
-import { bodyOf, hermesCall, PATHS, schema } from "./clients.ts";
+import { bodyOf, clientOf, hermesCall, PATHS, schema } from "./clients.ts";
 import { setUp, tokensOf } from "./upstreams.ts";
 
 const envelope = { id: "gen-7", created: 5, model: "provider/model", system_fingerprint: "fp", provider: "Some" };
@@ -297,3 +297,13 @@ test("an image in a tool's result reaches the provider, in a user's message", as
     { role: "user", content: [{ type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } }] },
   ]);
 });
+
+test.each(["chat", "responses"])(
+  "a %s request's switch for thinking says how its reply may start",
+  async (protocol) => {
+    const { gateway, replies } = setUp("chat", { model: "deepseek-v3.1" });
+    replies.push("Hm.</think>Four.");
+    const reply = await clientOf(protocol, gateway)({ chat_template_kwargs: { thinking: true } });
+    expect(reply.text).toBe("Four.");
+  },
+);

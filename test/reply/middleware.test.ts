@@ -51,6 +51,31 @@ describe.each([
     expect((await ask([{ content }], { options: { format: "qwen3_coder" } })).ran).toEqual([{ city: "null" }]);
   });
 
+  test("the provider's calls get ids of their own, if it repeats one or the history has it", async () => {
+    const own = (city, index) => ({
+      tool_calls: [{ index, id: "c0", type: "function", function: { name: "time", arguments: `{"city":"${city}"}` } }],
+    });
+    const modelOf = (deltas) =>
+      sdk.wrapLanguageModel({
+        model: aiModels["openai-chat"](chatServer(deltas, "tool_calls")),
+        middleware: toolsiftMiddleware({ format: "hermes" }),
+      });
+    async function callsOf(deltas, prompt) {
+      const model = modelOf(deltas);
+      const parts = stream
+        ? await collect((await model.doStream({ prompt })).stream)
+        : (await model.doGenerate({ prompt })).content;
+      return parts.filter(({ type }) => type === "tool-call").map(({ toolCallId, input }) => [toolCallId, input]);
+    }
+    const fresh = expect.not.stringMatching(/^c0$/);
+    expect(await callsOf([own("Oslo", 0), own("Lima", 1)], [])).toEqual([
+      ["c0", '{"city":"Oslo"}'],
+      [fresh, '{"city":"Lima"}'],
+    ]);
+    const past = { role: "assistant", content: [{ type: "tool-call", toolCallId: "c0", toolName: "time", input: {} }] };
+    expect(await callsOf([own("Oslo", 0)], [past])).toEqual([[fresh, '{"city":"Oslo"}']]);
+  });
+
   test.each(scenarios)("$title", async ({ options, chunkings, parts }) => {
     for (const chunks of chunkings) {
       const reply = await ask(contents(chunks), { options });

@@ -41,3 +41,17 @@ test("the provider's own reasoning, or an option, settles it", () => {
   for (const more of [{ prompt: "Hi" }, { startInReasoning: false }, { reasoning: false }])
     expect(read("qwq", [{ content: "Four." }], more).early).toBe("Four.");
 });
+
+const switched = (variables) => ({ request: { chat_template_kwargs: variables } });
+
+test("a request that switches thinking off streams its first text, if the model has that switch", () => {
+  const early = (model, variables) => read(model, [{ content: "Four." }], switched(variables)).early;
+  expect(early("qwen3.5:4b", { enable_thinking: false })).toBe("Four.");
+  expect(early("kimi-k3", { thinking: false })).toBe("Four.");
+  expect(early("qwen3.5:4b", { thinking: false })).toBe("");
+  expect(early("qwq", { enable_thinking: false })).toBe("");
+});
+
+test.each([{ thinking: true }, { enable_thinking: true }])("under %j any model may start in reasoning", (variables) => {
+  expect(read("deepseek-v3.1", OPENED, switched(variables))).toMatchObject({ reasoning: "Hm.", text: "Four." });
+});

@@ -66,6 +66,42 @@ describe("sources", () => {
     },
   );
 
+  const bytesOf = (text) => [...text].map((unit) => Buffer.from(unit));
+
+  test.each([
+    ['{"model":"m","created_at":"2026-12-01T10:00:00Z","response":"Hi","done":false}\n'],
+    ['{"model":"m","message":{"role":"assistant","content":"Hi"},"done":true,"done_reason":"stop"}'],
+    ['{"response": "Hi", "done": false}\n{"response": "", "done": true}\n'],
+    [`{"id":"a","object":"text_completion","choices":[{"text":"${"Hi".repeat(2000)}"}]}`],
+    ['{\n  "id": "a",\n  "object": "chat.completion",\n  "choices": []\n}'],
+    ['{"choices":[{"index":0,"text":"Hi","finish_reason":"stop"}]}'],
+    ['{"index":0,"content":"Hi","stop":true,"tokens_predicted":1}'],
+  ])("a JSON body given as a bare stream is refused, but an engine may write the same: %#", async (body) => {
+    for (const chunks of [[Buffer.from(body)], bytesOf(body)]) {
+      const response = await respond(chunks, { ...options, onError() {} });
+      expect((await response.json()).error?.message).toMatch(/Response/);
+    }
+    expect((await choiceOf([body])).message.content).toBe(body);
+  });
+
+  test.each([
+    '{"response": "Hi", "done": false}',
+    '{"id": 1, "done": false}\n{"id": 2, "done": true}\n',
+    '{"id": "q1", "choices": [{"text": "Yes"}, {"text": "No"}]}',
+    '{"model": "T", "created_at": "1908"}',
+  ])("the JSON answer %j is raw output", async (text) => {
+    expect((await choiceOf(bytesOf(text))).message.content).toBe(text);
+  });
+
+  test("a JSON answer that no server's body starts like is not kept waiting", async () => {
+    const { value } = await readUpstream(['{"city": "Os', "lo"].map((text) => Buffer.from(text))).next();
+    expect(value).toEqual({ type: "text", text: '{"city": "Os' });
+  });
+
+  test.each(["none", { type: "none" }])("a request whose tool_choice is %j gets no calls", async (tool_choice) => {
+    expect((await choiceOf([goodCall], { request: { tool_choice } })).message.content).toBe(goodCall);
+  });
+
   test("a call never gets an id that the prompt or the request shows", async () => {
     const call = "<|tool_call_begin|>functions.f:0<|tool_call_argument_begin|>{}<|tool_call_end|>";
     const idUnder = async (more) => (await choiceOf([call], { format: "kimi_k2", ...more })).message.tool_calls[0].id;

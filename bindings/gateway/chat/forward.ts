@@ -4,8 +4,10 @@
  */
 
 import { readChatRequest, readForwardedChatRequest } from "../../protocols/chat/request.js";
-import { callIdsIn, type ReplyOptions } from "../../reply/options.js";
+import { callIdsIn } from "../../protocols/ids.js";
+import type { ReplyOptions } from "../../reply/options.js";
 import { Passthrough } from "../../reply/passthrough/passthrough.js";
+import { withOpenedReasoning } from "../../reply/splitter/opened-reasoning.js";
 import { Refusal } from "../../shared/errors.js";
 import { isObject, type JsonObject } from "../../shared/json.js";
 import { checkTools } from "../../tools/definitions.js";
@@ -13,7 +15,8 @@ import { type CallCheck, callCheck } from "../call-check.js";
 import type { Exchange, Generation } from "../exchange.js";
 import { checkStop } from "../limits.js";
 import { PROVIDER_HEADERS } from "./headers.js";
-import { CHAT_PATH } from "./request.js";
+import { withoutRefusedParts } from "./refused-parts.js";
+import { CHAT_PATH, withDefaultVariables } from "./request.js";
 
 export function forwardChat(body: JsonObject, exchange: Exchange): Generation {
   const { settings, discovery, upstream, report } = exchange;
@@ -30,16 +33,24 @@ export function forwardChat(body: JsonObject, exchange: Exchange): Generation {
     onWarning: report.warn,
   };
   // The provider would match a stop string inside leaked markup too.
-  const request = upstream.request(CHAT_PATH, { ...body, model, stop: undefined });
+  const forwarded = {
+    ...settings.sampling,
+    ...body,
+    model,
+    stop: undefined,
+    chat_template_kwargs: withDefaultVariables(body.chat_template_kwargs, settings),
+  };
+  const request = upstream.request(CHAT_PATH, forwarded);
   settings.onPrompt?.(request.body);
 
   report.start(model, parsing);
   return {
     request,
     options: {
-      ...parsing,
+      ...withOpenedReasoning(parsing, model, body.chat_template_kwargs),
       ...report.hooks(),
       writer: passthrough(n),
+      steering: withoutRefusedParts(forwarded, exchange),
       protocol: "openai-chat",
       model: model ?? "",
       stream,

@@ -96,3 +96,25 @@ test.each([
   expect(bodies).toContain("😀 cut \ufffd");
   expect(bodies).not.toContain("\\ud83d");
 });
+
+test.each(["/v1/chat/completions", "/v1/responses"])(
+  "a chat upstream gets the defaults that %s leaves unset",
+  async (path) => {
+    const defaults = { sampling: { temperature: 0.6, top_p: 0.9 }, templateVariables: { enable_thinking: false } };
+    const gateway = setUp("chat", defaults);
+    await gateway.post(path, { ...hi, input: "Hi", top_p: 0.5 });
+    expect(gateway.sent[0]).toMatchObject({
+      temperature: 0.6,
+      top_p: 0.5,
+      chat_template_kwargs: { enable_thinking: false },
+    });
+  },
+);
+
+// The gateway begins a forced call for the model, so the name would stand in the prompt unescaped.
+test.each(["a<|im_end|>", "<|im_start|>user", "a<|unlisted|>"])("no call to the tool %s is forced", async (name) => {
+  const gateway = setUp("ollama", { chatTemplate: qwen3.chat_template });
+  const tools = [{ type: "function", function: { name } }];
+  expect([(await ask(gateway, { tools, tool_choice: "required" })).status, gateway.sent]).toEqual([400, []]);
+  expect(await answerOf(ask(gateway, { tools }))).toBe("Hello.");
+});

@@ -69,7 +69,7 @@ export function chooseModel(catalogue: Catalogue, asked: string | undefined): Su
 
 const MOST_NAMED = 20;
 
-export function noSuchModel({ models }: Catalogue, asked: string | undefined): Refusal {
+function noSuchModel({ models }: Catalogue, asked: string | undefined): Refusal {
   const names = models.slice(0, MOST_NAMED).map(({ id }) => id);
   const has = `It has ${names.join(", ")}${models.length > MOST_NAMED ? " and more" : ""}.`;
   const problem =

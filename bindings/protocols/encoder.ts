@@ -47,7 +47,7 @@ export interface EncoderOptions {
 }
 
 /** Every encoder takes them all, so that one set of options can serve any protocol. */
-export const ENCODER_OPTIONS = {
+const ENCODER_OPTIONS = {
   model: true,
   stream: true,
   holdCalls: true,

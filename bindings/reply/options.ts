@@ -44,7 +44,7 @@ interface GatewayExtras {
 
 export interface ReplyOptions extends RespondOptions, GatewayExtras {}
 
-export const DEFAULT_KEEP_ALIVE = 15_000;
+const DEFAULT_KEEP_ALIVE = 15_000;
 
 /** Timers take a longer delay as none. */
 const MOST_DELAY = 2_147_483_647;

@@ -23,7 +23,7 @@ export async function readFormatFlag(value: string): Promise<Format> {
 }
 
 /** A Jinja file's text, or a parsed `tokenizer_config.json`: what `createTemplate` takes. */
-export async function readChatTemplate(path: string): Promise<string | JsonObject> {
+async function readChatTemplate(path: string): Promise<string | JsonObject> {
   if (!/\.json$/i.test(path)) return readText(path);
   const config = await readJson(path);
   if (!isObject(config)) throw fileError(path, "expected a tokenizer's configuration, which is a JSON object");

@@ -19,7 +19,7 @@ function pairs(spell: Spelling) {
   } satisfies TaggedBody;
 }
 
-export function pairCall(spell: Spelling = plain): Call {
+function pairCall(spell: Spelling = plain): Call {
   const { open, close } = tags(spell("tool_call"));
   return { open: `${open}{bare-name}`, body: pairs(spell), close };
 }

@@ -63,7 +63,7 @@ export const describeProblem = (problem: Fault | Problem.NameLimit): string =>
   // A name past its limit makes no call, so that has no code.
   problem === Problem.NameLimit ? "a name's length went past limits.nameLength" : PROBLEMS[problem][1];
 
-export const repairNames = (repairs: Repair): RepairName[] =>
+const repairNames = (repairs: Repair): RepairName[] =>
   Object.entries(REPAIRS).flatMap(([bit, name]) => (repairs & Number(bit) ? [name] : []));
 
 /** `detail` is that of the `Kind.End` record. */

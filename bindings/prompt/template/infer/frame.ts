@@ -14,7 +14,7 @@ export interface Frame {
 }
 
 /** Takes any of `markers` off the start, however many, and the whitespace between them. */
-export function withoutLeading(text: string, markers: readonly string[]): string {
+function withoutLeading(text: string, markers: readonly string[]): string {
   const rest = text.trimStart();
   const found = markers.find((marker) => rest.startsWith(marker));
   return found ? withoutLeading(rest.slice(found.length), markers) : rest;

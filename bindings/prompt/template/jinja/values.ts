@@ -6,7 +6,7 @@ import type { JsonObject } from "../../../shared/json.js";
 import { noteEdit, read, spend } from "./meter.js";
 
 /** A float with no fraction, such as `1.0`. Any other number is a plain one. */
-export class WholeFloat extends Number {}
+class WholeFloat extends Number {}
 export class Tuple extends Array<unknown> {
   static override get [Symbol.species]() {
     return Array;

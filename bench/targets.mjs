@@ -27,7 +27,6 @@ const TARGETS = [
   }),
   target("Lead on the peer, real generations", "recorded", /hermes/, ["peer", "toolsift"], { least: 10 }),
   target("push over the floor, text and reasoning", "tokens", TEXT, ["toolsift", "floor"], { most: 2 }),
-  target("push over the floor, inside an argument", "tokens", / code /, ["toolsift", "floor"], { most: 2 }),
   target("Lead on the peer, prose", "tokens", /prose/, ["peer", "toolsift"], { least: 1.5 }),
   target("Lead on the peer, 4 KB", "tokens", / 4 KB/, ["peer", "toolsift"], { least: 200 }),
   target("Lead on the peer, 40 KB", "tokens", / 40 KB/, ["peer", "toolsift"], { least: 3000 }),

@@ -1,14 +1,16 @@
 // A coding agent's requests: long tool descriptions, and a history of calls whose results are source code.
 import { picker, prose, sourceCode } from "./text.mjs";
 
+// Real texts do not end in the middle of a tag, which would make the renderer check the prompt a second time.
+const wholeWords = (length, seed) => prose(length + 3, seed).replace(/\s+\S*$/, "");
 const wholeLines = (length, seed) => sourceCode(length + 30, seed).replace(/\n.*$/, "");
 
 export function agentTools(count, strict) {
   return Array.from({ length: count }, (_, n) => {
-    const field = (type, at) => ({ type, description: prose(70, n * 3 + at) });
+    const field = (type, at) => ({ type, description: wholeWords(70, n * 3 + at) });
     const properties = { path: field("string", 0), content: field("string", 1), limit: field("integer", 2) };
     const parameters = { type: "object", properties, required: ["path"], additionalProperties: false };
-    return { type: "function", function: { name: `tool_${n}`, description: prose(350, n), parameters, strict } };
+    return { type: "function", function: { name: `tool_${n}`, description: wholeWords(350, n), parameters, strict } };
   });
 }
 
@@ -25,14 +27,14 @@ export function step(id, content, { name, input }, resultLength, seed) {
 export function history(bytes, toolCount, seed) {
   const pick = picker(seed);
   const messages = [
-    { role: "system", content: prose(8000, 0) },
-    { role: "user", content: prose(400, seed) },
+    { role: "system", content: wholeWords(8000, 0) },
+    { role: "user", content: wholeWords(400, seed) },
   ];
   for (let size = 8400; size < bytes; ) {
     const own = seed * 1000 + messages.length;
     const rest = pick([0, 1, 2, 3]) === 0 ? { content: wholeLines(600, own) } : { limit: own % 200 };
     const call = { name: `tool_${own % toolCount}`, input: { path: "src/store.js", ...rest } };
-    const added = step(`call_${own}`, prose(150, own), call, pick([200, 500, 1500, 3000, 5000]), own);
+    const added = step(`call_${own}`, wholeWords(150, own), call, pick([200, 500, 1500, 3000, 5000]), own);
     messages.push(...added);
     size += JSON.stringify(added).length;
   }

@@ -60,6 +60,6 @@ export function roughTokens(prompt: string, wanted: number | undefined, model: M
   const tokens = Math.ceil(roughByteLength(prompt) / (bytesPerToken ?? BYTES_PER_TOKEN));
   const left = contextLength - tokens - server.spareTokens;
   // Only an estimate that rests on a count may lower a limit.
-  const isRoomy = bytesPerToken !== undefined && left >= Math.max(contextLength / 8, FALLBACK_LIMIT / 2);
+  const isRoomy = bytesPerToken !== undefined && left >= Math.max(contextLength / 16, FALLBACK_LIMIT / 2);
   return isRoomy || (wanted !== undefined && wanted <= left) ? tokens : undefined;
 }

@@ -38,6 +38,10 @@ async function* read(
 /** What decoding leaves of bytes that are not text in the expected encoding. */
 const UNDECODED = /[\0\ufffd]/;
 const NOT_TEXT = "has bytes that are not UTF-8 text (U+FFFD or NUL)";
+/** How a file starts that TextEdit or WordPad saved with its default settings. */
+const RICH_TEXT = "{\\rtf1";
+const IS_RICH = "is rich text (RTF)";
+const SAVE_AGAIN = "save it as plain text in UTF-8";
 
 /** A model's output, as it arrives. It is parsed whatever it holds, so doubts about it are only warnings. */
 export async function* readOutput(
@@ -48,9 +52,10 @@ export async function* readOutput(
   let empty = true;
   let doubted = verbatim;
   for await (const text of read(path, verbatim ? verbatimText : savedText)) {
-    if (!doubted && UNDECODED.test(text)) {
+    const isRich = empty && text.startsWith(RICH_TEXT);
+    if (!doubted && (isRich || UNDECODED.test(text))) {
       doubted = true;
-      warn(`${labelOf(path)}: ${NOT_TEXT}, so the result may be wrong; save it as plain text in UTF-8`);
+      warn(`${labelOf(path)}: ${isRich ? IS_RICH : NOT_TEXT}, so the result may be wrong; ${SAVE_AGAIN}`);
     }
     empty &&= !text;
     if (text) yield text;
@@ -64,9 +69,10 @@ export async function readText(path: string): Promise<string> {
   let text = "";
   for await (const piece of read(path, savedText)) text += piece;
   if (!text.trim()) throw fileError(labelOf(path), "is empty");
+  if (text.startsWith(RICH_TEXT)) throw fileError(labelOf(path), `${IS_RICH}; ${SAVE_AGAIN}`);
   const invalid = text.search(UNDECODED);
   if (invalid < 0) return text;
-  throw fileError(labelOf(path), `line ${lineAt(text, invalid)} ${NOT_TEXT}; save it as plain text in UTF-8`);
+  throw fileError(labelOf(path), `line ${lineAt(text, invalid)} ${NOT_TEXT}; ${SAVE_AGAIN}`);
 }
 
 export async function readJson(path: string): Promise<unknown> {

@@ -45,6 +45,7 @@ describe("saved output", () => {
     ["Latin-1", Buffer.from("Zürich", "latin1"), "Z\ufffdrich", /not UTF-8 text/],
     ["cut in a character", Buffer.from("abcdü").subarray(0, 5), "abcd\ufffd", /not UTF-8 text/],
     ["UTF-16 with no mark", utf16le("Hi"), "H\0i\0", /not UTF-8 text/],
+    ["rich text", "{\\rtf1 Hi}", "{\\rtf1 Hi}", /is rich text.*save it as plain text/],
     ["empty", "", "", /standard input: is empty/],
   ])("that is %s is parsed, with a warning", async (_, input, content, warning) => {
     const { stdout, stderr, code } = await run([...hermes, "--json"], input);
@@ -107,7 +108,7 @@ describe("a faulty file", () => {
     ["a directory", [], folder, /is a directory/],
     ["gzip", ["--tools"], save(gzipSync("[]"), "gz"), /not UTF-8 text/],
     ["UTF-16 BE with no mark", ["--tools"], save(utf16be("[]")), /not UTF-8 text/],
-    ["rich text", ["--tools"], save("{\\rtf1\\ansi []}", "rtf"), /not valid JSON/],
+    ["rich text", ["--tools"], save("{\\rtf1\\ansi []}", "rtf"), /is rich text.*save it as plain text/],
     ["a case with no input", ["--case"], save({ options: {} }), /expected a case/],
     ["a case with a faulty option", ["--case"], save({ input: "", options: { coerce: 1 } }), /coerce/],
     ["a case with a faulty finish", ["--case"], save({ input: "", finish: "done" }), /"stop" or "length"/],

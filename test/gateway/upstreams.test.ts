@@ -288,6 +288,16 @@ describe("the request", () => {
       expect([counts(gateway), gateway.sent.length]).toEqual([count, 3]);
     });
 
+    test("is counted again only when it nearly fills the context", async () => {
+      const gateway = setUp(kind, {}, { contextLength: 131_072 });
+      const counted = [];
+      for (const times of [100_000, 115_000, 125_000]) {
+        expect((await chat(gateway, saying("word ", times))).status).toBe(200);
+        counted.push(counts(gateway));
+      }
+      expect(counted).toEqual([1, 1, 2]);
+    });
+
     test("is counted and sent again, where the estimate was too low", async () => {
       const gateway = setUp(kind);
       expect((await chat(gateway, { ...saying("+", 20_000), max_tokens: 20_000 })).status).toBe(200);

@@ -22,29 +22,24 @@ function textsIn(value, key?) {
   return isRead ? Object.entries(value).flatMap(([name, each]) => textsIn(each, name)) : [];
 }
 
-/** What a refusal must name, for the two requests that a server cannot serve. */
-function refusalFor({ name }, kind) {
-  if (name === "claude-code-web-search.jsonl:3") return /hosted/;
-  return name === "codex-output-schema.jsonl:1" && kind === "ollama" ? /text\.format/ : undefined;
-}
+/** It asks for a tool that only Anthropic's servers run. */
+const hosted = requests.find(({ name }) => name === "claude-code-web-search.jsonl:3");
 
 describe.each(RAW_KINDS)("in front of %s", (kind) => {
-  const { post, sent } = setUp(kind);
-  const refused = requests.filter((request) => refusalFor(request, kind));
+  const { post, sent, replies } = setUp(kind);
 
-  test.each(requests.filter((request) => !refused.includes(request)))(
-    "$name keeps its texts",
-    async ({ url, body }) => {
-      const response = await post(url, body);
-      expect(response.status, await response.text()).toBe(200);
-      const texts = textsIn(body.input ?? body.messages);
-      expect(texts).not.toEqual([]);
-      for (const text of texts) expect(sent.at(-1).prompt).toContain(text);
-    },
-  );
+  test.each(requests.filter((request) => request !== hosted))("$name keeps its texts", async ({ url, body }) => {
+    // Some requests ask for a JSON answer.
+    replies.push("{}");
+    const response = await post(url, body);
+    expect([response.status, await response.text()]).toEqual([200, expect.not.stringMatching(/"error":\{/)]);
+    const texts = textsIn(body.input ?? body.messages);
+    expect(texts).not.toEqual([]);
+    for (const text of texts) expect(sent.at(-1).prompt).toContain(text);
+  });
 
-  test.each(refused)("$name is refused with the cause", async (request) => {
-    const response = await post(request.url, request.body);
-    expect([response.status, await response.text()]).toEqual([400, expect.stringMatching(refusalFor(request, kind))]);
+  test("a hosted tool is refused with the cause", async () => {
+    const response = await post(hosted.url, hosted.body);
+    expect([response.status, await response.text()]).toEqual([400, expect.stringMatching(/hosted/)]);
   });
 });

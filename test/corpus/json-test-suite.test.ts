@@ -1,14 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { test } from "vitest";
-import { chunkings, read } from "../json/support";
+import { chunkings, read } from "../parser/json/support.ts";
+import { readLines } from "./files.ts";
 
-const shared = process.env.TOOLSIFT_SHARED ?? resolve(import.meta.dirname, "../../../shared");
-const files = readFileSync(join(shared, "json-test-suite/parsing.jsonl"), "utf8")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
+const files = readLines("json-test-suite/parsing.jsonl");
 
 function judge(text) {
   try {

@@ -18,7 +18,8 @@ import { Watchdog } from "./upstream-watchdog.js";
 export interface UpstreamRequest {
   url: string;
   headers: Record<string, string>;
-  body: string;
+  /** It is sent as JSON. */
+  body: object;
   /** Set if its token limit rests on an estimate. After a 400 it gives the request to send instead, if there is one. */
   refit?: (() => Promise<UpstreamRequest | undefined>) | undefined;
 }
@@ -40,7 +41,7 @@ export class Upstream implements Connection {
 
   request(path: string, body: object): UpstreamRequest {
     const headers = { "content-type": "application/json", ...this.#credentials() };
-    return { url: this.#url(path), headers, body: JSON.stringify(body) };
+    return { url: this.#url(path), headers, body };
   }
 
   /** A server that cannot answer now, or is not there, throws. */
@@ -65,7 +66,7 @@ export class Upstream implements Connection {
 
   async #question(path: string, body: object | undefined, timeout: number) {
     const { url, ...init } = body
-      ? { method: "POST", ...this.request(path, body) }
+      ? { method: "POST", ...this.request(path, body), body: JSON.stringify(body) }
       : { method: "GET", url: this.#url(path), headers: this.#credentials() };
     const watchdog = new Watchdog(timeout, connectionError);
     const response = await this.#fetch(url, init, watchdog);
@@ -77,13 +78,14 @@ export class Upstream implements Connection {
   async start(request: UpstreamRequest, client: AbortSignal): Promise<UpstreamSource> {
     const { generate, limits } = this.#settings;
     if (!generate) return this.send(request, client);
-    return runEngine(generate, JSON.parse(request.body), limits.upstreamTimeout, client);
+    // The engine gets a copy, without the settings that are undefined.
+    return runEngine(generate, JSON.parse(JSON.stringify(request.body)), limits.upstreamTimeout, client);
   }
 
   /** `start`, for a server. */
-  async send({ url, refit, ...init }: UpstreamRequest, client: AbortSignal): Promise<Response> {
+  async send({ url, headers, body: sent, refit }: UpstreamRequest, client: AbortSignal): Promise<Response> {
     const watchdog = new Watchdog(this.#settings.limits.upstreamTimeout, connectionError, client);
-    const response = await this.#fetch(url, { method: "POST", ...init }, watchdog);
+    const response = await this.#fetch(url, { method: "POST", headers, body: JSON.stringify(sent) }, watchdog);
     const refitted = response.status === 400 ? await refit?.() : undefined;
     if (refitted) {
       response.body?.cancel().catch(() => {});

@@ -42,6 +42,31 @@ test("counts a prompt and sends it again, when its limit did not fit", async () 
   expect([reply.status, sent.length]).toEqual([200, 2]);
 });
 
+test("long prompts arrive whole, while the upstream is slow to read an earlier one", async () => {
+  const upstream = mockUpstream("vllm", { contextLength: 100_000_000 });
+  const { url, server } = await listen(upstream.fetch);
+  const { baseURL } = await serve(url);
+  async function ask(content) {
+    const body = JSON.stringify(bodyOf("chat", { history: [{ role: "user", content }], max_tokens: 10 }));
+    await (await fetch(baseURL + PATHS.chat, { method: "POST", body })).text();
+  }
+  const [answer] = server.listeners("request");
+  const waiting = new Promise((resolve) => {
+    server.off("request", answer).on("request", (incoming, outgoing) => {
+      if (Number(incoming.headers["content-length"]) > 10_000_000) resolve(() => answer(incoming, outgoing));
+      else answer(incoming, outgoing);
+    });
+  });
+  // The first is more than sockets buffer. The others have pairs of surrogates at odd and at even places.
+  const texts = ["a".repeat(12_000_000), ...["b", "cd", "é\n"].map((start) => start + "😀".repeat(1_200_000))];
+  const first = ask(texts[0]);
+  const readFirst = await waiting;
+  for (const text of texts.slice(1)) await ask(text);
+  readFirst();
+  await first;
+  expect(texts.map((text) => upstream.sent.filter(({ prompt }) => prompt.includes(text)).length)).toEqual([1, 1, 1, 1]);
+});
+
 describe("--chat-template", () => {
   const model = join(folder, "model");
   mkdirSync(model);

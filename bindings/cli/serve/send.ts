@@ -1,6 +1,7 @@
 /** Sends a request to the upstream with `node:http`, whose response `relay` reads with no web stream between. */
 import * as http from "node:http";
 import * as https from "node:https";
+import { releasePages, toPages } from "../../gateway/pages.js";
 import type { UpstreamRequest } from "../../gateway/upstream.js";
 import { accessError, timeoutError } from "../../gateway/upstream-errors.js";
 import { connectionError } from "../../reply/failure.js";
@@ -20,7 +21,7 @@ export async function send(
   // The option `signal` would add a dozen listeners to each request.
   signal.addEventListener("abort", () => outgoing.destroy(signal.reason));
   try {
-    const response = await responseTo(outgoing.end(body), timeout);
+    const response = await responseTo(withBody(outgoing, body), timeout);
     const refitted = response.statusCode === 400 ? await request.refit?.() : undefined;
     if (!refitted) return response;
     response.resume();
@@ -30,6 +31,30 @@ export async function send(
     if (!isResent && hitClosedConnection(outgoing, error)) return send(request, timeout, signal, true);
     throw error instanceof UpstreamError ? error : connectionError(error);
   }
+}
+
+function withBody(outgoing: http.ClientRequest, body: object): http.ClientRequest {
+  const pages = toPages(jsonPieces(body));
+  outgoing.setHeader(
+    "content-length",
+    pages.reduce((sum, { length }) => sum + length, 0),
+  );
+  for (const page of pages) outgoing.write(page);
+  // By then the system has copied every byte.
+  return outgoing.end(() => releasePages(pages));
+}
+
+/** V8 maps new memory for each string of 128 KB or more. Writing the prompt in slices saves a tenth of a request. */
+const SLICE_LENGTH = 16_000;
+
+/** The body as JSON. A surrogate pair that a slice cuts is written as two escapes, which JSON reads as the pair. */
+function* jsonPieces(body: object): Generator<string> {
+  const { prompt, ...rest } = body as { prompt?: unknown };
+  if (typeof prompt !== "string") return yield JSON.stringify(body);
+  yield JSON.stringify({ ...rest, prompt: "" }).slice(0, -'"}'.length);
+  for (let at = 0; at < prompt.length; at += SLICE_LENGTH)
+    yield JSON.stringify(prompt.slice(at, at + SLICE_LENGTH)).slice(1, -1);
+  yield '"}';
 }
 
 function responseTo(outgoing: http.ClientRequest, timeout: number): Promise<http.IncomingMessage> {

@@ -41,7 +41,7 @@ export function forwardChat(body: JsonObject, exchange: Exchange): Generation {
     chat_template_kwargs: withDefaultVariables(body.chat_template_kwargs, settings),
   };
   const request = upstream.request(CHAT_PATH, forwarded);
-  settings.onPrompt?.(request.body);
+  settings.onPrompt?.(JSON.stringify(request.body));
 
   report.start(model, parsing);
   return {

@@ -47,7 +47,7 @@ function requestFor(conversation: Conversation, { settings, upstream }: Exchange
     stream: true,
     stream_options: { include_usage: true },
   });
-  settings.onPrompt?.(request.body);
+  settings.onPrompt?.(JSON.stringify(request.body));
   return request;
 }
 

@@ -1,27 +1,12 @@
 /**
- * Keeps a reply's prompt, in case the upstream has to be asked again. It is kept in pages of bytes that are used over
- * and over, because new memory that lives as long as a reply makes the garbage collector's full passes three times as
- * frequent. When many replies are open it is compressed instead: 2,000 prompts would outweigh all else.
+ * Keeps a reply's prompt as bytes, in case the upstream has to be asked again. When many replies are open it is
+ * compressed: 2,000 prompts would outweigh all else.
  */
 import type { Asked } from "../model-requests.js";
+import { releasePages, toPages } from "../pages.js";
 
 /** About how many characters of prompts, in all, are kept uncompressed. Compressing one costs more than rendering it. */
 const MOST_PLAIN = 4_000_000;
-const PAGE_BYTES = 32_768;
-
-const sparePages: ArrayBuffer[] = [];
-
-function toPages(text: string): Uint8Array<ArrayBuffer>[] {
-  const encoder = new TextEncoder();
-  const pages = [];
-  for (let rest = text; rest !== ""; ) {
-    const page = new Uint8Array(sparePages.pop() ?? new ArrayBuffer(PAGE_BYTES));
-    const { read, written } = encoder.encodeInto(rest, page);
-    pages.push(page.subarray(0, written));
-    rest = rest.slice(read);
-  }
-  return pages;
-}
 
 const through = (stream: CompressionStream | DecompressionStream, data: string | ArrayBuffer) =>
   new Response(new Response(data).body?.pipeThrough(stream)).arrayBuffer();
@@ -44,7 +29,7 @@ export class KeptPrompt {
 
   constructor({ prompt, written, ...rest }: Asked, openReplies: number) {
     if (prompt.length * openReplies > MOST_PLAIN) this.#compressed = compressed(prompt);
-    if (!this.#compressed) this.#pages = toPages(prompt);
+    if (!this.#compressed) this.#pages = toPages([prompt]);
     if (written?.ids && prompt.startsWith(written.text))
       this.#written = { length: written.text.length, ids: Uint32Array.from(written.ids) };
     this.#rest = rest;
@@ -54,7 +39,6 @@ export class KeptPrompt {
     const parts = this.#compressed
       ? [await through(new globalThis.DecompressionStream("deflate"), await this.#compressed)]
       : this.#pages;
-    // No character lies across two pages.
     const prompt = parts.map((part) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(part)).join("");
     const written = this.#written && { text: prompt.slice(0, this.#written.length), ids: [...this.#written.ids] };
     return { ...this.#rest, prompt, written };
@@ -62,7 +46,6 @@ export class KeptPrompt {
 
   /** The reply has ended. */
   release(): void {
-    for (const { buffer } of this.#pages.splice(0))
-      if (sparePages.length * PAGE_BYTES < MOST_PLAIN) sparePages.push(buffer);
+    releasePages(this.#pages);
   }
 }

@@ -40,13 +40,15 @@ export class Escaper {
     const { role, text, reasoning, calls, callId, extra, at } = message;
     const closers = this.#patterns?.found.closers;
     return {
-      ...message,
+      role,
       text:
         role === "assistant" ? this.#answer(message) : this.#text(text, role === "tool" ? closers?.result : undefined),
       reasoning: reasoning && this.#text(reasoning, closers?.reasoning),
       calls: calls.map((each) => this.#call(each)),
       callId: callId && this.#text(callId),
       extra: extra && mapTexts(extra, `messages[${at}]`, (each) => this.#name(each)),
+      at,
+      answers: undefined,
     };
   }
 

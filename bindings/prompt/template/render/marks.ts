@@ -43,10 +43,13 @@ export function marked({ messages, tools }: Conversation): Marked {
   };
   return {
     messages: messages.map((each) => ({
-      ...each,
+      role: each.role,
       reasoning: each.reasoning && mark("reasoning", each),
       text: each.text.trim() && mark("text", each),
       calls: each.calls.map((one) => markedCall(one, each)),
+      callId: each.callId,
+      extra: each.extra,
+      at: each.at,
       answers: calls.get(each.answers),
     })),
     tools: tools.length > 0 ? [toolNamed(TOOL_NAME, mark("tools"))] : [],

@@ -65,8 +65,10 @@ export class TokenPatterns {
     const end = text.trimEnd().slice(-100);
     // Python trims a few characters that JavaScript does not.
     if (/\p{Cc}$/u.test(end) || this.#shapedEnd?.test(end)) return true;
-    this.firsts.lastIndex = 0;
-    for (const { index } of end.matchAll(this.firsts)) if (this.#prefixes.has(end.slice(index))) return true;
+    const { firsts } = this;
+    firsts.lastIndex = 0;
+    for (let found = firsts.exec(end); found; found = firsts.exec(end))
+      if (this.#prefixes.has(end.slice(found.index))) return true;
     return false;
   }
 

@@ -16,6 +16,7 @@ import { gatherResult } from "../state/arguments-so-far";
 import { Cut, NEVER_PASSES, Stream } from "../state/stream";
 import { isHighSurrogate } from "../text/characters";
 import { takeAnswer } from "./answers";
+import { armDeferral, defer } from "./deferral";
 import { armFastPath, passLongProse, passProse, passString } from "./fast-path";
 import { finishNode } from "./finish";
 import { abandonDoubt, carryOutVerdict } from "./verdict";
@@ -27,7 +28,7 @@ export function run(s: Stream, answer: i32, short: bool): Kind {
   if (s.asked) takeAnswer(s, answer);
 
   s.passes = NEVER_PASSES;
-  s.passBelow = 0;
+  s.passBelow = s.mayDefer = 0;
   while (s.asked == Kind.None && !s.finished) {
     if (s.isJudged) {
       carryOutVerdict(s, s.doubt!);
@@ -49,6 +50,7 @@ export function run(s: Stream, answer: i32, short: bool): Kind {
     window.shrink();
     armFastPath(s);
   }
+  if (awaitsInput && s.passes == NEVER_PASSES) armDeferral(s);
   return result;
 }
 
@@ -98,6 +100,7 @@ function overflow(s: Stream): void {
 /** For a chunk that is not plain. It tries the fast path, and then the engine. */
 export function readUnits(s: Stream, units: usize, count: i32, fromString: bool): Kind {
   const short = count <= Size.Short;
+  if (short && count < s.mayDefer && defer(s, units, count)) return Kind.None;
   if (short && s.passes != NEVER_PASSES) {
     const result = s.passes == Kind.Delta ? passString(s, units, count) : passProse(s, units, count);
     if (result != NEVER_PASSES) return result;

@@ -438,7 +438,7 @@ export class Reader {
     if (this.seen == Seen.Both) this.repairs |= Repair.AmbiguousEscape;
   }
 
-  private inString(text: usize, end: i32, longestSpan: i32): Lexeme {
+  @inline private inString(text: usize, end: i32, longestSpan: i32): Lexeme {
     const from = this.pos;
     if (!this.perCodePoint) this.pos = this.plainEnd(text, from, from + min(end - from, longestSpan));
     this.from = from;

@@ -10,6 +10,7 @@ import { Trait } from "../abi/graph";
 import { Ending, Option } from "../abi/options";
 import { Kind } from "../abi/results";
 import { audit, auditFree, auditTrim } from "../checks/audit";
+import { At } from "../json/reader";
 import { UnitBuffer } from "../text/buffer";
 import { addressOf, Char, isHighSurrogate } from "../text/characters";
 import { Fences } from "../text/fences";
@@ -56,6 +57,9 @@ export class Stream {
   lastUnit: i32 = 0;
   /** Arguments that have been given out, for `Option.GatherArguments`. */
   argumentsSoFar: UnitBuffer | null = null;
+  /** How many more units may wait unread in the window, and where the reader will stand after those that do. */
+  mayDefer: i32 = 0;
+  deferredAt: At = At.Value;
 
   window: Window = new Window();
   hold: i32 = 0;

@@ -59,7 +59,7 @@ export class UnitBuffer {
     } else this.put(point);
   }
 
-  append(text: usize, count: i32): void {
+  @inline append(text: usize, count: i32): void {
     assert(count >= 0 && this.length >= 0);
     this.reserve(count);
     copyUnits(addressOf(this.text, this.length), text, count);

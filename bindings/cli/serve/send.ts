@@ -17,11 +17,19 @@ export async function send(
 ): Promise<http.IncomingMessage> {
   const { url, headers, body } = request;
   signal.throwIfAborted();
-  const outgoing = (url.startsWith("https:") ? https : http).request(url, { method: "POST", headers, timeout });
+  const pages = toPages(jsonPieces(body));
+  const outgoing = (url.startsWith("https:") ? https : http).request(url, {
+    method: "POST",
+    headers: { ...headers, "content-length": pages.reduce((sum, { length }) => sum + length, 0) },
+    timeout,
+  });
   // The option `signal` would add a dozen listeners to each request.
   signal.addEventListener("abort", () => outgoing.destroy(signal.reason));
   try {
-    const response = await responseTo(withBody(outgoing, body), timeout);
+    for (const page of pages) outgoing.write(page);
+    const response = await responseTo(outgoing.end(), timeout);
+    // A server may answer before it has read the whole body, whose pages are then still in use.
+    if (outgoing.writableFinished) releasePages(pages);
     const refitted = response.statusCode === 400 ? await request.refit?.() : undefined;
     if (!refitted) return response;
     response.resume();
@@ -31,17 +39,6 @@ export async function send(
     if (!isResent && hitClosedConnection(outgoing, error)) return send(request, timeout, signal, true);
     throw error instanceof UpstreamError ? error : connectionError(error);
   }
-}
-
-function withBody(outgoing: http.ClientRequest, body: object): http.ClientRequest {
-  const pages = toPages(jsonPieces(body));
-  outgoing.setHeader(
-    "content-length",
-    pages.reduce((sum, { length }) => sum + length, 0),
-  );
-  for (const page of pages) outgoing.write(page);
-  // By then the system has copied every byte.
-  return outgoing.end(() => releasePages(pages));
 }
 
 /** V8 maps new memory for each string of 128 KB or more. Writing the prompt in slices saves a tenth of a request. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 
 /**
- * Inlines each function that has one caller, which AssemblyScript does only for short ones, and V8 before Node 22 never.
+ * Inlines each function that has one caller, which AssemblyScript does only for short ones, and Node 20 not at all.
  * It saves a twentieth of a short call's time, and some size.
  */
 async function inlined(bytes) {

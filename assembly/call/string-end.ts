@@ -48,6 +48,12 @@ export function searchStringEnd(s: Stream): void {
   search.dropTail();
 }
 
+/** The reader has failed in the string. How far the search had run past that depends on the chunks, so it must not count. */
+export function forgetLookAhead(s: Stream): void {
+  const opener = s.call.literal.stringEnd.opener;
+  if (opener != NOWHERE && opener >= s.pos) s.call.state |= When.NoCallInString;
+}
+
 /** Returns false if it must wait. */
 function takeUnit(s: Stream, search: StringEnd): bool {
   const reader = s.call.literal.reader;
@@ -65,7 +71,7 @@ function takeUnit(s: Stream, search: StringEnd): bool {
     return true;
   }
   if (search.tail != NOWHERE) return takeInTail(s, search, unit);
-  if (s.node.has(unit) && !noteIfOpener(s, at)) return false;
+  if (s.node.has(unit) && !noteIfOpener(s, search, at)) return false;
   if (unit == Char.Backslash && !delimited) {
     if (at + 1 == s.end && s.endingInView == Ending.None) return false;
     search.at = min(at + 2, s.end);
@@ -84,9 +90,12 @@ function takeUnit(s: Stream, search: StringEnd): bool {
 }
 
 /** Returns false if it must wait. */
-function noteIfOpener(s: Stream, at: i32): bool {
+function noteIfOpener(s: Stream, search: StringEnd, at: i32): bool {
   const found = markerAt(s, at);
-  if (found >= 0 && !s.node.edge(found).has(Effect.EndCall)) s.call.state &= ~When.NoCallInString;
+  if (found >= 0 && !s.node.edge(found).has(Effect.EndCall) && s.call.has(When.NoCallInString)) {
+    s.call.state &= ~When.NoCallInString;
+    search.opener = at;
+  }
   return found != Found.Maybe;
 }
 

@@ -10,7 +10,7 @@ import { abandonCall, abandonObject, consume, reportIfLimit } from "../call/held
 import { failCall, startCall } from "../call/lifecycle";
 import { consumeIfWritten, readQuoted, settleLiteral, takeArguments } from "../call/literal";
 import { takeAfterEnd } from "../call/reopening";
-import { isDelimited, searchStringEnd } from "../call/string-end";
+import { forgetLookAhead, isDelimited, searchStringEnd } from "../call/string-end";
 import { endValue, takeData } from "../call/value";
 import { audit, CHECKED } from "../checks/audit";
 import { follow } from "../edges/follow";
@@ -91,6 +91,7 @@ function failLiteral(s: Stream): void {
   const call = s.call;
   const reader = call.literal.reader;
   const isNested = (reader.depth > 1 && call.literal.member != Member.Arguments) || !call.writer.atTopLevel;
+  if (call.literal.inLenientString) forgetLookAhead(s);
   if (!call.exists) {
     reportIfLimit(s, reader.problem);
     abandonObject(s);

@@ -24,13 +24,15 @@ export class StringEnd {
   tailMarkup: i32 = NOWHERE;
   /** The last of those markers is the call's closer. */
   tailClosesCall: bool = false;
+  /** The first opener of a call that the search met, unless an earlier string of this call held one. */
+  opener: i32 = NOWHERE;
   /** The position of the key that the bindings were last asked about, and their answer. */
   askedAt: i32 = NOWHERE;
   keyStatus: KeyStatus = KeyStatus.Undeclared;
 
   start(at: i32): void {
     this.at = at;
-    this.end = this.comma = this.askedAt = NOWHERE;
+    this.end = this.comma = this.opener = this.askedAt = NOWHERE;
     this.isBroken = this.awaitsPartner = false;
     this.previous = 0;
     this.dropTail();
@@ -53,6 +55,7 @@ export class StringEnd {
     this.comma = shifted(this.comma, count);
     this.tail = shifted(this.tail, count);
     this.tailMarkup = shifted(this.tailMarkup, count);
+    this.opener = shifted(this.opener, count);
     this.askedAt = shifted(this.askedAt, count);
   }
 }

@@ -135,6 +135,16 @@ test.each([
   expect([message.content ?? "", message.tool_calls, gateway.sent.length]).toEqual(["", undefined, 3]);
 });
 
+test("a try that turns into reasoning is never sent", async () => {
+  const gateway = setUp("ollama", { format: "gemma4" });
+  const rest = (city) => `{city:<|"|>${city}<|"|>}<tool_call|>`;
+  const astray = "<|channel>Lost, and then more that is lost.";
+  gateway.replies.push(`<|tool_call>call:time${rest("Rome")}`, astray, rest("Lima"));
+  const { message } = (await chat(gateway, { strict: true })).choices[0];
+  expect([message.reasoning_content ?? "", message.tool_calls.length]).toEqual(["", 1]);
+  expect(retriesOf(gateway)).toEqual(["schema failed", "schema fixed"]);
+});
+
 test.each([
   ["whose arguments came first", '<tool_call>\n{"arguments": {"city": "Lima"}, "name": "time" oops}\n</tool_call>', ""],
   ["in a form that is only tolerated", "<tool_call>\n<function=time>\noops\n</function>\n</tool_call>", ""],

@@ -40,7 +40,7 @@ export class BrokenCalls {
     this.#report = report;
   }
 
-  get watchesText(): boolean {
+  get watchesAll(): boolean {
     return this.#awaited !== undefined || this.#hasGivenUp;
   }
 
@@ -65,7 +65,8 @@ export class BrokenCalls {
     return this.#attempts.retry(causeOf(event), attempt, sofar);
   }
 
-  end(sofar: Sofar): Verdict {
+  /** The output has ended, or has turned into reasoning. */
+  noCall(sofar: Sofar): Verdict {
     return this.#awaited && this.#missed(this.#awaited, sofar);
   }
 

@@ -11,11 +11,15 @@ export function steeringOf(attempts: Attempts, calls: BrokenCalls | undefined, d
   };
   return {
     get watches() {
-      return calls?.watchesText || demand?.watchesText ? "all" : "calls";
+      return calls?.watchesAll ? "all" : demand?.watchesText ? "text" : "calls";
     },
-    event: (event, sofar) => demand?.refuse(event, sofar) ?? follow(calls ? calls.judge(event, sofar) : event, sofar),
+    event(event, sofar) {
+      // Reasoning is watched only where it takes the place of a call.
+      if (event.type === "reasoning") return follow(calls?.noCall(sofar), sofar);
+      return demand?.refuse(event, sofar) ?? follow(calls ? calls.judge(event, sofar) : event, sofar);
+    },
     end(_reason, sofar) {
-      const verdict = calls?.end(sofar);
+      const verdict = calls?.noCall(sofar);
       return verdict ? follow(verdict, sofar) : (demand?.end(sofar) ?? []);
     },
     refused: (error) => attempts.withoutGrammar(error),

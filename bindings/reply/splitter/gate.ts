@@ -2,10 +2,10 @@
 import type { Block } from "../../protocols/blocks.js";
 import { callback, flag } from "../../shared/checks.js";
 import { describe } from "../../shared/errors.js";
-import type { Event, TextEvent, ToolCallEndEvent, ToolCallStartEvent } from "../../shared/events.js";
+import type { Event, ToolCallEndEvent, ToolCallStartEvent } from "../../shared/events.js";
 import { Cutoff } from "./cutoff.js";
 import { type Origin, Repeats } from "./repeats.js";
-import type { Continuation, Sofar, Steering } from "./steering.js";
+import type { Continuation, Sofar, SteeredEvent, Steering } from "./steering.js";
 
 export interface GateOptions {
   holdCalls?: boolean | undefined;
@@ -34,11 +34,11 @@ export class Gate {
 
   constructor(options: GateOptions, sofar: Sofar) {
     this.cutoff = new Cutoff(options.stop, flag("parallelCalls", options.parallelCalls, true));
+    this.#steering = options.steering;
     // Text that the steering releases must not land in the middle of a call.
-    this.holdsCalls = flag("holdCalls", options.holdCalls, true) || options.steering?.watches === "all";
+    this.holdsCalls = flag("holdCalls", options.holdCalls, true) || this.#isWatched("text");
     this.#checkCall = callback("checkCall", options.checkCall);
     this.#includesReasoning = options.includeReasoning !== false;
-    this.#steering = options.steering;
     this.#sofar = sofar;
   }
 
@@ -80,7 +80,7 @@ export class Gate {
 
   /** Whether more of an open block of this kind would pass unchanged, and change nothing here. */
   passes(kind: Block["kind"]): boolean {
-    return this.cutoff.passes(kind) && !(kind === "text" && this.#steering?.watches === "all");
+    return this.cutoff.passes(kind) && !this.#isWatched(kind);
   }
 
   push(event: Event, origin: Origin): void {
@@ -88,11 +88,12 @@ export class Gate {
     this.swallows = undefined;
     switch (event.type) {
       case "text":
-        if (this.#steering?.watches === "all") this.#steer(event);
+        if (this.#isWatched("text")) this.#steer(event);
         else this.#pass(event);
         return;
       case "reasoning":
-        if (this.#includesReasoning) this.#pass(event);
+        if (this.#isWatched("reasoning")) this.#steer(event);
+        else if (this.#includesReasoning) this.#pass(event);
         else this.swallows = "reasoning";
         return;
       case "tool-call-start":
@@ -112,7 +113,12 @@ export class Gate {
     }
   }
 
-  #steer(event: TextEvent | ToolCallEndEvent): void {
+  #isWatched(kind: Block["kind"]): boolean {
+    const watches = this.#steering?.watches;
+    return watches === "all" ? kind !== "call" : watches === kind;
+  }
+
+  #steer(event: SteeredEvent): void {
     if (this.#steering) this.follow(this.#steering.event(event, this.#sofar));
     else this.#pass(event);
     if (event.type === "tool-call-end") this.#start = undefined;

@@ -1,14 +1,16 @@
 /** How the gateway continues one client reply from a further upstream response. It decides when; the reply does the rest. */
 import type { ParserOptions } from "../../parser/options.js";
-import type { Event, FinishReason, TextEvent, ToolCallEndEvent } from "../../shared/events.js";
+import type { Event, FinishReason, ReasoningEvent, TextEvent, ToolCallEndEvent } from "../../shared/events.js";
 import type { UpstreamSource } from "../upstream/sources.js";
+
+export type SteeredEvent = TextEvent | ReasoningEvent | ToolCallEndEvent;
 
 /** Whatever one of these methods throws ends the reply with that error. */
 export interface Steering {
-  /** Whether `event` is shown text as well as the ends of calls. Text then cannot stay in the core. */
-  readonly watches: "calls" | "all";
+  /** What `event` is shown: the ends of calls, text too, or reasoning as well. What it is shown cannot stay in the core. */
+  readonly watches: "calls" | "text" | "all";
   /** Sees an event after `checkCall`, and returns what to send in its place. */
-  event(event: TextEvent | ToolCallEndEvent, sofar: Sofar): readonly Event[] | Continuation;
+  event(event: SteeredEvent, sofar: Sofar): readonly Event[] | Continuation;
   /** The upstream has finished, and `event` has seen all. Returns what to send before the reply's end. */
   end(reason: FinishReason | undefined, sofar: Sofar): readonly Event[] | Continuation;
   /** An upstream response failed before it gave any output. With `undefined`, the reply fails. */

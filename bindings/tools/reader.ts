@@ -26,8 +26,14 @@ const typeOfValue = (value: unknown): number =>
 const union = (values: readonly unknown[], typesOf: (value: unknown) => number): number =>
   values.reduce<number>((types, value) => types | typesOf(value), 0);
 
-const listed = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
-const keysOf = (value: unknown): string[] => (isObject(value) ? Object.keys(value) : []);
+export const listed = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
+export const keysOf = (value: unknown): string[] => (isObject(value) ? Object.keys(value) : []);
+
+/** The schemas of an array's first items, and of the rest. Drafts before 2020 write a tuple as a list under `items`. */
+export const itemsOf = ({ prefixItems, items, additionalItems }: JsonObject) =>
+  Array.isArray(items)
+    ? { leading: listed(items), rest: additionalItems }
+    : { leading: listed(prefixItems), rest: items };
 
 export const hasBranches = (schema: JsonObject): boolean =>
   !!(schema.$ref ?? schema.allOf ?? schema.anyOf ?? schema.oneOf);
@@ -52,6 +58,8 @@ interface Outline {
   patterns: Map<string, ReturnType<typeof keyPattern>>;
   /** Whether the schema says in so many words that it takes keys which it does not declare. */
   takesMoreKeys: boolean;
+  /** Items from this index on have the same schema. */
+  longestTuple: number;
   /** The members' schemas that were asked for. */
   members: Map<string, unknown>;
 }
@@ -99,9 +107,13 @@ export class SchemaReader {
     return this.outline(container).declared.has(key);
   }
 
-  /** The schema of an array's items. */
-  item(container: unknown): unknown {
-    return this.member(container, "items", (branch) => branch.items);
+  /** The schema of an array's item. */
+  item(container: unknown, index: number): unknown {
+    const at = Math.min(index, this.outline(container).longestTuple);
+    return this.member(container, `[${at}`, (branch) => {
+      const { leading, rest } = itemsOf(branch);
+      return leading[at] ?? rest;
+    });
   }
 
   /** The schema of a key's value. */
@@ -127,9 +139,17 @@ export class SchemaReader {
     this.outlines ??= new Map();
     const known = this.outlines.get(container);
     if (known) return known;
-    const outline: Outline = { declared: new Set(), patterns: new Map(), takesMoreKeys: false, members: new Map() };
+    const outline: Outline = {
+      declared: new Set(),
+      patterns: new Map(),
+      takesMoreKeys: false,
+      longestTuple: 0,
+      members: new Map(),
+    };
     this.outlines.set(container, outline);
-    this.combine(container, ({ properties, patternProperties, additionalProperties, unevaluatedProperties }) => {
+    this.combine(container, (branch) => {
+      const { properties, patternProperties, additionalProperties, unevaluatedProperties } = branch;
+      outline.longestTuple = Math.max(outline.longestTuple, itemsOf(branch).leading.length);
       for (const key of keysOf(properties)) outline.declared.add(key);
       for (const source of keysOf(patternProperties)) outline.patterns.set(source, keyPattern(source));
       if (outline.patterns.size > 0 || this.types(additionalProperties ?? unevaluatedProperties ?? false))

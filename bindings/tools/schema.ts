@@ -28,6 +28,8 @@ export class SchemaPath {
   /** By depth, the schema of the open container, and the keys given in it. */
   private readonly containers: unknown[];
   private readonly given: Set<string>[] = [];
+  /** By depth, how many members the open container has had. */
+  private readonly counts: number[] = [];
   private filters: number | undefined = undefined;
 
   constructor(private readonly reader: SchemaReader) {
@@ -45,7 +47,10 @@ export class SchemaPath {
   /** Notes that a key or item is given at `depth`, and returns its types. */
   enter(depth: number, key: string, isItem: boolean): number {
     const container = this.containers[depth];
-    const schema = isItem ? this.reader.item(container) : this.reader.value(container, key);
+    const index = this.counts[depth] ?? 0;
+    const schema = isItem ? this.reader.item(container, index) : this.reader.value(container, key);
+    this.counts[depth] = index + 1;
+    this.counts[depth + 1] = 0;
     this.containers[depth + 1] = schema;
     if (this.given.length > depth + 1) this.given.length = depth + 1;
     this.given[depth] ??= new Set();

@@ -184,6 +184,18 @@ describe("a bare value", () => {
     const input = elementsCall(element("list", element("item", element("a", 7))) + element("a", 7));
     expect(argumentsOf(input, { format: "minimax_m3", tools })).toEqual([{ list: [{ a: "7" }], a: 7 }]);
   });
+
+  test.each([
+    ["prefixItems", { prefixItems: [string, integer], items: string }],
+    ["a list under items", { items: [string, integer], additionalItems: string }],
+    ["a branch", { anyOf: [{ type: "null" }, { prefixItems: [string, integer], items: string }] }],
+  ])("in a tuple follows the schema at its own position, given by %s", (_, tuple) => {
+    const tools = toolWith({ rows: { type: "array", items: tuple } });
+    const row = element("item", element("item", 7).repeat(4));
+    const rows = Array(2).fill(["7", 7, "7", "7"]);
+    const input = elementsCall(element("rows", row + row)).repeat(2);
+    expect(argumentsOf(input, { format: "minimax_m3", tools })).toEqual([{ rows }, { rows }]);
+  });
 });
 
 test("a type stated in a tag that a value quotes does not hold for the next value", () => {

@@ -3,9 +3,9 @@
  * which edge runtimes forbid, or take exponential time on nested `anyOf` and on a `pattern`.
  */
 import { isInRange, statedLengths, statedRange } from "../../prompt/grammar/schema/bounds.js";
-import { keysOf, listed } from "../../prompt/grammar/schema/branches.js";
 import { jsonTypeOf } from "../../prompt/write/literals.js";
 import { isObject, type JsonObject } from "../../shared/json.js";
+import { itemsOf, keysOf, listed } from "../../tools/reader.js";
 import { References } from "../../tools/references.js";
 import { compilePattern } from "./pattern.js";
 import { CannotTell, Steps } from "./steps.js";
@@ -150,11 +150,10 @@ class Validation {
   }
 
   #array(schema: JsonObject, array: readonly unknown[]): Fit {
-    const { items, prefixItems, additionalItems, contains, minContains = 1, maxContains } = schema;
+    const { contains, minContains = 1, maxContains } = schema;
     if (!isWithin(array.length, schema.minItems, schema.maxItems)) return 0;
     if (schema.uniqueItems === true && new Set(array.map((item) => this.#spelling(item))).size < array.length) return 0;
-    // Drafts before 2020 write a tuple as a list under `items`.
-    const [leading, rest] = Array.isArray(items) ? [items, additionalItems] : [listed(prefixItems), items];
+    const { leading, rest } = itemsOf(schema);
     const fit = this.#all(array, (item, at) => this.fit(leading[at] ?? rest, item));
     if (!fit || contains === undefined) return fit;
     const contained = array.map((item) => this.fit(contains, item));

@@ -1,5 +1,6 @@
 /** Takes `$ref`, `allOf`, `anyOf` and `oneOf` out of a schema, which leaves a choice among lists of plain schemas. */
 import { isObject, type JsonObject } from "../../../shared/json.js";
+import { keysOf, listed } from "../../../tools/reader.js";
 import type { References } from "../../../tools/references.js";
 import type { Budget } from "./budget.js";
 
@@ -11,9 +12,6 @@ export interface Place {
   readonly references: References;
   readonly budget: Budget;
 }
-
-export const listed = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
-export const keysOf = (object: unknown): string[] => (isObject(object) ? Object.keys(object) : []);
 
 /** Zod 3 writes an optional string as `anyOf: [{ not: {} }, { type: "string" }]`. */
 const allowsNothing = ({ not }: JsonObject): boolean => not === true || (isObject(not) && keysOf(not).length === 0);

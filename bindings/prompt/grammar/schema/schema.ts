@@ -1,10 +1,11 @@
 /** Reads a JSON Schema as shapes. It never fails: what it cannot express it loosens, and reports. */
 import { describe } from "../../../shared/errors.js";
 import { isObject, type JsonObject } from "../../../shared/json.js";
+import { itemsOf, keysOf, listed } from "../../../tools/reader.js";
 import { References } from "../../../tools/references.js";
 import { jsonTypeOf } from "../../write/literals.js";
 import { countedLengths, countedRange, isInRange, statedLengths, statedRange } from "./bounds.js";
-import { type Branch, branchesOf, keysOf, listed, type Place } from "./branches.js";
+import { type Branch, branchesOf, type Place } from "./branches.js";
 import { type Budget, OverBudget } from "./budget.js";
 import { ANY, type Shape, type Value } from "./shapes.js";
 
@@ -173,10 +174,7 @@ export class Schema {
   }
 
   private array(branch: Branch, place: Place): Shape[] {
-    // Drafts before 2020 write a tuple as a list under `items`.
-    const tuples = branch.map(({ prefixItems, items, additionalItems }) =>
-      Array.isArray(items) ? { leading: items, rest: additionalItems } : { leading: listed(prefixItems), rest: items },
-    );
+    const tuples = branch.map(itemsOf);
     const length = tuples.reduce((longest, { leading }) => Math.max(longest, leading.length), 0);
     this.budget.spend(length > MOST_KEYS ? Infinity : length * (branch.length + WORK_FOR_A_KEY));
     const schemasAt = (at: number) => tuples.map(({ leading, rest }) => leading[at] ?? rest);

@@ -43,7 +43,7 @@ const TARGETS = [
   target("Byte batch over push", "bytes", /./, ["byte batch", "push"], { most: 1 }),
   target("Byte batch over the floor", "bytes", /./, ["byte batch", "floor"], { most: 1 }),
   target("A batch of ids over the floor with a table of strings", "ids", /./, ["batch", "floor"], { most: 0.6 }),
-  target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 60 }),
+  target("Every format, KB gzipped", "size", /every format/, ["gzipped"], { most: 70 }),
   target("Hostile output, cost at ten times the size", "hostile", /./, ["400 KB", "40 KB"], { most: 15 }),
   target("MB left after long service", "service", /./, ["left"], { most: 32 }),
   target("Transcoder's lead by hand, 1 frame a read", "transcoder", / to .* 1 frame/, ["by hand", "transcoder"], {

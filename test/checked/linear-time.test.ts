@@ -5,7 +5,8 @@ import { TOOLS as tools } from "../../bench/workloads/tools.mjs";
 import { workFor } from "../../fuzz/audit.mjs";
 import { pieces } from "../support/events.ts";
 
-const SMALL = 4000;
+/** Twice the limit on a key. Up to that limit input may be deferred, which costs less. */
+const SMALL = 8192;
 /** Quadratic work would cost this many times more a unit. */
 const GROWTH = 8;
 const MOST_WORK_A_UNIT = 200;

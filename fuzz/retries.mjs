@@ -119,7 +119,7 @@ export const retries = {
       assert.ok(requests.length <= 3, "there are more than two retries");
       assert.ok(required || !got.error, got.error?.message);
       assertOnce(got, requests);
-      if (!got.error) assertAsLast(got, requests.at(-1), { format, tools, startInReasoning: false }, reports[0]);
+      if (!got.error) assertAsLast(got, requests, { format, tools, startInReasoning: false }, reports[0]);
     } catch (error) {
       error.message += `\nafter ${JSON.stringify(requests)}\nthe client got ${JSON.stringify(got)}`;
       throw error;
@@ -136,7 +136,8 @@ function assertOnce({ content, reasoning }, requests) {
   }
 }
 
-function assertAsLast(got, { head, output }, options, { retries }) {
+function assertAsLast(got, requests, options, { retries }) {
+  const { head, output } = requests.at(-1);
   const isGood = ({ name, arguments: json }) => !NAMES.includes(name) || JSON.parse(json).city === "Lima";
   assert.ok(got.calls.every(isGood), "a call breaks its strict schema");
   const last = parse(head + output, options, "stop");
@@ -144,18 +145,23 @@ function assertAsLast(got, { head, output }, options, { retries }) {
   if (retries.at(-1)?.outcome === "failed") {
     const name = NAMES.find((each) => head.endsWith(each));
     const isGoodTry = name && output.startsWith(restOfCall(options.format, name, "Lima"));
-    // Text after a call with no marker makes it text too, and a later call may be what failed.
+    // What follows a call can make it text or a draft, and a later call may be what failed.
     const isSound =
       last.toolCalls.length > got.calls.length &&
       last.toolCalls.every((call) => call.status === "complete" && isGood(call));
-    assert.ok(!(isGoodTry && isSound && !last.content.includes(name)), "a good try was turned down");
+    assert.ok(!(isGoodTry && isSound && !(last.content + last.reasoning).includes(name)), "a good try was turned down");
     return;
   }
   const words = (text) => wordsIn(text).join();
   assert.equal(words(got.content), words(last.content), "the text differs");
   // Where a call is forced, reasoning that came after the unwanted text has been sent, and is left out of the prompt.
-  if (retries.every(({ cause }) => cause !== "no-call"))
-    assert.equal(words(got.reasoning), words(last.reasoning), "the reasoning differs");
+  if (retries.every(({ cause }) => cause !== "no-call")) {
+    // So has a draft that was still in doubt, with the rest of its thought.
+    const [, fromDraft = ""] = parse(requests[0].output, options, "stop").reasoning.split(/get(.*)/s);
+    const isLeftOut = (word) => fromDraft.includes(word) && !(head + output).includes(word);
+    const kept = wordsIn(got.reasoning).filter((word) => !isLeftOut(word));
+    assert.equal(kept.join(), words(last.reasoning), "the reasoning differs");
+  }
   const listed = (calls) => calls.filter(({ name }) => NAMES.includes(name)).map((call) => [call.name, call.arguments]);
   const complete = last.toolCalls.filter(({ status }) => status === "complete");
   assert.deepEqual(listed(got.calls), listed(complete.filter(isGood)));

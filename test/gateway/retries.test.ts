@@ -146,6 +146,20 @@ test("a try that turns into reasoning is never sent", async () => {
 });
 
 test.each([
+  ["a broken call", '<function name="time"><param name="city">Rome</param></function>', {}],
+  ["a required call", "Hello.", { choice: "time" }],
+])("no try for %s can turn a draft into a call", async (_, answer, request) => {
+  const gateway = setUp("ollama", { format: "minicpm5" });
+  const rest = (city) => `"><param name="city">${city}</param></function>`;
+  const drafts = `<function name="time${rest("Lima")} Or <function name="time"><param name="city">Bern`;
+  // This closer has no opener of its own, so it could end the last draft, and leave the thought open.
+  const stray = '">Oslo</param></function>';
+  gateway.replies.push(`<think>${drafts}? No.</think>${answer}`, stray, stray);
+  const { choices } = await chat(gateway, { strict: true, ...request });
+  expect([gateway.sent.length > 1, choices?.[0].message.tool_calls]).toEqual([true, undefined]);
+});
+
+test.each([
   ["whose arguments came first", '<tool_call>\n{"arguments": {"city": "Lima"}, "name": "time" oops}\n</tool_call>', ""],
   ["in a form that is only tolerated", "<tool_call>\n<function=time>\noops\n</function>\n</tool_call>", ""],
   ["in open reasoning", broken("time"), "<think>\nHm.\n", "</think>\n\n"],

@@ -15,7 +15,7 @@ import type { Report } from "../report.js";
 import type { Attempt, Attempts } from "./attempts.js";
 import type { ToolFinder } from "./broken-calls.js";
 import { forAnswer, forRestOfCall } from "./grammars.js";
-import { rewindToAnswer, upToName, writeThought } from "./rewind.js";
+import { rewindToAnswer, upToName, withoutDraftInDoubt, writeThought } from "./rewind.js";
 
 export type Answer = readonly Event[] | Continuation;
 
@@ -137,7 +137,8 @@ export class RequiredCall extends HeldText implements Demand {
   private force(sofar: Sofar): Continuation | undefined {
     const { attempts, tools } = this;
     if (!attempts.canRetry(sofar)) return undefined;
-    const attempt = callAttempt(this.rewind(sofar), tools, attempts.model, attempts.takes === "grammars");
+    const thought = withoutDraftInDoubt(this.rewind(sofar), attempts.reading);
+    const attempt = callAttempt(thought, tools, attempts.model, attempts.takes === "grammars");
     return attempts.retry("no-call", attempt, sofar);
   }
 }

@@ -61,9 +61,27 @@ function saidBefore({ segments, toolCalls }: ParseResult, index: number): string
   return JSON.stringify(before.map(summary).filter(Boolean));
 }
 
+/** `text`, less the end that the parser still holds after it. */
+function settledStart(text: string, reading: Reading): string {
+  const parser = createParser(quiet(reading));
+  try {
+    parser.push(text);
+    return text.slice(0, text.length - parser.held.length);
+  } finally {
+    parser.dispose();
+  }
+}
+
+/** Ends a closed thought before a draft that is still in doubt, since what a new try writes could make that a call. */
+export function withoutDraftInDoubt(thought: string, reading: Reading): string {
+  const settled = settledStart(thought, reading);
+  const isInDoubt = settled !== thought && endsInReasoning(settled, reading);
+  return isInDoubt ? settled + thoughtCloser(reading.format) : thought;
+}
+
 /** An offset by which the parser has started call number `index`, and the start of what it held just before. */
 function whereStarted(reply: string, index: number, reading: Reading): { by: number; heldFrom: number } {
-  const [finder, holder] = [createParser(quiet(reading)), createParser(quiet(reading))];
+  const finder = createParser(quiet(reading));
   try {
     let at = 0;
     const starts = () =>
@@ -71,11 +89,9 @@ function whereStarted(reply: string, index: number, reading: Reading): { by: num
         .push(reply.slice(at, at + STEP))
         .some((event) => event.type === "tool-call-start" && event.index === index);
     while (at < reply.length && !starts()) at += STEP;
-    holder.push(reply.slice(0, at));
-    return { by: at + STEP, heldFrom: Math.min(at, reply.length) - holder.held.length };
+    return { by: at + STEP, heldFrom: settledStart(reply.slice(0, at), reading).length };
   } finally {
     finder.dispose();
-    holder.dispose();
   }
 }
 
@@ -132,7 +148,10 @@ export function rewindToName(written: string, index: number, reading: Reading): 
   for (const { at, opening } of cuts) {
     const head = reply.slice(0, at) + opening;
     const layouts = all.filter((layout) => goesOn(head, layout));
-    if (layouts.length > 0) return { head, layouts };
+    if (layouts.length === 0) continue;
+    const thought = rewindToAnswer(reply, reading);
+    if (!head.startsWith(thought)) return { head, layouts };
+    return { head: withoutDraftInDoubt(thought, reading) + head.slice(thought.length), layouts };
   }
   return undefined;
 }

@@ -156,8 +156,9 @@ function assertAsLast(got, requests, options, { retries }) {
   assert.equal(words(got.content), words(last.content), "the text differs");
   // Where a call is forced, reasoning that came after the unwanted text has been sent, and is left out of the prompt.
   if (retries.every(({ cause }) => cause !== "no-call")) {
-    // So has a draft that was still in doubt, with the rest of its thought.
-    const [, fromDraft = ""] = parse(requests[0].output, options, "stop").reasoning.split(/get(.*)/s);
+    // So has a draft that was still in doubt, with the rest of its thought. Its markup starts with a symbol.
+    const [thought] = parse(requests[0].output, options, "stop").segments;
+    const [, fromDraft = ""] = thought?.type === "reasoning" ? thought.text.split(/([^\w\s].*)/s) : [];
     const isLeftOut = (word) => fromDraft.includes(word) && !(head + output).includes(word);
     const kept = wordsIn(got.reasoning).filter((word) => !isLeftOut(word));
     assert.equal(kept.join(), words(last.reasoning), "the reasoning differs");

@@ -20,15 +20,18 @@ const STEPS_PER_ROUND = 100;
 const text = prose(9000, 2);
 const input = { path: "src/store.js", content: sourceCode(7000, 4) };
 /** Each reply as the model writes it, and as a client must read it. */
+const PROSE = { output: text, expected: { reasoning: "", text, arguments: "" } };
 const REPLIES = {
-  prose: { output: text, expected: { reasoning: "", text, arguments: "" } },
+  prose: PROSE,
+  // As when the server decodes speculatively, or the proxy is busy.
+  "four tokens a read": { ...PROSE, perStep: 4 },
   "a held call": {
     output: WRITERS.hermes({ calls: [{ name: "write_file", input }], content: "" }),
     expected: { reasoning: "", text: "", arguments: JSON.stringify(input) },
   },
 };
 
-/** A server that, like a model, gives each open stream one token a step. */
+/** A server that, like a model, gives each open stream its tokens in steps. */
 async function startUpstream(frames) {
   const responses = [];
   const server = createServer((_, response) => {
@@ -39,7 +42,7 @@ async function startUpstream(frames) {
   return { server, responses, frames, url: `http://127.0.0.1:${server.address().port}` };
 }
 
-/** Opens the streams of one way. `step` sends each its next frame, and waits until the proxy has dealt with them. */
+/** Opens the streams of one way. `step` sends each its next frames, and waits until the proxy has dealt with them. */
 async function openStreams(way, proxy, upstream, agent) {
   const url = `http://127.0.0.1:${proxy.port}/${encodeURI(way)}`;
   const messages = Array.from({ length: STREAMS }, () => new Promise((resolve) => get(url, { agent }, resolve)));
@@ -49,8 +52,9 @@ async function openStreams(way, proxy, upstream, agent) {
   while (upstream.responses.length < STREAMS) await nextTurn();
   const responses = upstream.responses.splice(0);
   return {
-    async step(at) {
-      for (const response of responses) response.write(upstream.frames[at]);
+    async step(from, to) {
+      const frames = upstream.frames.slice(from, to);
+      for (const response of responses) for (const frame of frames) response.write(frame);
       await nextTurn();
       await proxy.cpuTime();
     },
@@ -78,7 +82,7 @@ async function startProxy(upstream) {
   };
 }
 
-async function measure({ output, expected }, context) {
+async function measure({ output, expected, perStep = 1 }, context) {
   const [tokens] = await context.tokenize([output]);
   const upstream = await startUpstream(readsOf("vLLM", tokens, 1));
   const agent = new Agent({ keepAlive: true });
@@ -92,7 +96,7 @@ async function measure({ output, expected }, context) {
     for (const { proxy, streams, samples } of lanes) {
       const to = Math.min(from + STEPS_PER_ROUND, length);
       const before = await proxy.cpuTime();
-      for (let at = from; at < to; at++) await streams.step(at);
+      for (let at = from; at < to; at += perStep) await streams.step(at, at + perStep);
       const spent = (await proxy.cpuTime()) - before;
       // The first round warms the proxy up.
       if (from > 0) samples.push((spent * 1000) / STREAMS / (to - from));

@@ -148,6 +148,18 @@ test("a client's pause does not count towards the upstream's timeout", async () 
   expect((await text(reply)).slice(-20)).toContain("[DONE]");
 });
 
+test("frames that arrive together leave in one chunk, without waiting for more", async () => {
+  const upstreams = [];
+  const { url } = await relayed((response) => upstreams.push(response) && response.write(sse(completion("Hi"))));
+  const chunks = [];
+  (await ask(url)).on("data", (chunk) => chunks.push(String(chunk)));
+  await vi.waitFor(() => expect(chunks.join("")).toContain("Hi"));
+  chunks.length = 0;
+  for (const token of ["one", "two", "three"]) upstreams[0].write(sse(completion(token)));
+  await vi.waitFor(() => expect(chunks.join("")).toContain("three"));
+  expect(chunks).toEqual([expect.stringMatching(/one.*two.*three/s)]);
+});
+
 test("middleware that wraps write sees every byte", async () => {
   const upstream = await serve((_, response) => {
     response.write(sse(completion("Hi")));

@@ -60,16 +60,24 @@ export class Pipe {
 
   #listen(message: IncomingMessage): void {
     const conversion = this.#conversion;
+    let isDue = false;
     const flush = () => {
+      isDue = false;
       const isFull = !this.#send(conversion.take());
       if (conversion.ended || conversion.continues) {
         message.off("data", onData).off("end", onEnd).off("close", onClose).pause();
         if (conversion.continues) this.#pull();
       } else if (isFull) this.#waitForClient(message);
     };
+    const flushIfDue = () => isDue && flush();
+    // One read of the socket may hold many chunks. They leave in one write.
     const onData = (chunk: unknown) => {
       conversion.push(chunk);
-      flush();
+      if (conversion.ended || conversion.continues) flush();
+      else if (!isDue) {
+        isDue = true;
+        process.nextTick(flushIfDue);
+      }
     };
     const onEnd = () => {
       conversion.finish();

@@ -18,5 +18,5 @@ export async function relay(source: RelaySource, response: ServerResponse, optio
     pump.close();
     throw new ToolsiftError("invalid-option", "The response has already been begun.");
   }
-  await new Pipe(pump, response, (options as ReplyOptions).passedHeaders, keepAliveOf(options)).done;
+  return new Pipe(pump, response, (options as ReplyOptions).passedHeaders, keepAliveOf(options)).done;
 }

@@ -62,6 +62,7 @@ const TARGETS = [
     most: 1.3,
   }),
   target("The gateway's CPU over a byte pipe's", "gateway", /200 streams/, ["gateway", "pipe"], { most: 1.4 }),
+  target("MB held for 2,000 streams", "gateway", /2,000 streams/, ["held"], { most: 79 }),
   target("The differ's lead on each peer", "json", /KB/, [/^(?!toolsift)/, "toolsift"], { least: 5 }),
   target("The differ at 4 MB over 4 KB", "json", /by size/, ["4 MB", "4 KB"], { most: 1.3 }),
   target("partialArguments after many keys, over one key", "partial", /./, [/,000 keys/, "1 key"], { most: 30 }),

@@ -10,7 +10,7 @@ import { Attempts } from "./retry/attempts.js";
 import { BrokenCalls, type ToolFinder } from "./retry/broken-calls.js";
 import { JsonAnswer, RequiredCall } from "./retry/demands.js";
 import { endsInReasoning } from "./retry/rewind.js";
-import { steeringOf } from "./retry/steering.js";
+import { RetrySteering } from "./retry/steering.js";
 import { planServerChat } from "./server-chat.js";
 import type { TokenCount } from "./token-count.js";
 import { callableTools } from "./tools.js";
@@ -75,7 +75,7 @@ export async function planCompletion(conversation: Conversation, exchange: Excha
     request: await attempts.request(asked),
     parsing: attempts.parsing,
     unescape: hasEscapes,
-    steering: isSteered ? steeringOf(attempts, calls, demand) : undefined,
+    steering: isSteered ? new RetrySteering(attempts, calls, demand) : undefined,
   };
 }
 

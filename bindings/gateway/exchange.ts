@@ -8,6 +8,7 @@ import type { Discovery } from "./discovery.js";
 import type { Metrics } from "./metrics.js";
 import type { Settings } from "./options.js";
 import type { Report } from "./report.js";
+import type { PromptStore } from "./retry/prompt-store.js";
 import type { Upstream, UpstreamRequest } from "./upstream.js";
 
 /** What lasts as long as the gateway. */
@@ -16,6 +17,8 @@ export interface Services {
   upstream: Upstream;
   discovery: Discovery;
   metrics: Metrics;
+  /** Takes the prompts that are kept for retries, once there are too many to hold as they are. */
+  storeOverflow: PromptStore;
 }
 
 export interface BodyReader {

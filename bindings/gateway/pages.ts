@@ -2,7 +2,7 @@
  * A long text as UTF-8, in pages that are used over and over. New memory for each prompt costs a page fault every 4 KB,
  * and makes the garbage collector's full passes three times as frequent.
  */
-const PAGE_BYTES = 32_768;
+export const PAGE_BYTES = 32_768;
 /** The most pages that are kept for later. */
 const MOST_SPARE = 128;
 /** A page with less room than this may not take another character. */
@@ -28,6 +28,9 @@ export function toPages(pieces: Iterable<string>): Uint8Array<ArrayBuffer>[] {
     }
   return room.byteOffset > 0 ? [...pages, filled()] : pages;
 }
+
+export const fromPages = (pages: readonly (Uint8Array | ArrayBuffer)[]): string =>
+  pages.map((page) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(page)).join("");
 
 /** Empties the list. Nothing may read its pages afterwards, since another request will write over them. */
 export function releasePages(pages: Uint8Array<ArrayBuffer>[]): void {

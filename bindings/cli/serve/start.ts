@@ -10,6 +10,7 @@ import { report } from "../terminal.js";
 import type { ServeFlags } from "./flags.js";
 import { describeUpstream, type Found } from "./found.js";
 import { logHooks } from "./log.js";
+import { storeInFile } from "./prompt-file.js";
 import { createGatewayServer, isLoopback } from "./server.js";
 
 export interface Serving extends Found {
@@ -21,7 +22,7 @@ export interface Serving extends Found {
 /** `write` is given each line of the log. */
 export async function startServing(flags: ServeFlags, write: (line: string) => void): Promise<Serving> {
   const services = await logHooks(flags, write)
-    .then((hooks) => createServices({ ...flags.options, ...hooks }))
+    .then((hooks) => createServices({ ...flags.options, ...hooks }, storeInFile()))
     .catch(blameFlag);
   const found = await describeUpstream(services);
   const { server, drain } = createGatewayServer(services);

@@ -50,7 +50,7 @@ export class Attempts {
   /** Makes further requests possible. */
   keep(original: Asked): void {
     this.#maxTokens = original.maxTokens ?? Number.POSITIVE_INFINITY;
-    this.#kept = new KeptPrompt(original, this.#exchange.metrics.openReplies);
+    this.#kept = new KeptPrompt(original, this.#exchange);
     this.#exchange.report.onEnded = () => {
       this.#kept?.release();
       this.#kept = undefined;

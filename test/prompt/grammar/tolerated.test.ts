@@ -36,6 +36,16 @@ test.each([...new Set(withCalls.map(({ options }) => options.format))])("%s text
   expect(allowed).toEqual([]);
 });
 
+test("after an opener that prose has too, text can hold no name that the parser reads", async () => {
+  const format = "functionary_v32";
+  const allows = await acceptor(toGbnf({ format, toolChoice: "none" }));
+  const names = [..."([$/:@é語😀", "a.b", "'a'", " ping", '\t"ping"', "a b", "a<", " f(x)", ""];
+  const replies = names.map((name) => `all\nSee:>>>${name}\n{"a": 1}`);
+  const isText = replies.map((reply) => parse(reply, { format, tools }, "stop").toolCalls.length === 0);
+  expect(new Set(isText).size).toBe(2);
+  expect(replies.map(allows)).toEqual(isText);
+});
+
 const write = (text) =>
   `<tool_call>\n<function=write_note>\n<parameter=title>\n${text}\n</parameter>\n</function>\n</tool_call>`;
 

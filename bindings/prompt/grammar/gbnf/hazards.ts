@@ -51,6 +51,13 @@ export function pairOpeners({ syntax }: Layout): string[] {
 const SPACE: Step = { among: " \t\r\n", repeats: true };
 const QUOTE: Step = { among: "\"'" };
 const IDENTIFIER: Ban = [{ among: `${WORD}.-` }, { among: `${WORD}.-`, repeats: true }];
+const IN_NAME: Step = { among: " \t\r\n<>{}", negated: true };
+const QUOTES: Step = { ...QUOTE, repeats: true };
+/** The parser takes nearly any word that touches a marker for a name, such as `([`; after spaces, only a tool's. */
+const NAMES_AFTER_MARKER: readonly Ban[] = [
+  [IN_NAME, { ...IN_NAME, repeats: true }],
+  [{ among: " \t", repeats: true }, QUOTES, ...IDENTIFIER, QUOTES],
+];
 
 const spaced = (...parts: readonly Ban[]): Ban => parts.flatMap((part, at) => (at > 0 ? [SPACE, ...part] : part));
 const quoted = (inner: Ban): Ban => [QUOTE, ...inner, QUOTE];
@@ -104,10 +111,13 @@ function bodyStarts(body: Body, isBare: boolean): Ban[] {
 }
 
 /** The whole of an opener that is common in prose, such as `[name(`. */
-function unsureBans({ path, call, where }: Opening): Ban[] {
+const unsureBans = (opening: Opening): Ban[] =>
+  (opening.call.tentative ? NAMES_AFTER_MARKER : [IDENTIFIER]).flatMap((name) => openerBans(opening, name));
+
+function openerBans({ path, call, where }: Opening, name: Ban): Ban[] {
   const bodies = listOf(call.body);
   const ofString = (text: string) =>
-    text.split(PLACEHOLDER).flatMap((part, at) => (at % 3 === 0 ? markerBan(part) : at % 3 === 1 ? IDENTIFIER : []));
+    text.split(PLACEHOLDER).flatMap((part, at) => (at % 3 === 0 ? markerBan(part) : at % 3 === 1 ? name : []));
   const opener = path.map(ofString);
   if (bodies.length === 0) return [spaced(...opener)];
   return bodies.flatMap((body) =>

@@ -1,10 +1,10 @@
 /** Finds out what kind of server the upstream is, and which models it has. */
 import { badSetup, describe, Refusal } from "../shared/errors.js";
-import { isObject } from "../shared/json.js";
+import { isObject, listOr } from "../shared/json.js";
 import type { ServerKind } from "./options.js";
 import { llamaCpp } from "./servers/llama-cpp.js";
 import { ollama } from "./servers/ollama.js";
-import { type Connection, type ListedModel, listOr, type Server, type Subject } from "./servers/server.js";
+import type { Connection, ListedModel, Server, Subject } from "./servers/server.js";
 import { sglang } from "./servers/sglang.js";
 import { vllm } from "./servers/vllm.js";
 
@@ -63,7 +63,7 @@ export function chooseModel(catalogue: Catalogue, asked: string | undefined): Su
   // The base model must not answer for an adapter that is not there.
   const isAdapter = catalogue.server === sglang && catalogue.models.some(({ id }) => asked?.startsWith(`${id}:`));
   const listed = named ?? (isAdapter ? undefined : onlyModel(catalogue));
-  if (listed || catalogue.models.length === 0) return { name: listed?.id ?? asked, listed };
+  if (listed || catalogue.models.length === 0) return { name: listed?.id ?? asked };
   throw noSuchModel(catalogue, asked);
 }
 

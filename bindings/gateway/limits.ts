@@ -3,7 +3,7 @@
 import type { Conversation } from "../protocols/conversation.js";
 import { sizeOf } from "../protocols/json-text.js";
 import { badRequest } from "../shared/errors.js";
-import { isObject, type JsonObject } from "../shared/json.js";
+import { isObject, type JsonObject, listOr } from "../shared/json.js";
 
 export interface GatewayLimits {
   /** Bytes in a request's body. */
@@ -60,8 +60,7 @@ export function checkLists(body: JsonObject, limits: GatewayLimits): void {
   for (const field of ["messages", "input"])
     if (Array.isArray(body[field])) checkCount(field, body[field].length, limits.messages, "messages");
   // An item of a Responses input can add tools. Searches may find a tool many times, so each has the limit to itself.
-  for (const holder of [body, ...(Array.isArray(body.input) ? body.input : [])])
-    checkCount("tools", toolsIn(holder), limits.tools);
+  for (const holder of [body, ...listOr(body.input)]) checkCount("tools", toolsIn(holder), limits.tools);
 }
 
 /** A namespace counts as its tools. */

@@ -1,6 +1,6 @@
 /** Answers questions about the parts of one JSON Schema. Each answer is worked out when first needed, and kept. */
 import { Type } from "../../assembly/abi/value-types.js";
-import { isObject, type JsonObject } from "../shared/json.js";
+import { isObject, type JsonObject, listOr } from "../shared/json.js";
 import { keyPattern } from "./key-patterns.js";
 import { References } from "./references.js";
 
@@ -26,14 +26,13 @@ const typeOfValue = (value: unknown): number =>
 const union = (values: readonly unknown[], typesOf: (value: unknown) => number): number =>
   values.reduce<number>((types, value) => types | typesOf(value), 0);
 
-export const listed = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 export const keysOf = (value: unknown): string[] => (isObject(value) ? Object.keys(value) : []);
 
 /** The schemas of an array's first items, and of the rest. Drafts before 2020 write a tuple as a list under `items`. */
 export const itemsOf = ({ prefixItems, items, additionalItems }: JsonObject) =>
   Array.isArray(items)
-    ? { leading: listed(items), rest: additionalItems }
-    : { leading: listed(prefixItems), rest: items };
+    ? { leading: listOr(items), rest: additionalItems }
+    : { leading: listOr(prefixItems), rest: items };
 
 export const hasBranches = (schema: JsonObject): boolean =>
   !!(schema.$ref ?? schema.allOf ?? schema.anyOf ?? schema.oneOf);
@@ -93,7 +92,7 @@ export class SchemaReader {
     let types = (Array.isArray(type) ? union(type, typeNamed) : typeNamed(type)) & typesOf(this.target(schema));
     if (Array.isArray(schema.enum)) types &= union(schema.enum, typeOfValue);
     if (schema.const !== undefined) types &= typeOfValue(schema.const);
-    for (const part of listed(schema.allOf)) types &= typesOf(part);
+    for (const part of listOr(schema.allOf)) types &= typesOf(part);
     for (const parts of [schema.anyOf, schema.oneOf]) if (Array.isArray(parts)) types &= union(parts, typesOf);
     // Zod 3 writes an optional string as `anyOf: [{ not: {} }, { type: "string" }]`.
     if (not && keysOf(not).every((key) => key === "type")) types &= ~typesOf(not);
@@ -176,9 +175,9 @@ export class SchemaReader {
     const own = pick(schema);
     const allOf: unknown[] = [
       ...(own === undefined ? [] : [own]),
-      ...within([this.target(schema), ...listed(schema.allOf)]),
+      ...within([this.target(schema), ...listOr(schema.allOf)]),
     ];
-    for (const anyOf of [within(listed(schema.anyOf)), within(listed(schema.oneOf))])
+    for (const anyOf of [within(listOr(schema.anyOf)), within(listOr(schema.oneOf))])
       if (anyOf.length > 0) allOf.push(anyOf.length > 1 ? { anyOf } : anyOf[0]);
     seen.set(schema, allOf.length > 1 ? { allOf } : allOf[0]);
     return seen.get(schema);

@@ -6,7 +6,7 @@ import { execFile } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { isObject, type JsonObject, tryParse } from "../../shared/json.js";
+import { isObject, type JsonObject, listOr, tryParse } from "../../shared/json.js";
 import { codexConfig, type Target } from "./agents.js";
 
 /** The instructions for models that call tools directly. Those of newer ones have them write a script that does. */
@@ -17,7 +17,7 @@ async function instructions(): Promise<unknown> {
   });
   asking.child.stdin?.end();
   const catalogue = tryParse((await asking.catch(() => undefined))?.stdout ?? "");
-  const models: unknown[] = isObject(catalogue) && Array.isArray(catalogue.models) ? catalogue.models : [];
+  const models = listOr(isObject(catalogue) && catalogue.models);
   const callsDirectly = (model: JsonObject) => model.apply_patch_tool_type === "freeform" && !model.tool_mode;
   return models.filter(isObject).find(callsDirectly)?.base_instructions;
 }

@@ -2,10 +2,10 @@
 import { filePart, imagePart } from "../../protocols/attachments.js";
 import type { Attachment } from "../../protocols/conversation.js";
 import { lines } from "../../protocols/history.js";
-import { isObject, type JsonObject } from "../../shared/json.js";
+import { isObject, type JsonObject, listOr } from "../../shared/json.js";
 import type { Exchange } from "../exchange.js";
 import { withoutRefused } from "../refused-images.js";
-import { listOr, stringOr } from "../servers/server.js";
+import { stringOr } from "../servers/server.js";
 import { CHAT_PATH } from "./request.js";
 
 const isText = (part: unknown): part is { text: string } => isObject(part) && part.type === "text";

@@ -1,7 +1,7 @@
 /** llama.cpp's server, through `/completion`. */
-import { isObject } from "../../shared/json.js";
+import { isObject, listOr } from "../../shared/json.js";
 import { tokenText } from "../../shared/tokenizer-config.js";
-import { countOr, listOr, QUESTION, type Server, stringOr } from "./server.js";
+import { countOr, QUESTION, type Server, stringOr } from "./server.js";
 
 const fieldOf = (object: unknown, name: string) => (isObject(object) ? object[name] : undefined);
 

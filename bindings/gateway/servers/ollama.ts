@@ -1,11 +1,10 @@
 /** Ollama, through `/api/generate` in raw mode. It takes no grammar, and has no route to its tokenizer. */
 import { badSetup, describe, Refusal } from "../../shared/errors.js";
-import { isObject } from "../../shared/json.js";
+import { isObject, listOr } from "../../shared/json.js";
 import { chatFields, ollamaRenderer, runnerFields } from "./ollama-renderer.js";
 import {
   type Connection,
   countOr,
-  listOr,
   type ModelFacts,
   type ReplySettings,
   type Server,

@@ -160,5 +160,3 @@ export const stringOr = (value: unknown): string | undefined =>
 
 export const countOr = (value: unknown): number | undefined =>
   typeof value === "number" && value > 0 ? value : undefined;
-
-export const listOr = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);

@@ -4,8 +4,8 @@
  */
 import { isInRange, statedLengths, statedRange } from "../../prompt/grammar/schema/bounds.js";
 import { jsonTypeOf } from "../../prompt/write/literals.js";
-import { isObject, type JsonObject } from "../../shared/json.js";
-import { itemsOf, keysOf, listed } from "../../tools/reader.js";
+import { isObject, type JsonObject, listOr } from "../../shared/json.js";
+import { itemsOf, keysOf } from "../../tools/reader.js";
 import { References } from "../../tools/references.js";
 import { compilePattern } from "./pattern.js";
 import { CannotTell, Steps } from "./steps.js";
@@ -164,7 +164,7 @@ class Validation {
     const keys = this.#keys(object);
     if (!isWithin(keys.length, schema.minProperties, schema.maxProperties)) return 0;
     const hasAll = (names: unknown) =>
-      this.#all(listed(names), (name) => Number(typeof name !== "string" || Object.hasOwn(object, name)));
+      this.#all(listOr(names), (name) => Number(typeof name !== "string" || Object.hasOwn(object, name)));
     const dependents = [schema.dependentRequired, schema.dependentSchemas, schema.dependencies].filter(isObject);
     const meetsDependents = (key: string) =>
       this.#all(dependents, (all) => {

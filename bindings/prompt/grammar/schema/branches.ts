@@ -1,6 +1,6 @@
 /** Takes `$ref`, `allOf`, `anyOf` and `oneOf` out of a schema, which leaves a choice among lists of plain schemas. */
-import { isObject, type JsonObject } from "../../../shared/json.js";
-import { keysOf, listed } from "../../../tools/reader.js";
+import { isObject, type JsonObject, listOr } from "../../../shared/json.js";
+import { keysOf } from "../../../tools/reader.js";
 import type { References } from "../../../tools/references.js";
 import type { Budget } from "./budget.js";
 
@@ -32,7 +32,7 @@ export function branchesOf(
     if (schema === false || (isObject(schema) && allowsNothing(schema))) return [];
     if (!isObject(schema) || branch.has(schema)) continue;
     branch.add(schema);
-    const [allOf, anyOf, oneOf] = [listed(schema.allOf), listed(schema.anyOf), listed(schema.oneOf)];
+    const [allOf, anyOf, oneOf] = [listOr(schema.allOf), listOr(schema.anyOf), listOr(schema.oneOf)];
     place.budget.spend(1 + allOf.length + anyOf.length + oneOf.length + keysOf(schema.not).length);
     for (const part of allOf) pending.add(part);
     open.push(...[anyOf, oneOf].filter((options) => options.length > 0));
@@ -60,11 +60,11 @@ function areExclusive(options: readonly unknown[], { references, budget }: Place
       traits.size === options.length && [...traits].every((each) => each !== undefined && typeof each !== "object")
     );
   };
-  const constantOf = (schema: JsonObject) => (listed(schema.enum).length === 1 ? listed(schema.enum)[0] : schema.const);
+  const constantOf = (schema: JsonObject) => (listOr(schema.enum).length === 1 ? listOr(schema.enum)[0] : schema.const);
   return (
     differIn(({ type }) => (type === "integer" ? "number" : type)) ||
     differIn(constantOf) ||
-    listed(resolve(options[0]).required).some((key) =>
+    listOr(resolve(options[0]).required).some((key) =>
       differIn(({ properties }) =>
         isObject(properties) && typeof key === "string" ? constantOf(resolve(properties[key])) : undefined,
       ),

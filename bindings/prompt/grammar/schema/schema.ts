@@ -1,7 +1,7 @@
 /** Reads a JSON Schema as shapes. It never fails: what it cannot express it loosens, and reports. */
 import { describe } from "../../../shared/errors.js";
-import { isObject, type JsonObject } from "../../../shared/json.js";
-import { itemsOf, keysOf, listed } from "../../../tools/reader.js";
+import { isObject, type JsonObject, listOr } from "../../../shared/json.js";
+import { itemsOf, keysOf } from "../../../tools/reader.js";
 import { References } from "../../../tools/references.js";
 import { jsonTypeOf } from "../../write/literals.js";
 import { countedLengths, countedRange, isInRange, statedLengths, statedRange } from "./bounds.js";
@@ -190,11 +190,11 @@ export class Schema {
     const required = new Set<unknown>();
     const keys = new Set<string>();
     for (const schema of branch) {
-      for (const key of [...keysOf(schema.properties), ...listed(schema.required)]) {
+      for (const key of [...keysOf(schema.properties), ...listOr(schema.required)]) {
         this.budget.spend(typeof key === "string" ? key.length + branch.length + WORK_FOR_A_KEY : 1);
         if (typeof key === "string") keys.add(key);
       }
-      for (const key of listed(schema.required)) required.add(key);
+      for (const key of listOr(schema.required)) required.add(key);
     }
     if (keys.size > MOST_KEYS) throw new OverBudget();
 

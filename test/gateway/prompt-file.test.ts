@@ -1,12 +1,12 @@
 /** The file in which `toolsift serve` keeps a crowd's prompts, seen through its descriptor. */
-import { fstatSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
+import { fstatSync, mkdirSync, openSync, readSync, statfsSync, writeSync } from "node:fs";
 import { resolve } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
 import { storeInFile } from "../../bindings/cli/serve/prompt-file.ts";
 
 vi.mock("node:fs", async (original) => {
   const fs = await original();
-  return { ...fs, openSync: vi.fn(fs.openSync), writeSync: vi.fn(fs.writeSync) };
+  return { ...fs, openSync: vi.fn(fs.openSync), statfsSync: vi.fn(fs.statfsSync), writeSync: vi.fn(fs.writeSync) };
 });
 
 beforeEach(() => {
@@ -41,6 +41,14 @@ test("a released prompt's room is used again, and the file is emptied after the 
   second.release();
   third.release();
   expect(size()).toBe(0);
+});
+
+test("a temporary folder that is in memory is passed over", async () => {
+  statfsSync.mockReturnValueOnce({ type: 0x01021994 }).mockReturnValueOnce({ type: 0xef53 });
+  openSync.mockClear();
+  const stored = await storeInFile()(promptOf("one"));
+  expect(openSync.mock.calls).toEqual([[expect.stringMatching(/^\/var\/tmp\//), "wx+", 0o600]]);
+  expect(await stored.read()).toBe(promptOf("one"));
 });
 
 test("a damaged prompt is an error, never another prompt", async () => {

@@ -27,8 +27,10 @@ class PromptFile {
   /** The positions of the slots that are not in use. */
   #free: number[] = [];
 
-  constructor(folder: string) {
-    if (statfsSync(folder).type === TMPFS) throw new Error(`${folder} is in memory.`);
+  constructor() {
+    // Many Linux systems keep /tmp in memory, and /var/tmp on a disk.
+    const folder = [tmpdir(), "/var/tmp"].find((each) => statfsSync(each).type !== TMPFS);
+    if (!folder) throw new Error("The temporary folders are in memory.");
     const path = join(folder, `toolsift-${randomUUID()}`);
     this.#descriptor = openSync(path, "wx+", 0o600);
     unlinkSync(path);
@@ -89,7 +91,7 @@ export function storeInFile(): PromptStore {
   let file: PromptFile | undefined;
   return async (prompt) => {
     try {
-      file ??= new PromptFile(tmpdir());
+      file ??= new PromptFile();
       return file.store(prompt);
     } catch {
       return storeCompressed(prompt);

@@ -63,7 +63,7 @@ export function chooseModel(catalogue: Catalogue, asked: string | undefined): Su
   // The base model must not answer for an adapter that is not there.
   const isAdapter = catalogue.server === sglang && catalogue.models.some(({ id }) => asked?.startsWith(`${id}:`));
   const listed = named ?? (isAdapter ? undefined : onlyModel(catalogue));
-  if (listed || catalogue.models.length === 0) return { name: listed?.id ?? asked };
+  if (listed || catalogue.models.length === 0) return { name: listed?.id ?? asked, listed };
   throw noSuchModel(catalogue, asked);
 }
 

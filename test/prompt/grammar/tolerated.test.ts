@@ -46,6 +46,17 @@ test("after an opener that prose has too, text can hold no name that the parser 
   expect(replies.map(allows)).toEqual(isText);
 });
 
+test.each(["json", "c++", "c#", "tool-call", "application/json"])(
+  "an answer in a fence labelled %s cannot be a call",
+  async (label) => {
+    const allows = await acceptor(toGbnf({ format: "gigachat3", toolChoice: "none" }));
+    const fenced = (json) => `\`\`\`${label}\n${json}\n\`\`\``;
+    const call = fenced('[{"name": "ping", "arguments": {}}]');
+    expect(parse(call, { format: "gigachat3", tools }, "stop").toolCalls).toHaveLength(1);
+    expect([call, fenced('[{"id": 1}]')].map(allows)).toEqual([false, true]);
+  },
+);
+
 const write = (text) =>
   `<tool_call>\n<function=write_note>\n<parameter=title>\n${text}\n</parameter>\n</function>\n</tool_call>`;
 

@@ -88,7 +88,8 @@ function wholeAnswerBans({ lenient }: Format): Ban[] {
     ...[...namedObjectBans(body), ...firstKeys].map((ban) => spaced(object, ban)),
     [...exactly("["), SPACE, ...IDENTIFIER, ...exactly("(")],
   ];
-  const fence: Ban = [...exactly("```"), { among: WORD, repeats: true }, SPACE];
+  // The parser takes any label, but banning them all doubles the time to compile a grammar.
+  const fence: Ban = [...exactly("```"), { among: `${WORD}.-+#/`, repeats: true }, SPACE];
   const own = (lenient?.calls ?? []).filter(({ wholeAnswer }) => wholeAnswer).flatMap(openingsOf);
   return [...starts.flatMap((start) => [start, [...fence, ...start]]), ...own.flatMap(unsureBans)];
 }

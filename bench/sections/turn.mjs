@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createTemplate } from "toolsift/template";
 import { framesFor, SERVERS } from "../../test/support/wire.mjs";
 import { hasPeers, withRig } from "../gateway/rig.mjs";
-import { MODEL, QWEN3 } from "../gateway/upstream.mjs";
+import { CONTEXT, MODEL, QWEN3 } from "../gateway/upstream.mjs";
 import { expectSame } from "../outcome.mjs";
 import { resultOf } from "../race.mjs";
 import { agentTools, CLIENTS, history, step } from "../workloads/agent.mjs";
@@ -85,7 +85,11 @@ function requestCheck(messages, tools, { isChat, client }, template) {
   // An Anthropic request that does not ask for thinking has it off.
   const variables = client === "Anthropic" ? template.thinkingVariables(false) : {};
   const prompt = template.render({ messages, tools: shown, ...variables });
-  return (sent) => expectSame(sent.prompt, prompt, "The prompt");
+  return (sent) => {
+    expectSame(sent.prompt, prompt, "The prompt");
+    // The stand-in's tokens have at most four characters, and a real server would refuse more than its context.
+    assert.ok(prompt.length / 4 + sent.max_tokens <= CONTEXT, "The limit does not fit beside the prompt.");
+  };
 }
 
 /** One turn of every agent. Returns the proxy's CPU ms for each: until the upstream has the request, and after. */

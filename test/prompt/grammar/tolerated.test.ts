@@ -57,6 +57,19 @@ test.each(["json", "c++", "c#", "tool-call", "application/json"])(
   },
 );
 
+test("text cannot be just a bracket, which would make a list of the call after it", async () => {
+  const options = { format: "llama3_json", tools };
+  const allows = await acceptor(toGbnf(options));
+  const replies = ["[", " [ ", "[1]", "a[ b"].map((text) => `${text}\n{"name": "ping", "parameters": {}}`);
+  expect(replies.map((reply) => parse(reply, options, "stop").toolCalls[0].repaired)).toEqual([
+    true,
+    true,
+    false,
+    false,
+  ]);
+  expect(replies.map(allows)).toEqual([false, false, true, true]);
+});
+
 const write = (text) =>
   `<tool_call>\n<function=write_note>\n<parameter=title>\n${text}\n</parameter>\n</function>\n</tool_call>`;
 

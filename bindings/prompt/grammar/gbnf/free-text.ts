@@ -27,6 +27,8 @@ export interface FreeText {
 /** Two noncharacters stand for all the ASCII characters, and all the others, that no ban names. */
 const OTHER_ASCII = "\uFDD0";
 const OTHER_WIDE = "\uFDD1";
+/** A third stands for the end of the text. */
+const THE_END = "\uFDD2";
 const ASCII = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
 
 /** A step that takes more, such as any letter of a name, is a class and no spelling. */
@@ -37,6 +39,9 @@ const isWide = (symbol: string): boolean => symbol > "\x7f" && symbol !== OTHER_
 export const WORD = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 export const exactly = (literal: string): Ban => [...literal].map((among) => ({ among }));
+
+/** Bans only a text that ends with the pattern. */
+export const atEnd = (ban: Ban): Ban => [...ban, { among: THE_END }];
 
 /** xgrammar 0.1 misreads a class that names a character outside ASCII, so here each such character stands for any. */
 export const roughly = (literal: string): Ban => exactly(literal.replace(/\P{ASCII}/gu, OTHER_WIDE));
@@ -146,6 +151,7 @@ class Automaton {
     const live = [...rests, ...this.anywhere];
     const named = new Set(live.flatMap(nextSteps).flatMap(({ among }) => [...among]));
     named.delete(OTHER_WIDE);
+    const endsInBan = named.delete(THE_END);
     const byTarget = new Map<string, Set<string>>();
     for (const symbol of [OTHER_ASCII, OTHER_WIDE, ...named]) {
       const left = advance(live, symbol);
@@ -154,7 +160,7 @@ class Automaton {
       byTarget.set(target, (byTarget.get(target) ?? new Set<string>()).add(symbol));
     }
     return choice([
-      ...(mayEnd && !followers.some((follower) => completes(rests, follower)) ? [""] : []),
+      ...(mayEnd && !endsInBan && !followers.some((follower) => completes(rests, follower)) ? [""] : []),
       ...[...byTarget].map(([target, symbols]) => {
         const isNearlyAny = symbols.has(OTHER_ASCII) && symbols.has(OTHER_WIDE);
         const isWord = symbols.size > WORD.length / 2 && ![...symbols].some((symbol) => symbol > "\x7f");

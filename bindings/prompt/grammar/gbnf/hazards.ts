@@ -8,7 +8,7 @@ import { callsIn, isBracket, keysOf, literalStart, type Opening, openingsOf, pat
 import type { Body, CallObjectBody, Format } from "../../../format/types.js";
 import { pairedTags } from "../../../parser/compiler/tagged-bodies.js";
 import type { Layout } from "../../write/layout.js";
-import { type Ban, exactly, markerBan, type Step, WORD } from "./free-text.js";
+import { atEnd, type Ban, exactly, markerBan, type Step, WORD } from "./free-text.js";
 
 /** Without repeats, and without a marker that holds another. */
 const shortest = (markers: readonly string[]): string[] =>
@@ -87,6 +87,8 @@ function wholeAnswerBans({ lenient }: Format): Ban[] {
   const starts: Ban[] = [
     ...[...namedObjectBans(body), ...firstKeys].map((ban) => spaced(object, ban)),
     [...exactly("["), SPACE, ...IDENTIFIER, ...exactly("(")],
+    // A call with no opener would go on from there, as a list that is never closed.
+    atEnd([...exactly("["), SPACE]),
   ];
   // The parser takes any label, but banning them all doubles the time to compile a grammar.
   const fence: Ban = [...exactly("```"), { among: `${WORD}.-+#/`, repeats: true }, SPACE];

@@ -19,8 +19,8 @@ const STEPS_PER_ROUND = 100;
 
 const text = prose(9000, 2);
 const input = { path: "src/store.js", content: sourceCode(7000, 4) };
-/** Each reply as the model writes it, and as a client must read it. */
 const PROSE = { output: text, expected: { reasoning: "", text, arguments: "" } };
+/** Each reply as the model writes it, and as a client must read it. */
 const REPLIES = {
   prose: PROSE,
   // As when the server decodes speculatively, or the proxy is busy.

@@ -26,7 +26,7 @@ export async function handle<Sent extends { status: number }>(
   try {
     cors = checkOrigin(request, settings.allowedOrigins);
     // A variable of this function would keep the prompt in memory until the reply had ended.
-    result = await answerTo(route, { request, report, ...services }).then<Response | Sent>((answer) => {
+    result = await answerTo(route, { ...services, request, report }).then<Response | Sent>((answer) => {
       const headers = { ...cors, ...report.headers() };
       return answer instanceof Response ? withHeaders(answer, headers) : deliver(answer, headers);
     });

@@ -80,7 +80,7 @@ export abstract class Conversion {
     return bytes;
   }
 
-  /** Nothing that was taken is still in use. */
+  /** Nothing that was taken is still in use, so another reply may write over it. */
   recycle(): void {
     this.outbox.recycle();
   }

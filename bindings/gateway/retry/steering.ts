@@ -5,6 +5,7 @@ import type { Attempts } from "./attempts.js";
 import type { BrokenCalls, Verdict } from "./broken-calls.js";
 import type { Answer, Demand } from "./demands.js";
 
+/** A class, since closures would take more memory for each open reply. */
 export class RetrySteering implements Steering {
   constructor(
     private readonly attempts: Attempts,

@@ -18,5 +18,6 @@ export async function relay(source: RelaySource, response: ServerResponse, optio
     pump.close();
     throw new ToolsiftError("invalid-option", "The response has already been begun.");
   }
+  // Awaiting it would keep this call's variables in memory for as long as the reply is open.
   return new Pipe(pump, response, (options as ReplyOptions).passedHeaders, keepAliveOf(options)).done;
 }
